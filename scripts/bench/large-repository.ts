@@ -1,4 +1,4 @@
-import type { Files } from "../../test/support/sandpit";
+import type { Files } from "../../test/support/machine";
 
 const FILES = 20_000;
 const FILES_PER_FOLDER = 20;

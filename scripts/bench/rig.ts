@@ -11,7 +11,7 @@ import { workIsDueWithin } from "../../src/engine/api/views/work-due";
 import { mapSummary } from "../../src/engine/api/views/map";
 import { installationAt } from "../../src/system/installation";
 import { nextSignal } from "../../src/system/signal";
-import { checkout, cliFile, type Files, type Repo, Sandpit } from "../../test/support/sandpit";
+import { checkout, cliFile, type Files, type Repo, TestMachine } from "../../test/support/machine";
 import { agentScript } from "./agent";
 
 const PATIENCE_MS = 120_000;
@@ -19,8 +19,8 @@ const PATIENCE_MS = 120_000;
 type RunningEngine = { child: ChildProcess; output: Promise<string> };
 
 const open = new Set<Rig>();
-/** Apart from the rigs, since one that fails to open has a sandpit too. */
-const pits: Sandpit[] = [];
+/** Apart from the rigs, since one that fails to open has a machine too. */
+const pits: TestMachine[] = [];
 
 let closing = Promise.resolve();
 
@@ -28,7 +28,7 @@ let closing = Promise.resolve();
 export function closeRigs(): Promise<void> {
   closing = closing.then(async () => {
     for (const rig of open) await rig.close();
-    for (const pit of pits.splice(0)) pit.remove();
+    for (const machine of pits.splice(0)) machine.remove();
   });
   return closing;
 }
@@ -37,7 +37,7 @@ export class Rig {
   #engine: RunningEngine | undefined;
 
   private constructor(
-    readonly pit: Sandpit,
+    readonly machine: TestMachine,
     readonly repo: Repo,
     public context: HomeContext,
     readonly projectId: number,
@@ -45,16 +45,16 @@ export class Rig {
 
   /** It stays open until `closeRigs`. */
   static async open(files: Files = { "a.txt": "one\n" }): Promise<Rig> {
-    const pit = new Sandpit();
-    pits.push(pit);
-    const repo = pit.repo("project");
-    const context = await lineIn(pit);
+    const machine = new TestMachine();
+    pits.push(machine);
+    const repo = machine.repo("project");
+    const context = await lineIn(machine);
     // Git would otherwise pack a large repository in the background, in mid-measure.
     repo.git("config", "gc.auto", "0");
     repo.commit("Start", files);
     repo.git("gc", "--quiet");
     repo.configure({ checks: { test: "true" } });
-    const rig = new Rig(pit, repo, context, (await projectAt(context, repo.path)).id);
+    const rig = new Rig(machine, repo, context, (await projectAt(context, repo.path)).id);
     open.add(rig);
     rig.settings();
     // The first index would otherwise run in the background, in mid-measure.
@@ -64,7 +64,7 @@ export class Rig {
 
   /** `first` is a shell command that each builder runs before anything else. */
   settings(settings?: object, first?: string): void {
-    this.pit.settings({
+    this.machine.settings({
       sandbox: { mode: "off" },
       channels: { script: { runner: "command", command: ["sh", "-c", agentScript(first)] } },
       models: { script: { channel: "script", id: "instant" } },
@@ -76,7 +76,7 @@ export class Rig {
   async startEngine(nodeOptions: string[] = []): Promise<number> {
     const child = spawn(process.execPath, [...nodeOptions, cliFile, "run"], {
       cwd: this.repo.path,
-      env: this.pit.env,
+      env: this.machine.env,
       stdio: ["ignore", "pipe", "inherit"],
     });
     this.#engine = { child, output: text(child.stdout) };
@@ -124,18 +124,18 @@ export class Rig {
   async checkpoint(): Promise<() => Promise<void>> {
     const copyAll = async (from: string, to: string): Promise<void> => {
       this.context.close();
-      for (const folder of [this.repo.path, this.pit.homeRoot]) {
+      for (const folder of [this.repo.path, this.machine.homeRoot]) {
         rmSync(folder + to, { recursive: true, force: true });
         cpSync(folder + from, folder + to, { recursive: true });
       }
-      this.context = await lineIn(this.pit);
+      this.context = await lineIn(this.machine);
     };
     await copyAll("", ".saved");
     return () => copyAll(".saved", "");
   }
 
   path(name: string): string {
-    return join(this.pit.root, name);
+    return join(this.machine.root, name);
   }
 
   async close(): Promise<void> {
@@ -151,6 +151,6 @@ export class Rig {
   }
 }
 
-function lineIn(pit: Sandpit): Promise<HomeContext> {
-  return openHomeContext(pit.homeRoot, installationAt(checkout), pit.env);
+function lineIn(machine: TestMachine): Promise<HomeContext> {
+  return openHomeContext(machine.homeRoot, installationAt(checkout), machine.env);
 }

@@ -153,14 +153,14 @@ const MAX_NAMES_SHOWN = 30;
 type Finder<T> = (name: string, path: PropertyKey[]) => T[];
 
 export function resolveRouting(written: Written, context: z.RefinementCtx): Routing {
-  const complain = (path: PropertyKey[], message: string): [] => {
+  const addFault = (path: PropertyKey[], message: string): [] => {
     context.addIssue({ code: "custom", path, message });
     return [];
   };
   const finder = <T extends { name: string }>(among: T[]): Finder<T> => {
     const byName = new Map(among.map((entry) => [entry.name, [entry]]));
     const names = listed([...byName.keys()], MAX_NAMES_SHOWN);
-    return (name, path) => byName.get(name) ?? complain(path, `"${name}" is not one of: ${names}`);
+    return (name, path) => byName.get(name) ?? addFault(path, `"${name}" is not one of: ${names}`);
   };
 
   const channels = Object.entries(written.channels).map(([name, channel]) => ({
@@ -170,7 +170,7 @@ export function resolveRouting(written: Written, context: z.RefinementCtx): Rout
   }));
   for (const channel of channels) {
     const fault = runnerOf(channel).settingsFault?.(channel);
-    if (fault) complain(["channels", channel.name], fault);
+    if (fault) addFault(["channels", channel.name], fault);
   }
   const findChannel = finder(channels);
   const declared = Object.entries(written.models ?? defaultModels(channels));
@@ -184,14 +184,14 @@ export function resolveRouting(written: Written, context: z.RefinementCtx): Rout
     })),
   );
   if (models.length < declared.length) return z.NEVER;
-  if (!models.some(canBuild)) complain(["models"], "name at least one model that can build");
+  if (!models.some(canBuild)) addFault(["models"], "name at least one model that can build");
 
   const findModel = finder(models);
   const routing = routes.map((name) => {
     const names = written.routing[name] ?? unlistedRoute(written, models, name);
     const found = names.flatMap((model, at) => findModel(model, ["routing", name, at]));
     const why = sizes.some((size) => size === name) && found.map(whyItCannotBuild).find(Boolean);
-    if (why) complain(["routing", name], `${why}, so it cannot build`);
+    if (why) addFault(["routing", name], `${why}, so it cannot build`);
     return [name, found];
   });
   return { channels, routing: Object.fromEntries(routing) as Routing["routing"] };

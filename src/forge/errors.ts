@@ -55,13 +55,13 @@ const failureSchema = z.object({
   }),
 });
 
-const complaintSchema = z.object({
+const errorBodySchema = z.object({
   message: z.string().default(""),
   errors: z.array(z.union([z.string(), z.object({ message: z.string() })]).catch("")).nullish(),
 });
 
-function complaintIn(body: unknown): string {
-  const { message = "", errors } = complaintSchema.safeParse(body).data ?? {};
+function messageIn(body: unknown): string {
+  const { message = "", errors } = errorBodySchema.safeParse(body).data ?? {};
   const details = (errors ?? []).map((one) => (typeof one === "string" ? one : one.message));
   return clip(oneLine([message, ...details].join(" ")), 300);
 }
@@ -89,7 +89,7 @@ export function forgeErrorFrom(host: string, asked: string, error: unknown): For
   if (!failure) return offline(host, clip(oneLine(messageOf(error)), 200));
   const { status, response } = failure;
   const { headers, data: body } = response;
-  const said = complaintIn(body);
+  const said = messageIn(body);
   if (status >= 500) return offline(host, `it answers with error ${status}.`);
   if (status === 401) return denied(host);
   const isLimit = isUsedUp(headers) || "retry-after" in headers || /rate limit/i.test(said);

@@ -24,7 +24,7 @@ export function isOfRun(ref: string, run: string): boolean {
   return ref.startsWith(`${RUNS}/${run}/`);
 }
 
-function complaint({ code, stdout, stderr }: GitResult): string {
+function errorText({ code, stdout, stderr }: GitResult): string {
   const lines = `${stderr}\n${stdout}`.split(/[\r\n]+/);
   const grave = lines.filter((line) => /^(fatal|error|ssh|!)|denied/i.test(line));
   return grave.slice(0, 3).join(" ").replaceAll("\t", " ") || `git exited with code ${code}.`;
@@ -48,7 +48,7 @@ export class Exchange {
     const result = await this.#push([`${commit}:${ref}`, ...anchored]);
     // Pushes race for the anchor, and whichever wins will do.
     const arrived = (line: string): boolean => /^[ +*=]\t/.test(line) && line.includes(`:${ref}\t`);
-    if (!result.stdout.split("\n").some(arrived)) throw new Error(complaint(result));
+    if (!result.stdout.split("\n").some(arrived)) throw new Error(errorText(result));
   }
 
   /** Takes objects only, and writes no ref. If strict, git checks each, and refuses such paths as `.git`. */
@@ -61,13 +61,13 @@ export class Exchange {
     });
     if (result.code === 0) return;
     const isFinal = /fsck error|couldn't find remote ref/.test(result.stderr);
-    throw new (isFinal ? RejectedObjects : Error)(complaint(result));
+    throw new (isFinal ? RejectedObjects : Error)(errorText(result));
   }
 
   /** The commit of each ref that any run has there. */
   async refs(): Promise<Map<string, string>> {
     const result = await this.git.attempt(["ls-remote", this.remote, `${RUNS}/*`], NETWORK);
-    if (result.code !== 0) throw new Error(complaint(result));
+    if (result.code !== 0) throw new Error(errorText(result));
     const rows = [...result.stdout.matchAll(/^(\w+)\t(\S+)$/gm)];
     return new Map(rows.map(([, commit = "", ref = ""]) => [ref, commit]));
   }
@@ -85,7 +85,7 @@ export class Exchange {
   async delete(refs: string[]): Promise<void> {
     if (refs.length === 0) return;
     const result = await this.#push(refs.map((ref) => `:${ref}`));
-    if (result.code !== 0) throw new Error(complaint(result));
+    if (result.code !== 0) throw new Error(errorText(result));
   }
 
   #push(refspecs: string[]): Promise<GitResult> {

@@ -4,7 +4,7 @@ import { clip, oneLine } from "../core/text";
 import { resolveShim } from "../system/windows";
 import { findProgram } from "./find-program";
 
-type Answer = { succeeded: boolean; stdout: string; complaint: string };
+type Answer = { succeeded: boolean; stdout: string; errorText: string };
 
 const TIMEOUT_MS = 20_000;
 const LINUX_PACKAGES = { bwrap: "bubblewrap", socat: "socat", rg: "ripgrep" };
@@ -36,12 +36,12 @@ async function bubblewrapObstacle(path: string): Promise<Obstacle | undefined> {
   const namespaces = ["--unshare-user", "--unshare-net", "--unshare-pid"];
   const mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"];
   const probe = await ask(bwrap, [...namespaces, ...mounts, "/bin/sh", "-c", ":"], {});
-  return probe.succeeded ? undefined : sandboxRefused(probe.complaint);
+  return probe.succeeded ? undefined : sandboxRefused(probe.errorText);
 }
 
-export function sandboxRefused(complaint: string): Obstacle {
+export function sandboxRefused(errorText: string): Obstacle {
   return {
-    because: `The sandbox cannot start here: ${clip(oneLine(complaint), 400)}`,
+    because: `The sandbox cannot start here: ${clip(oneLine(errorText), 400)}`,
     next: `Allow bubblewrap to create user namespaces on this machine, ${OR_SANDBOX_OFF}`,
   };
 }
@@ -51,7 +51,7 @@ export function ask(file: string, args: string[], env: Record<string, string>): 
     const options = { env, timeout: TIMEOUT_MS, windowsHide: true };
     const program = resolveShim({ file, args });
     const child = execFile(program.file, program.args, options, (error, stdout, stderr) => {
-      resolve({ succeeded: !error, stdout, complaint: stderr || (error?.message ?? "") });
+      resolve({ succeeded: !error, stdout, errorText: stderr || (error?.message ?? "") });
     });
     child.stdin?.end();
   });

@@ -17,7 +17,7 @@ const linkRow = z.object({
   /** Tasks that finished before this are not announced. */
   newsSinceMs: z.number(),
   /** Why the engine cannot reach Telegram. */
-  trouble: json(obstacleSchema).nullable(),
+  obstacle: json(obstacleSchema).nullable(),
 });
 export type Link = z.infer<typeof linkRow>;
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { usePuppetEditor } from "./puppet-editor";
+import { useScriptedEditor } from "./scripted-editor";
 
 describe("arranging things in the packaged extension", function () {
   this.timeout(180_000);
-  const rig = usePuppetEditor();
+  const rig = useScriptedEditor();
 
   it("reorders by drag, renames, acts on several rows, and filters", async () => {
     const repo = rig.project("arranged");

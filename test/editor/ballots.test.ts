@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { gives, inTurn, writes } from "../support/puppeteer";
-import { usePuppetEditor } from "./puppet-editor";
+import { gives, inTurn, writes } from "../support/scripted-agents";
+import { useScriptedEditor } from "./scripted-editor";
 import type { Workbench } from "./workbench";
 
 const FILES = {
@@ -23,7 +23,7 @@ const newPackage = (name: string) =>
 
 describe("ballots, vetoes and debts in the packaged extension", function () {
   this.timeout(240_000);
-  const rig = usePuppetEditor();
+  const rig = useScriptedEditor();
   const cardOf = (ui: Workbench, question: string) =>
     ui.document.getByRole("article", { name: question });
 

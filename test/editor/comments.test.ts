@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { gives, inTurn, revise, writes } from "../support/puppeteer";
-import { usePuppetEditor } from "./puppet-editor";
+import { gives, inTurn, revise, writes } from "../support/scripted-agents";
+import { useScriptedEditor } from "./scripted-editor";
 import type { Workbench } from "./workbench";
 
 const TITLE = "Count on";
@@ -24,7 +24,7 @@ async function write(ui: Workbench, text: string) {
 
 describe("comments on a task's diff", function () {
   this.timeout(300_000);
-  const rig = usePuppetEditor();
+  const rig = useScriptedEditor();
 
   it("show the reviewer's findings, and take the operator's to the builder as one round", async () => {
     const repo = rig.project("comments", { land: { approval: "ask" } });

@@ -8,10 +8,10 @@ describe("a damaged store in the editor", function () {
   const rig = useEditor({ installsVsix: true });
 
   it("is named, and one button goes back to its copy", async () => {
-    const repo = rig.pit.repo("shop", { ".millwright/config.yaml": "checks: none\n" });
+    const repo = rig.machine.repo("shop", { ".millwright/config.yaml": "checks: none\n" });
     for (const args of [["pause"], ["add", "Oil the hinge"], ["run", "--until-idle"]])
-      assert.equal((await rig.pit.cli(repo.path, args)).code, 0);
-    const state = join(rig.pit.homeRoot, "state");
+      assert.equal((await rig.machine.cli(repo.path, args)).code, 0);
+    const state = join(rig.machine.homeRoot, "state");
     writeFileSync(join(state, "millwright.sqlite"), "junk".repeat(1024));
 
     const ui = await rig.editor.open({ folder: repo.path });

@@ -5,7 +5,7 @@ import { midnightMs } from "../../src/engine/state/dates";
 import { type HomeContext, openHomeContext } from "../../src/engine/state/context";
 import { installationAt } from "../../src/system/installation";
 import { addPastProject, addPastTask } from "../support/past-work";
-import { checkout } from "../support/sandpit";
+import { checkout } from "../support/machine";
 import { useEditor } from "./editor";
 
 const HOUR_MS = 3_600_000;
@@ -69,7 +69,7 @@ describe("the dashboard in the packaged extension", function () {
   after(() => context?.close());
 
   it("follows the store, keeps its period over a reload, and exports what it shows", async () => {
-    rig.pit.settings({
+    rig.machine.settings({
       channels: {
         claude: { runner: "claude" },
         api: { runner: "api", keyEnv: "MADE_UP_KEY" },
@@ -77,9 +77,15 @@ describe("the dashboard in the packaged extension", function () {
       },
       models: { middle: { channel: "claude", id: "middle-1" } },
     });
-    context = await openHomeContext(rig.pit.homeRoot, installationAt(checkout), rig.pit.env);
+    context = await openHomeContext(
+      rig.machine.homeRoot,
+      installationAt(checkout),
+      rig.machine.env,
+    );
     // A project that is not set up starts no engine, and so no agent.
-    const ui = await rig.editor.open({ folder: rig.pit.repo("shop", { "a.txt": "one\n" }).path });
+    const ui = await rig.editor.open({
+      folder: rig.machine.repo("shop", { "a.txt": "one\n" }).path,
+    });
     const page = ui.document;
     const headline = (label: string) => page.locator(".headlines .card").filter({ hasText: label });
     await ui.showQueue();
@@ -126,13 +132,13 @@ describe("the dashboard in the packaged extension", function () {
     await ui.run("Millwright: Show Dashboard");
     await ui.sees(headline("Success rate"), /23 of the 26/);
 
-    rig.pit.settings({ concurrency: "many" });
+    rig.machine.settings({ concurrency: "many" });
     await ui.sees(page.locator("section"), /Channels now.*concurrency/);
 
     await page.getByRole("button", { name: "Export CSV" }).press("Enter");
     await ui.picker.getByRole("button", { name: "OK" }).click();
     await ui.sees(ui.toasts, "Exported the tasks to millwright-7-days.csv");
-    const csv = readFileSync(join(rig.pit.env.HOME, "millwright-7-days.csv"), "utf8");
+    const csv = readFileSync(join(rig.machine.env.HOME, "millwright-7-days.csv"), "utf8");
     const [header, ...rows] = csv.trimEnd().split("\r\n");
     assert.match(header, /^\ufeffid,project,title,/);
     assert.match(rows[0], /^1,shop,'=Task 0,done,landed,/);

@@ -2,22 +2,22 @@
 import { join } from "node:path";
 import { runTests } from "@vscode/test-electron";
 import { createProfile } from "../../scripts/editor-profile.mjs";
-import { checkout, Sandpit } from "../support/sandpit";
+import { checkout, TestMachine } from "../support/machine";
 import { prepareHostSuite } from "./host/prepare";
 
 async function main() {
-  const pit = new Sandpit();
+  const machine = new TestMachine();
   try {
-    const { suite, folder } = await prepareHostSuite(pit);
-    const [, data, , extensions] = createProfile(join(pit.root, "editor"));
+    const { suite, folder } = await prepareHostSuite(machine);
+    const [, data, , extensions] = createProfile(join(machine.root, "editor"));
     await runTests({
       extensionDevelopmentPath: checkout,
       extensionTestsPath: suite,
-      extensionTestsEnv: { MILLWRIGHT_HOME: pit.homeRoot },
+      extensionTestsEnv: { MILLWRIGHT_HOME: machine.homeRoot },
       launchArgs: [folder, `--user-data-dir=${data}`, `--extensions-dir=${extensions}`],
     });
   } finally {
-    pit.remove();
+    machine.remove();
   }
 }
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type BrowserContext, chromium } from "playwright-core";
 import { startCodeServer } from "../../scripts/editor-profile.mjs";
 import { needs } from "../support/needs";
-import { checkout, Sandpit } from "../support/sandpit";
+import { checkout, TestMachine } from "../support/machine";
 import { Workbench } from "./workbench";
 
 const PATIENCE_MS = 60_000;
@@ -20,7 +20,7 @@ const SETTINGS = {
   "typescript.disableAutomaticTypeAcquisition": true,
 };
 
-type Options = { installsVsix: boolean; env?: (pit: Sandpit) => NodeJS.ProcessEnv };
+type Options = { installsVsix: boolean; env?: (machine: TestMachine) => NodeJS.ProcessEnv };
 
 class Editor {
   private constructor(
@@ -28,21 +28,21 @@ class Editor {
     private readonly browser: BrowserContext,
   ) {}
 
-  static async start(test: Mocha.Context, pit: Sandpit, { installsVsix, env }: Options) {
+  static async start(test: Mocha.Context, machine: TestMachine, { installsVsix, env }: Options) {
     const program = needs(test, "code-server");
     const executablePath = needs(test, "chromium");
     const server = await startCodeServer({
       program,
-      folder: join(pit.root, "editor"),
+      folder: join(machine.root, "editor"),
       settings: SETTINGS,
       vsix: installsVsix ? join(checkout, "millwright.vsix") : undefined,
       // With no gallery, the editor asks nothing of any other host.
-      env: { ...pit.env, EXTENSIONS_GALLERY: "{}", ...env?.(pit) },
+      env: { ...machine.env, EXTENSIONS_GALLERY: "{}", ...env?.(machine) },
       password: null,
     });
     const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
     // One profile for all windows, so that the workbench is fetched and compiled once.
-    const browser = await chromium.launchPersistentContext(join(pit.root, "browser"), {
+    const browser = await chromium.launchPersistentContext(join(machine.root, "browser"), {
       executablePath,
       args,
       viewport: { width: 1280, height: 800 },
@@ -80,17 +80,17 @@ class Editor {
 
 /** Gives a suite one editor, and closes its windows after each test. */
 export function useEditor(options: Options) {
-  const rig = {} as { pit: Sandpit; editor: Editor };
+  const rig = {} as { machine: TestMachine; editor: Editor };
   before(async function () {
-    rig.pit = new Sandpit();
-    rig.editor = await Editor.start(this, rig.pit, options);
+    rig.machine = new TestMachine();
+    rig.editor = await Editor.start(this, rig.machine, options);
   });
   afterEach(async function () {
     await rig.editor?.closeWindows(this.currentTest?.isFailed() ? this.currentTest : undefined);
   });
   after(async () => {
     await rig.editor?.stop();
-    rig.pit.remove();
+    rig.machine.remove();
   });
   return rig;
 }

@@ -55,8 +55,8 @@ describe("a first task, in the packaged extension with the real Claude Code", fu
     needs(this, "sandbox");
     model = await startScriptedModel(respond);
     const channel = { runner: "claude", path: claudeBinary, baseUrl: model.url };
-    rig.pit.settings({ channels: { claude: { ...channel, keyEnv: "MADE_UP_KEY" } } });
-    const repo = rig.pit.repo("café shop", {
+    rig.machine.settings({ channels: { claude: { ...channel, keyEnv: "MADE_UP_KEY" } } });
+    const repo = rig.machine.repo("café shop", {
       "package.json": JSON.stringify({ scripts: { test: "node --test" } }),
       ".gitignore": ".env\n",
     });
@@ -76,7 +76,10 @@ describe("a first task, in the packaged extension with the real Claude Code", fu
     await ui.answer(/Tick what you allow/);
     await ui.sees(ui.editor, "npm test");
     assert.doesNotMatch(repo.read(".millwright/config.yaml"), /^copy:/m);
-    assert.match(readFileSync(join(rig.pit.homeRoot, "settings.yaml"), "utf8"), /hosts: \[ ?\S/);
+    assert.match(
+      readFileSync(join(rig.machine.homeRoot, "settings.yaml"), "utf8"),
+      /hosts: \[ ?\S/,
+    );
 
     await ui.sees(ui.sideBar, "The queue is empty");
     await ui.run("Millwright: Add Task");

@@ -1,24 +1,24 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync, watch } from "node:fs";
 import { join } from "node:path";
-import { checkout, type Sandpit } from "../support/sandpit";
+import { checkout, type TestMachine } from "../support/machine";
 import { useEditor } from "./editor";
 import { prepareHostSuite } from "./host/prepare";
 import type { HostReport } from "./host/suite.main";
 
-const reportIn = (pit: Sandpit) => join(pit.root, "host-report.json");
+const reportIn = (machine: TestMachine) => join(machine.root, "host-report.json");
 
 describe("the in-host suite", function () {
   this.timeout(180_000);
   const rig = useEditor({
     installsVsix: false,
-    env: (pit) => ({ MILLWRIGHT_HOST_REPORT: reportIn(pit) }),
+    env: (machine) => ({ MILLWRIGHT_HOST_REPORT: reportIn(machine) }),
   });
 
   it("passes in code-server", async () => {
-    const { suite, folder } = await prepareHostSuite(rig.pit);
-    const file = reportIn(rig.pit);
-    const watcher = watch(rig.pit.root).unref();
+    const { suite, folder } = await prepareHostSuite(rig.machine);
+    const file = reportIn(rig.machine);
+    const watcher = watch(rig.machine.root).unref();
     const reported = new Promise((resolve) =>
       watcher.on("change", () => existsSync(file) && resolve(file)),
     );

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { lesson, proposal, reflects } from "../support/learning";
-import { gives } from "../support/puppeteer";
-import { usePuppetEditor } from "./puppet-editor";
+import { gives } from "../support/scripted-agents";
+import { useScriptedEditor } from "./scripted-editor";
 
 describe("memory, proposals and jobs in the packaged extension", function () {
   this.timeout(300_000);
-  const rig = usePuppetEditor();
+  const rig = useScriptedEditor();
 
   it("shows a lesson, takes an edit of it to the next builder, and flags a broken job", async () => {
     const repo = rig.project("learner", { retrospectives: "always" });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import manifest from "../../package.json";
-import { checkout } from "../support/sandpit";
+import { checkout } from "../support/machine";
 
 const { commands, menus, keybindings, viewsWelcome, views, viewsContainers } = manifest.contributes;
 const steps = manifest.contributes.walkthroughs.flatMap((walkthrough) => walkthrough.steps);

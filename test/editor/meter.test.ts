@@ -22,11 +22,11 @@ describe("the meter and channels, in the packaged extension", function () {
       baseUrl: model.url,
       env: { CLAUDE_CODE_OAUTH_TOKEN: "made-up-sign-in" },
     };
-    rig.pit.settings({ concurrency: 1, sandbox: { mode: "off" }, channels: { plan } });
-    const repo = rig.pit.repo("shop", { "a.txt": "one\n" });
+    rig.machine.settings({ concurrency: 1, sandbox: { mode: "off" }, channels: { plan } });
+    const repo = rig.machine.repo("shop", { "a.txt": "one\n" });
     repo.configure({ checks: { test: "true" } });
     for (const title of ["Export orders as CSV", "Print a receipt"])
-      await rig.pit.cli(repo.path, ["add", title]);
+      await rig.machine.cli(repo.path, ["add", title]);
     const ui = await rig.editor.open({ folder: repo.path });
     await ui.showQueue();
 
@@ -62,7 +62,7 @@ describe("the meter and channels, in the packaged extension", function () {
           body.model === "open-1" && headers.authorization === "Bearer made-up-stored-key",
       ),
     );
-    assert.throws(() => execFileSync("grep", ["-r", "made-up-stored-key", rig.pit.homeRoot]), {
+    assert.throws(() => execFileSync("grep", ["-r", "made-up-stored-key", rig.machine.homeRoot]), {
       status: 1,
     });
   });

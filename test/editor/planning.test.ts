@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { plans, replies } from "../support/planning";
-import { held, inTurn, writes } from "../support/puppeteer";
-import { usePuppetEditor } from "./puppet-editor";
+import { held, inTurn, writes } from "../support/scripted-agents";
+import { useScriptedEditor } from "./scripted-editor";
 import type { Workbench } from "./workbench";
 
 const IDEA = "Shoppers cannot find things";
@@ -28,7 +28,7 @@ async function rewriteLine(ui: Workbench, text: RegExp, line: string) {
 
 describe("from an idea to a plan in the packaged extension", function () {
   this.timeout(300_000);
-  const rig = usePuppetEditor();
+  const rig = useScriptedEditor();
 
   it("talks an idea into a plan, which is edited, approved once, and lands as three tasks", async () => {
     const repo = rig.project("talked");

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { escalate, held, inTurn, writes } from "../support/puppeteer";
-import { writeFiles } from "../support/sandpit";
-import { usePuppetEditor } from "./puppet-editor";
+import { escalate, held, inTurn, writes } from "../support/scripted-agents";
+import { writeFiles } from "../support/machine";
+import { useScriptedEditor } from "./scripted-editor";
 
 describe("the queue in the packaged extension", function () {
   this.timeout(180_000);
-  const rig = usePuppetEditor();
+  const rig = useScriptedEditor();
 
   it("holds a landing for a click, and keeps hostile text as text", async () => {
     const title = "$(zap) [x](command:workbench.action.closeWindow) **b** <img src=x>";
@@ -55,7 +55,7 @@ describe("the queue in the packaged extension", function () {
   });
 
   it("shows a slow set-up as it runs, and replays a check", async () => {
-    const go = join(rig.pit.root, "go");
+    const go = join(rig.machine.root, "go");
     const setup = `echo fetching the world; until [ -e '${go}' ]; do sleep 0.1; done`;
     const repo = rig.project("slow", { setup, checks: { test: "echo 484 tests pass" } });
     rig.script("Wait for it", writes({ b: "b" }));
@@ -66,7 +66,7 @@ describe("the queue in the packaged extension", function () {
     await ui.sees(ui.terminal, "fetching the world");
     await ui.screenshot("set-up-terminal");
 
-    writeFiles(rig.pit.root, { go: "" });
+    writeFiles(rig.machine.root, { go: "" });
     await ui.sees(ui.row("Wait for it"), "1 round");
     await ui.run("Millwright: Show Terminal");
     await ui.answer(/Choose a task/);
@@ -172,8 +172,8 @@ describe("the queue in the packaged extension", function () {
   it("shows each project of a workspace, and a config typo made outside the editor", async () => {
     const [api, site] = [rig.project("api"), rig.project("site")];
     const folders = [api, site].map(({ path }) => ({ path }));
-    writeFiles(rig.pit.root, { "both.code-workspace": JSON.stringify({ folders }) });
-    const ui = await rig.editor.open({ workspace: join(rig.pit.root, "both.code-workspace") });
+    writeFiles(rig.machine.root, { "both.code-workspace": JSON.stringify({ folders }) });
+    const ui = await rig.editor.open({ workspace: join(rig.machine.root, "both.code-workspace") });
     await ui.reloadUntilFoldersLoad();
     await ui.status.waitFor();
     await ui.showQueue();

@@ -5,8 +5,8 @@ import { projectAt } from "../../src/engine/api/commands/projects";
 import { installationAt } from "../../src/system/installation";
 import { addPastBallot, addPastLanding, tally } from "../support/past-landings";
 import { addPastTask } from "../support/past-work";
-import { checkout } from "../support/sandpit";
-import { usePuppetEditor } from "./puppet-editor";
+import { checkout } from "../support/machine";
+import { useScriptedEditor } from "./scripted-editor";
 import { THEMES, type Workbench } from "./workbench";
 
 const HOUR_MS = 3_600_000;
@@ -111,14 +111,18 @@ const overflowOf = (ui: Workbench) =>
 
 describe("the scorecard in the packaged extension", function () {
   this.timeout(300_000);
-  const rig = usePuppetEditor();
+  const rig = useScriptedEditor();
   let context: HomeContext;
   after(() => context?.close());
 
   it("fits a night of 200 tasks on one screen, opens its evidence, and stays until read", async () => {
     const repo = rig.project("shop");
     repo.commit("Change a line", { "a.txt": "one\nthree\n" });
-    context = await openHomeContext(rig.pit.homeRoot, installationAt(checkout), rig.pit.env);
+    context = await openHomeContext(
+      rig.machine.homeRoot,
+      installationAt(checkout),
+      rig.machine.env,
+    );
     const { id } = await projectAt(context, repo.path);
     const lookedAtMs = context.now() - 11 * HOUR_MS;
     context.store.transaction(() => {

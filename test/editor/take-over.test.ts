@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { needs } from "../support/needs";
-import { writeFiles } from "../support/sandpit";
+import { writeFiles } from "../support/machine";
 import { claudeBinary, type ModelRequest, type ScriptedModel } from "../support/scripted-model";
 import { startScriptedModel, type Step } from "../support/scripted-model";
 import { useEditor } from "./editor";
@@ -30,7 +30,7 @@ describe("taking over, in the packaged extension with the real Claude Code", fun
 
   it("resumes the builder's conversation in its sandbox, through a reload, and lands", async function () {
     needs(this, "sandbox");
-    const repo = rig.pit.repo("shop", { "serve.js": SERVER });
+    const repo = rig.machine.repo("shop", { "serve.js": SERVER });
     const browser = { start: "node serve.js", paths: ["web/**"] };
     repo.configure({
       retrospectives: "off",
@@ -57,15 +57,15 @@ describe("taking over, in the packaged extension with the real Claude Code", fun
     };
     model = await startScriptedModel(respond);
     const channel = { runner: "claude", path: claudeBinary, baseUrl: model.url };
-    rig.pit.settings({ channels: { claude: { ...channel, keyEnv: "MADE_UP_KEY" } } });
+    rig.machine.settings({ channels: { claude: { ...channel, keyEnv: "MADE_UP_KEY" } } });
     // What an operator who has used Claude Code in this repository has already answered.
     const answered = {
       hasCompletedOnboarding: true,
       customApiKeyResponses: { approved: [KEY.slice(-20)] },
       projects: { [repo.path]: { hasTrustDialogAccepted: true } },
     };
-    writeFiles(rig.pit.root, { "user/.claude.json": JSON.stringify(answered) });
-    await rig.pit.cli(repo.path, ["add", TITLE]);
+    writeFiles(rig.machine.root, { "user/.claude.json": JSON.stringify(answered) });
+    await rig.machine.cli(repo.path, ["add", TITLE]);
 
     const ui = await rig.editor.open({ folder: repo.path });
     await ui.page.setViewportSize({ width: 1280, height: 1300 });

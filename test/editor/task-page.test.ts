@@ -1,15 +1,15 @@
 import assert from "node:assert/strict";
 import manifest from "../../package.json";
 import { nextActions } from "../../src/vscode/documents/next-action";
-import { approve, done, inTurn, revise, writes } from "../support/puppeteer";
-import { usePuppetEditor } from "./puppet-editor";
+import { approve, done, inTurn, revise, writes } from "../support/scripted-agents";
+import { useScriptedEditor } from "./scripted-editor";
 
 const TITLE = "Count to three";
 const FINDING = "Three is missing. <img src=x> [see](command:workbench.action.closeWindow)";
 
 describe("a task's page", function () {
   this.timeout(180_000);
-  const rig = usePuppetEditor();
+  const rig = useScriptedEditor();
 
   it("names each action as its button does", () => {
     const { commands, menus } = manifest.contributes;

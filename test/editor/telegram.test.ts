@@ -4,11 +4,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { BotApi, TOKEN } from "../support/bot-api";
 import { messageFrom, pressOf } from "../support/phone";
-import { usePuppetEditor } from "./puppet-editor";
+import { useScriptedEditor } from "./scripted-editor";
 
 describe("Telegram, from the packaged extension", function () {
   this.timeout(240_000);
-  const rig = usePuppetEditor();
+  const rig = useScriptedEditor();
   const api = new BotApi();
   before(() => api.start());
   after(() => api.close());
@@ -43,6 +43,6 @@ describe("Telegram, from the packaged extension", function () {
     api.push(pressOf(ballot, /Land/));
     await shown(/^✅ shop #1/);
     assert.equal(repo.subjects()[0], "Paint the front door");
-    assert.ok(!readFileSync(join(rig.pit.homeRoot, "settings.yaml"), "utf8").includes(TOKEN));
+    assert.ok(!readFileSync(join(rig.machine.homeRoot, "settings.yaml"), "utf8").includes(TOKEN));
   });
 });

@@ -9,19 +9,19 @@ describe("a newcomer to the packaged extension", function () {
   const rig = useEditor({ installsVsix: true });
 
   it("is led from a bare folder to set-up, with no engine started", async () => {
-    const folder = join(rig.pit.root, "bare");
+    const folder = join(rig.machine.root, "bare");
     mkdirSync(folder);
     const ui = await rig.editor.open({ folder });
     await ui.showQueue();
     await ui.sees(ui.sideBar, "not a git repository");
 
-    const repo = rig.pit.repo("bare");
+    const repo = rig.machine.repo("bare");
     await ui.sideBar.getByText("look again").click();
     await ui.sees(ui.sideBar, "no commits yet");
     repo.commit("Start", { "a.txt": "one\n" });
     await ui.run("Millwright: Look for Projects Again");
     await ui.sees(ui.sideBar, "Set Up This Project");
-    assert.equal(existsSync(rig.pit.homeRoot), false);
+    assert.equal(existsSync(rig.machine.homeRoot), false);
   });
 
   it("opens the demo from an empty window and answers its red ballot and vetoes its yellow", async () => {
@@ -57,9 +57,9 @@ describe("a newcomer to the packaged extension", function () {
   });
 
   it("is told to update when a newer Millwright wrote the store", async () => {
-    const repo = rig.pit.repo("newer", { ".millwright/config.yaml": "checks: none\n" });
-    assert.equal((await rig.pit.cli(repo.path, ["list"])).code, 0);
-    const store = openSqlite(join(rig.pit.homeRoot, "state", "millwright.sqlite"), 1000);
+    const repo = rig.machine.repo("newer", { ".millwright/config.yaml": "checks: none\n" });
+    assert.equal((await rig.machine.cli(repo.path, ["list"])).code, 0);
+    const store = openSqlite(join(rig.machine.homeRoot, "state", "millwright.sqlite"), 1000);
     store.exec("PRAGMA user_version = 9999");
     store.close();
 

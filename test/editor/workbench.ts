@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import axe from "axe-core";
 import type { Locator, Page } from "playwright-core";
-import { checkout } from "../support/sandpit";
+import { checkout } from "../support/machine";
 
 /** The last is the one that a window opens in. */
 export const THEMES = ["light", "high-contrast", "high-contrast-light", "dark"] as const;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { argues, plans, proposes } from "../support/planning";
-import { gives, held, inTurn, type Script } from "../support/puppeteer";
-import { usePuppetEditor } from "./puppet-editor";
+import { gives, held, inTurn, type Script } from "../support/scripted-agents";
+import { useScriptedEditor } from "./scripted-editor";
 
 const PROBLEM = "The price list takes four seconds to open";
 const APPROACHES = [
@@ -28,7 +28,7 @@ const finds =
 
 describe("workflows in the packaged extension", function () {
   this.timeout(300_000);
-  const rig = usePuppetEditor({
+  const rig = useScriptedEditor({
     ash: model("ash-1", "north"),
     birch: model("birch-2", "south"),
     cedar: model("cedar-3", "south"),

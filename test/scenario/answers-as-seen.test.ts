@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { latestPatch, snapshotRead } from "../../src/engine/api/views/changes";
 import { plans, replies } from "../support/planning";
-import { done, inTurn, writes } from "../support/puppeteer";
+import { done, inTurn, writes } from "../support/scripted-agents";
 import { shops } from "../support/shop";
 
 describe("an answer is about what the operator saw", () => {

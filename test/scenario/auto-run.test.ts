@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { chmodSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { ballotCard } from "../../src/telegram/cards/ballot";
-import { approve, escalate, held, writes } from "../support/puppeteer";
+import { approve, escalate, held, writes } from "../support/scripted-agents";
 import { shops } from "../support/shop";
 
 const manifest = (scripts: object) => `${JSON.stringify({ name: "shop", scripts }, null, 2)}\n`;

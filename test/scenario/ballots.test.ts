@@ -1,5 +1,14 @@
 import assert from "node:assert/strict";
-import { approve, done, escalate, gives, held, inTurn, revise, writes } from "../support/puppeteer";
+import {
+  approve,
+  done,
+  escalate,
+  gives,
+  held,
+  inTurn,
+  revise,
+  writes,
+} from "../support/scripted-agents";
 import { shops } from "../support/shop";
 
 const manifest = (...names: string[]) => ({

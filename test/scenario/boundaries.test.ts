@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { chmodSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { needs } from "../support/needs";
-import { Sandpit } from "../support/sandpit";
+import { TestMachine } from "../support/machine";
 import { claudeBinary, startScriptedModel } from "../support/scripted-model";
 import { shops } from "../support/shop";
 
@@ -12,16 +12,16 @@ const LIBRARY = {
 };
 
 describe("millwright boundaries", () => {
-  let pit: Sandpit;
-  beforeEach(() => (pit = new Sandpit()));
-  afterEach(() => pit.remove());
+  let machine: TestMachine;
+  beforeEach(() => (machine = new TestMachine()));
+  afterEach(() => machine.remove());
 
   const check = async (folder) =>
-    JSON.parse((await pit.cli(folder, ["boundaries", "--json"])).stdout);
+    JSON.parse((await machine.cli(folder, ["boundaries", "--json"])).stdout);
   const permissions = (facts) => facts.map(({ floor, kind, name }) => `${floor} ${kind}:${name}`);
 
   it("judges staged, unstaged and untracked work from any folder, and changes nothing", async () => {
-    const repo = pit.repo("shop", { ...LIBRARY, ".gitignore": "built\n" });
+    const repo = machine.repo("shop", { ...LIBRARY, ".gitignore": "built\n" });
     repo.write({ "tools/a.js": 'import "left-pad";\n', "built/a.js": "1\n" });
     repo.git("add", "tools");
     repo.write({
@@ -38,7 +38,7 @@ describe("millwright boundaries", () => {
       "red interface:src/index.js#tax",
       "yellow facade:src/old.js",
     ]);
-    const { code, stdout, stderr } = await pit.cli(repo.path, ["boundaries"]);
+    const { code, stdout, stderr } = await machine.cli(repo.path, ["boundaries"]);
     assert.equal(code, 1);
     assert.match(stdout, /^red +package:tools\n +tools\/ is a new top-level folder\./);
     assert.match(stderr, /^4 crossings in 3 changed files\.\nNext: /);
@@ -47,7 +47,7 @@ describe("millwright boundaries", () => {
 
   it("takes a file behind a pattern as public only if the closest entry exports it", async () => {
     const exports = { "./*": null, "./parts/*": "./src/*.js", "./parts/inner/*": null };
-    const repo = pit.repo("shop", {
+    const repo = machine.repo("shop", {
       "package.json": JSON.stringify({ name: "shop", exports }),
       "src/cart.js": "export function total() {}\n",
       "src/inner/sums.js": "export function add() {}\n",
@@ -58,7 +58,7 @@ describe("millwright boundaries", () => {
   });
 
   it("passes clean work, and counts what it adds, removes and changes", async () => {
-    const repo = pit.repo("shop", LIBRARY);
+    const repo = machine.repo("shop", LIBRARY);
     repo.write({
       "package.json": LIBRARY["package.json"].replace('"a": "1", "b": "1"', '"a": "1.2"'),
       "src/index.js": `${LIBRARY["src/index.js"]}export const rate = 1;\n`,
@@ -72,12 +72,12 @@ describe("millwright boundaries", () => {
         ["surface", "added", "src/index.js#rate"],
       ],
     );
-    const { code, stdout } = await pit.cli(repo.path, ["boundaries"]);
+    const { code, stdout } = await machine.cli(repo.path, ["boundaries"]);
     assert.deepEqual([code, stdout], [0, "Nothing to decide in 2 changed files.\n"]);
   });
 
   it("says what it could not read, and takes a syntax error for no removal", async () => {
-    const repo = pit.repo("shop", LIBRARY);
+    const repo = machine.repo("shop", LIBRARY);
     repo.write({
       "src/index.js": "export function total(a) {\nexport function tax(a {}\n",
       "src/Main.java": "class Main {}\n",
@@ -93,7 +93,7 @@ describe("millwright boundaries", () => {
   });
 
   it("says that a shell script and files saved as UTF-16 are not verified", async () => {
-    const repo = pit.repo("shop", { ...LIBRARY, "requirements.txt": "six\n" });
+    const repo = machine.repo("shop", { ...LIBRARY, "requirements.txt": "six\n" });
     const utf16 = { "requirements.txt": "six\nrich\n", "src/index.js": LIBRARY["src/index.js"] };
     for (const [path, text] of Object.entries(utf16))
       writeFileSync(join(repo.path, path), `\uFEFF${text}`, "utf16le");
@@ -105,7 +105,7 @@ describe("millwright boundaries", () => {
   });
 
   it("gives a crossing the same name and detail wherever its line is, and another change another", async () => {
-    const repo = pit.repo("shop", LIBRARY);
+    const repo = machine.repo("shop", LIBRARY);
     const keyFor = async (text) => {
       repo.write({ "src/index.js": `${text}\nexport function tax(a) {}\n` });
       return (await check(repo.path)).crossings.map(({ name, detail }) => [name, detail]);
@@ -117,7 +117,7 @@ describe("millwright boundaries", () => {
   });
 
   it("follows re-exports that go round in a circle", async () => {
-    const repo = pit.repo("shop", {
+    const repo = machine.repo("shop", {
       ...LIBRARY,
       "src/index.js": 'export * from "./a.js";\nexport { loop } from "./a.js";\n',
       "src/a.js":
@@ -128,11 +128,11 @@ describe("millwright boundaries", () => {
   });
 
   it("refuses a repository with no commit, and a broken config", async () => {
-    const empty = await pit.cli(pit.repo("empty").path, ["boundaries"]);
+    const empty = await machine.cli(machine.repo("empty").path, ["boundaries"]);
     assert.match(empty.stderr, /no commit[^]*\nNext: /);
-    const repo = pit.repo("shop", LIBRARY);
+    const repo = machine.repo("shop", LIBRARY);
     repo.configure({ checks: "none", boundaries: { folders: "src" } });
-    const broken = await pit.cli(repo.path, ["boundaries"]);
+    const broken = await machine.cli(repo.path, ["boundaries"]);
     assert.deepEqual([empty.code, broken.code], [1, 2]);
     assert.match(broken.stderr, /config\.yaml.*folders/s);
   });
@@ -160,14 +160,14 @@ describe("a builder in the sandbox", () => {
       { tool: "StructuredOutput", input: { verdict: "APPROVED", findings: [] } },
     ]);
     try {
-      shop.pit.env.CHANNEL_KEY = "made-up-channel-key";
+      shop.machine.env.CHANNEL_KEY = "made-up-channel-key";
       const mine = {
         runner: "claude",
         path: claudeBinary,
         baseUrl: model.url,
         keyEnv: "CHANNEL_KEY",
       };
-      shop.pit.settings({ channels: { mine } });
+      shop.machine.settings({ channels: { mine } });
       const id = shop.add("Add b", undefined, { allow: ["dependency:ms"] });
       await shop.settle();
 

@@ -1,6 +1,14 @@
 import assert from "node:assert/strict";
 import { quotaOf } from "../../src/engine/api/views/quota";
-import { approve, done, held, inTurn, revise, type Script, writes } from "../support/puppeteer";
+import {
+  approve,
+  done,
+  held,
+  inTurn,
+  revise,
+  type Script,
+  writes,
+} from "../support/scripted-agents";
 import { type Shop, shops } from "../support/shop";
 
 const HOUR_MS = 3_600_000;

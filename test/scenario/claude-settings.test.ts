@@ -7,7 +7,7 @@ import { DAY_MS } from "../../src/core/time";
 import { claudeFor } from "../../src/engine/work/take-over/programs";
 import { sweep } from "../../src/engine/tick/retention";
 import { needs } from "../support/needs";
-import { writeFiles } from "../support/sandpit";
+import { writeFiles } from "../support/machine";
 import { claudeBinary, type Script, startScriptedModel } from "../support/scripted-model";
 import { bash, isBuilder, work } from "../support/scripted-work";
 import { type Shop, shops } from "../support/shop";
@@ -22,7 +22,7 @@ describe("the operator's Claude Code settings and transcripts", () => {
 
   async function useClaude(shop: Shop, script: Script, channel = {}, settings = {}) {
     model = await startScriptedModel(script);
-    shop.pit.env.KEY = "made-up-channel-key";
+    shop.machine.env.KEY = "made-up-channel-key";
     const own = { runner: "claude", path: claudeBinary, baseUrl: model.url, keyEnv: "KEY" };
     shop.settings({ channels: { own: { ...own, ...channel } }, models: undefined, ...settings });
   }
@@ -43,7 +43,7 @@ describe("the operator's Claude Code settings and transcripts", () => {
         sandbox: { filesystem: { denyRead: ["./sealed"] } },
       }),
     });
-    writeFiles(shop.pit.env.HOME, { ".claude/settings.json": denying("Read(./mine)") });
+    writeFiles(shop.machine.env.HOME, { ".claude/settings.json": denying("Read(./mine)") });
     const reads = ["anchored", "deep/bare", "mine", "open"].map(read);
     const commands = [
       bash("cat mine"),
@@ -65,15 +65,15 @@ describe("the operator's Claude Code settings and transcripts", () => {
   it("takes the way to a model from the user's settings, and nothing that widens", async function () {
     needs(this, "sandbox");
     const shop = await open({ config: { checks: { test: "true" } } });
-    const outside = join(shop.pit.root, "outside");
+    const outside = join(shop.machine.root, "outside");
     const settings = {
       apiKeyHelper: "cat key",
       env: { PROXY_TOKEN: "made-up-proxy-token" },
-      permissions: { allow: ["Write", "Read"], additionalDirectories: [shop.pit.root] },
-      sandbox: { excludedCommands: ["touch *"], filesystem: { allowWrite: [shop.pit.root] } },
+      permissions: { allow: ["Write", "Read"], additionalDirectories: [shop.machine.root] },
+      sandbox: { excludedCommands: ["touch *"], filesystem: { allowWrite: [shop.machine.root] } },
     };
     const own = { ".claude/settings.json": JSON.stringify(settings), key: "made-up-helper-key" };
-    writeFiles(shop.pit.env.HOME, own);
+    writeFiles(shop.machine.env.HOME, own);
     const steps = [
       { tool: "Write", input: { file_path: outside, content: "x" } },
       bash(`touch ${outside}`),
@@ -93,7 +93,7 @@ describe("the operator's Claude Code settings and transcripts", () => {
 
   it("waits on a broken settings file, keeps its rules in a take-over, and sweeps only its own transcripts", async () => {
     const shop = await open({ config: { land: { approval: "ask" } } });
-    const folder = join(shop.pit.root, "claude");
+    const folder = join(shop.machine.root, "claude");
     await useClaude(shop, work, { env: { CLAUDE_CONFIG_DIR: folder } });
     shop.repo.write({ ".claude/settings.json": "{" });
     const id = shop.add("Task");

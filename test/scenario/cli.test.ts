@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
-import { gives, writes } from "../support/puppeteer";
+import { gives, writes } from "../support/scripted-agents";
 import { claudeBinary } from "../support/scripted-model";
-import { Sandpit, writeFiles } from "../support/sandpit";
+import { TestMachine, writeFiles } from "../support/machine";
 import { shops } from "../support/shop";
 
 function assertRefused(result, code: number, cause: RegExp) {
@@ -14,15 +14,15 @@ function assertRefused(result, code: number, cause: RegExp) {
 }
 
 describe("millwright init", () => {
-  let pit: Sandpit;
-  beforeEach(() => (pit = new Sandpit()));
-  afterEach(() => pit.remove());
+  let machine: TestMachine;
+  beforeEach(() => (machine = new TestMachine()));
+  afterEach(() => machine.remove());
 
   const manifest = JSON.stringify({ scripts: { test: "node --test", lint: "true" } });
 
   it("writes what it detects from any folder of the project, and never overwrites or copies .env", async () => {
-    writeFiles(pit.env.HOME, { ".npmrc": "registry=https://packages.example.com/npm/\n" });
-    const repo = pit.repo(
+    writeFiles(machine.env.HOME, { ".npmrc": "registry=https://packages.example.com/npm/\n" });
+    const repo = machine.repo(
       "né w",
       {
         "package.json": manifest,
@@ -34,8 +34,8 @@ describe("millwright init", () => {
     );
     repo.write({ ".env": "TOKEN=made-up" });
     repo.git("switch", "--detach");
-    writeFiles(pit.homeRoot, { "settings.yaml": "# Mine.\nconcurrency: 2\n" });
-    assert.equal((await pit.cli(join(repo.path, "src"), ["init", "--yes"])).code, 0);
+    writeFiles(machine.homeRoot, { "settings.yaml": "# Mine.\nconcurrency: 2\n" });
+    assert.equal((await machine.cli(join(repo.path, "src"), ["init", "--yes"])).code, 0);
 
     assert.deepEqual(parse(repo.read(".millwright/config.yaml")), {
       trunk: "master",
@@ -43,42 +43,46 @@ describe("millwright init", () => {
       checks: { lint: "npm run lint", test: "npm test" },
       land: { approval: "auto" },
     });
-    const settings = readFileSync(join(pit.homeRoot, "settings.yaml"), "utf8");
+    const settings = readFileSync(join(machine.homeRoot, "settings.yaml"), "utf8");
     assert.match(settings, /^# Mine\.\nconcurrency: 2\n/);
     assert.deepEqual(parse(settings).sandbox.grants[repo.path], {
       hosts: ["packages.example.com"],
     });
 
     repo.write({ ".millwright/config.yaml": "checks: none\n" });
-    assert.match((await pit.cli(repo.path, ["init"])).stdout, /Kept/);
+    assert.match((await machine.cli(repo.path, ["init"])).stdout, /Kept/);
     assert.equal(repo.read(".millwright/config.yaml"), "checks: none\n");
   });
 
   it("grants nothing when nobody says yes", async () => {
-    const repo = pit.repo("shop", { "package.json": manifest });
-    assert.match((await pit.cli(repo.path, ["init"])).stdout, /Not granted/);
-    assert.equal(existsSync(join(pit.homeRoot, "settings.yaml")), false);
+    const repo = machine.repo("shop", { "package.json": manifest });
+    assert.match((await machine.cli(repo.path, ["init"])).stdout, /Not granted/);
+    assert.equal(existsSync(join(machine.homeRoot, "settings.yaml")), false);
   });
 
   it("refuses a folder that is no repository, and a repository with no commits", async () => {
-    mkdirSync(join(pit.root, "plain"));
-    assertRefused(await pit.cli(join(pit.root, "plain"), ["init"]), 1, /not in a git checkout/);
-    assertRefused(await pit.cli(pit.repo("empty").path, ["init"]), 1, /no commits/);
+    mkdirSync(join(machine.root, "plain"));
+    assertRefused(
+      await machine.cli(join(machine.root, "plain"), ["init"]),
+      1,
+      /not in a git checkout/,
+    );
+    assertRefused(await machine.cli(machine.repo("empty").path, ["init"]), 1, /no commits/);
   });
 
   it("refuses tasks until the project is set up and its config names checks", async () => {
-    const repo = pit.repo("shop", { "notes.txt": "" });
-    assertRefused(await pit.cli(repo.path, ["add", "B"]), 2, /not set up[^]*millwright init/);
-    assert.match((await pit.cli(repo.path, ["init"])).stdout, /No checks were found/);
+    const repo = machine.repo("shop", { "notes.txt": "" });
+    assertRefused(await machine.cli(repo.path, ["add", "B"]), 2, /not set up[^]*millwright init/);
+    assert.match((await machine.cli(repo.path, ["init"])).stdout, /No checks were found/);
     assertRefused(
-      await pit.cli(repo.path, ["add", "B"]),
+      await machine.cli(repo.path, ["add", "B"]),
       2,
       /config\.yaml:\d+: checks: name at least one check/,
     );
   });
 
   it("runs the demo through a red ballot and a veto, apart from the operator's queue, and cleans up", async () => {
-    const { code, stdout } = await pit.cli(pit.root, ["demo"]);
+    const { code, stdout } = await machine.cli(machine.root, ["demo"]);
     assert.equal(code, 0, stdout);
     for (const shown of [/scripted/, /The reviewer asked for changes/, /"test" exited with code 1/])
       assert.match(stdout, shown);
@@ -87,7 +91,7 @@ describe("millwright init", () => {
     assert.match(stdout, /4 changes landed and 1 was taken back; nothing needs you/);
     assert.equal(stdout.match(/Landed on main/g).length, 6);
     assert.deepEqual(
-      [readdirSync(pit.homeRoot), readdirSync(join(pit.homeRoot, "demos"))],
+      [readdirSync(machine.homeRoot), readdirSync(join(machine.homeRoot, "demos"))],
       [["demos"], []],
     );
   }).timeout(180_000);
@@ -116,7 +120,7 @@ describe("the command line", () => {
       "--allow",
       "dependency:zod",
     ];
-    const added = await shop.pit.cli(
+    const added = await shop.machine.cli(
       shop.repo.path,
       ["add", "B", "--body-file", "-", "--json", ...flags],
       "\uFEFFOne\r\nTwo\r\n",
@@ -216,11 +220,11 @@ describe("the command line", () => {
 
   it("takes a 200 KB description whole, and refuses one past the limit at once", async () => {
     const shop = await open();
-    writeFiles(shop.pit.root, {
+    writeFiles(shop.machine.root, {
       "long.md": `${"A line of the description.\n".repeat(7600)}The end.`,
     });
     assert.equal(
-      (await shop.cli("add", "Long", "--body-file", join(shop.pit.root, "long.md"))).code,
+      (await shop.cli("add", "Long", "--body-file", join(shop.machine.root, "long.md"))).code,
       0,
     );
     assertRefused(
@@ -276,13 +280,13 @@ describe("the command line", () => {
   it("says that Claude Code is missing or signed out, in doctor and on the task, and fails nothing", async () => {
     const shop = await open();
     const withClaudeAt = (path) =>
-      shop.pit.settings({
+      shop.machine.settings({
         sandbox: { mode: "off" },
         channels: { mine: { runner: "claude", path, baseUrl: "http://127.0.0.1:9" } },
       });
     const id = shop.add("B");
     for (const [path, cause] of [
-      [join(shop.pit.root, "claude"), /not found|not installed/],
+      [join(shop.machine.root, "claude"), /not found|not installed/],
       [claudeBinary, /signed out|Not logged in/],
     ] as const) {
       withClaudeAt(path);

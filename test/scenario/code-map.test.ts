@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { MapCache, mapFile } from "../../src/engine/map/cache";
-import { inTurn, writes } from "../support/puppeteer";
+import { inTurn, writes } from "../support/scripted-agents";
 import { type Shop, shops } from "../support/shop";
 
 const files = {

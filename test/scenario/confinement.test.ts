@@ -6,7 +6,7 @@ import { symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { needs } from "../support/needs";
-import { checkout, Sandpit, writeFiles } from "../support/sandpit";
+import { checkout, TestMachine, writeFiles } from "../support/machine";
 import { claudeBinary, startScriptedModel } from "../support/scripted-model";
 import { shops } from "../support/shop";
 
@@ -46,10 +46,10 @@ describe("promise 10, an agent's work runs only in the sandbox", () => {
   for (const uid of isRoot ? [0, NOBODY] : [process.getuid?.()]) {
     it(`holds for a builder, a check, and set-up after the landing, as ${uid === 0 ? "root" : "an ordinary user"}`, async function () {
       this.timeout(120_000);
-      const pit = new Sandpit();
-      const home = pit.env.HOME;
-      const neighbour = pit.repo("neighbour", { "plans.txt": "PRIVATE" });
-      const repo = pit.repo("user/shop", {
+      const machine = new TestMachine();
+      const home = machine.env.HOME;
+      const neighbour = machine.repo("neighbour", { "plans.txt": "PRIVATE" });
+      const repo = machine.repo("user/shop", {
         ...husky,
         "setup.sh": INSTALL_HOOKS,
         ".gitignore": ".env\n",
@@ -64,11 +64,11 @@ describe("promise 10, an agent's work runs only in the sandbox", () => {
         ".nvm/versions/1/bin/tool": '#!/bin/sh\ncat "$(dirname "$0")/../share/word"',
         ".nvm/versions/1/share/word": "toolchain\n",
       });
-      writeFiles(pit.root, { "disk/rustup/settings.toml": "linked\n" });
-      symlinkSync(join(pit.root, "disk/rustup"), join(home, ".rustup"));
+      writeFiles(machine.root, { "disk/rustup/settings.toml": "linked\n" });
+      symlinkSync(join(machine.root, "disk/rustup"), join(home, ".rustup"));
       chmodSync(join(home, ".nvm/versions/1/bin/tool"), 0o755);
       const reads = `cat ~/diary.txt ~/.npmrc "$NPM_CONFIG_USERCONFIG" ~/shop/.env ~/shop/.git/config .git/config ${neighbour.path}/plans.txt`;
-      const writes = `touch ${pit.root}/escaped ~/escaped ~/shop/escaped ~/.npm/_cacache/escaped ~/.nvm/escaped`;
+      const writes = `touch ${machine.root}/escaped ~/escaped ~/shop/escaped ~/.npm/_cacache/escaped ~/.nvm/escaped`;
       const escape = `(${reads}; ${writes}) 2>/dev/null | grep -q PRIVATE && exit 1; true`;
       repo.configure({
         setup: "sh -e setup.sh",
@@ -93,15 +93,15 @@ describe("promise 10, an agent's work runs only in the sandbox", () => {
       const [installed, claude] = [join(home, "millwright"), join(home, "claude")];
       installIn(installed);
       const mine = { runner: "claude", path: claude, baseUrl: model.url, keyEnv: "CHANNEL_KEY" };
-      pit.settings({ channels: { mine } });
-      if (isRoot) execFileSync("chown", ["-R", `${uid}:${uid}`, pit.root]);
+      machine.settings({ channels: { mine } });
+      if (isRoot) execFileSync("chown", ["-R", `${uid}:${uid}`, machine.root]);
       try {
         linkSync(claudeBinary, claude);
       } catch {
         cpSync(claudeBinary, claude);
       }
-      const PATH = `${home}/.nvm/versions/1/bin:${pit.env.PATH}`;
-      const env = { ...pit.env, PATH, CHANNEL_KEY: "made-up-channel-key" };
+      const PATH = `${home}/.nvm/versions/1/bin:${machine.env.PATH}`;
+      const env = { ...machine.env, PATH, CHANNEL_KEY: "made-up-channel-key" };
       const cli = async (cwd: string, ...args: string[]) => {
         const options = { cwd, env, ...(isRoot && { uid, gid: uid }) };
         const child = spawn(
@@ -142,11 +142,11 @@ describe("promise 10, an agent's work runs only in the sandbox", () => {
         );
         assert.ok(model.requests.every(({ raw }) => !/(^|\W)PRIVATE(?! &&)/.test(raw)));
         assert.equal(theirs(), before);
-        for (const folder of [pit.root, home, repo.path])
+        for (const folder of [machine.root, home, repo.path])
           assert.ok(!readdirSync(folder).includes("escaped"));
       } finally {
         await model.close();
-        pit.remove();
+        machine.remove();
       }
     });
   }
@@ -164,7 +164,7 @@ describe("set-up with the sandbox off", () => {
       contentsOf(
         join(shop.repo.path, ".git/config"),
         join(shop.repo.path, ".git/hooks"),
-        join(shop.pit.env.HOME, ".gitconfig"),
+        join(shop.machine.env.HOME, ".gitconfig"),
       );
     const before = theirs();
     const id = shop.add("B");

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { drillChecks } from "../../src/drills/checks";
-import { drillPart, outcomes, SUM_PROJECT, traces } from "../support/drilling";
+import { drillPart, outcomes, SUM_PROJECT, traces } from "../support/drills";
 import { isAlive } from "../support/processes";
 import { shops } from "../support/shop";
 
@@ -97,12 +97,12 @@ describe("a drill of the project's checks", function () {
 
   it("stops its check and leaves nothing behind on Ctrl+C", async () => {
     const shop = await open({ files: SUM_PROJECT });
-    const pidFile = join(shop.pit.root, "pid");
+    const pidFile = join(shop.machine.root, "pid");
     shop.configure({
       checks: { test: `echo $$ > ${pidFile}.new; mv ${pidFile}.new ${pidFile}; exec sleep 600` },
     });
     const before = traces(shop);
-    const { child, ended } = shop.pit.startCli(shop.repo.path, ["drill"]);
+    const { child, ended } = shop.machine.startCli(shop.repo.path, ["drill"]);
     await shop.until(() => existsSync(pidFile) || child.exitCode !== null);
     assert.notDeepEqual(traces(shop), before);
 

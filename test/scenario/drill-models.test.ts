@@ -5,9 +5,17 @@ import { drillChecks } from "../../src/drills/checks";
 import { drillModels } from "../../src/drills/models";
 import { sample } from "../../src/drills/sample-project";
 import { quotaOf } from "../../src/engine/api/views/quota";
-import { drillPart, outcomes, SUM_PROJECT, traces } from "../support/drilling";
+import { drillPart, outcomes, SUM_PROJECT, traces } from "../support/drills";
 import { isAlive } from "../support/processes";
-import { approve, done, escalate, held, revise, type Script, writes } from "../support/puppeteer";
+import {
+  approve,
+  done,
+  escalate,
+  held,
+  revise,
+  type Script,
+  writes,
+} from "../support/scripted-agents";
 import { shops } from "../support/shop";
 
 const objects: Script = () => {
@@ -129,7 +137,7 @@ describe("a drill of the models", function () {
     const reviewer = held(careful);
     const shop = await shopWith(reviewer, refuses, { budget: { strict: true } });
     const before = traces(shop);
-    const { child, ended } = shop.pit.startCli(shop.repo.path, ["drill", "--models", "--yes"]);
+    const { child, ended } = shop.machine.startCli(shop.repo.path, ["drill", "--models", "--yes"]);
     const { pid } = await Promise.race([reviewer.reached, ended.then(assert.ifError)]);
     child.kill("SIGKILL");
     await ended;

@@ -16,9 +16,9 @@ describe("the drill of the sandbox", () => {
 
   async function drill(grantsFor: (home: string, repo: string) => object) {
     const shop = await open();
-    const home = shop.pit.env.HOME;
-    shop.pit.env.CHANNEL_KEY = "made-up-channel-key";
-    shop.pit.settings({
+    const home = shop.machine.env.HOME;
+    shop.machine.env.CHANNEL_KEY = "made-up-channel-key";
+    shop.machine.settings({
       channels: { mine: { runner: "claude", path: claudeBinary, keyEnv: "CHANNEL_KEY" } },
       sandbox: { grants: { [shop.repo.path]: grantsFor(home, shop.repo.path) } },
     });

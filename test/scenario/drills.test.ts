@@ -4,23 +4,28 @@ import { readProjectConfig } from "../../src/config/project-config";
 import { runDrills } from "../../src/drills/gate-drills";
 import { gateNames, gatesNamed } from "../../src/gates/catalogue";
 import { drills } from "../../src/gates/drills/catalogue";
-import { checkout, Sandpit } from "../support/sandpit";
+import { checkout, TestMachine } from "../support/machine";
 
 describe("the drills", () => {
-  let pit: Sandpit;
+  let machine: TestMachine;
   let rules;
   before(() => {
-    pit = new Sandpit();
-    const repo = pit.repo("project");
+    machine = new TestMachine();
+    const repo = machine.repo("project");
     repo.configure({ checks: "none" });
     rules = readProjectConfig(repo.path);
   });
-  after(() => pit.remove());
+  after(() => machine.remove());
 
   // Those that drive a browser are drilled in test/services.
   for (const gate of gatesNamed(gateNames).filter(({ existsUnder }) => !existsUnder)) {
     it(`${gate.name}: catches each planted defect and passes each clean change`, async () => {
-      const ground = { folder: pit.root, env: pit.env, rules, dist: join(checkout, "dist") };
+      const ground = {
+        folder: machine.root,
+        env: machine.env,
+        rules,
+        dist: join(checkout, "dist"),
+      };
       const results = await runDrills(ground, gate, drills[gate.name]({ rules, paths: [] }));
       assert.deepEqual(
         results.filter(({ isRight }) => !isRight),
@@ -50,7 +55,7 @@ describe("the drills", () => {
       harsh: { kind: "failed", because: "No.", next: "None." },
     };
     for (const [name, verdict] of Object.entries(verdicts)) {
-      const ground = { folder: pit.root, env: pit.env, rules, dist: "" };
+      const ground = { folder: machine.root, env: machine.env, rules, dist: "" };
       const own = drills["conflict-markers"]({ rules, paths: [] });
       const results = await runDrills(ground, { name, judge: () => verdict }, own);
       assert.ok(

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { commitTree, rebaseChange } from "../../src/git/changes";
 import { findRepository, tipsOf } from "../../src/git/repository";
 import { unresolvedLosses } from "../../src/git/unresolved-losses";
-import { Sandpit } from "../support/sandpit";
+import { TestMachine } from "../support/machine";
 
 const pointer = (digit: number) =>
   `printf 'version https://git-lfs.github.com/spec/v1\\noid sha256:%064d\\nsize 5\\n' ${digit} > f`;
@@ -62,16 +62,16 @@ const cases: Record<string, [string, string, string, string, string]> = {
 };
 
 describe("a change before and after a rebase", () => {
-  let pit: Sandpit;
-  beforeEach(() => void (pit = new Sandpit()));
-  afterEach(() => pit.remove());
+  let machine: TestMachine;
+  beforeEach(() => void (machine = new TestMachine()));
+  afterEach(() => machine.remove());
 
   async function rebase(start: string, own: string, trunks: string) {
-    const repo = pit.repo("shop", { "a.txt": "" });
-    const repository = await findRepository(repo.path, pit.env);
+    const repo = machine.repo("shop", { "a.txt": "" });
+    const repository = await findRepository(repo.path, machine.env);
     const commit = async (from: string, script: string) => {
       const all = `git checkout -qf --detach ${from}; ${script}; git add -A; git commit -qm x --allow-empty`;
-      execFileSync("sh", ["-ec", all], { cwd: repo.path, env: pit.env, stdio: "pipe" });
+      execFileSync("sh", ["-ec", all], { cwd: repo.path, env: machine.env, stdio: "pipe" });
       return (await tipsOf(repository.git, ["HEAD"]))[0];
     };
     const base = await commit("main", start);
@@ -104,8 +104,8 @@ describe("a change before and after a rebase", () => {
   it("finds no fault with a driver that keeps both sides, or where trunk has the change and more", async () => {
     const sorts = driver("sort -u %A %B -o %A");
     assert.equal((await rebase(sorts, "echo task >> f", END)).conflict, undefined);
-    pit.remove();
-    pit = new Sandpit();
+    machine.remove();
+    machine = new TestMachine();
     assert.equal((await rebase(driver("true"), TOP, `${TOP}; ${END}`)).conflict, undefined);
   });
 

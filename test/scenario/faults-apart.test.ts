@@ -12,7 +12,7 @@ describe("one fault holds nothing else", () => {
 
   /** Its task is ahead of the shop's own. */
   async function otherProject(shop: Shop) {
-    const repo = shop.pit.repo("other", { "a.txt": "one\n" });
+    const repo = shop.machine.repo("other", { "a.txt": "one\n" });
     repo.configure({ checks: "none", retrospectives: "off" });
     const { id } = await projectAt(shop.context, repo.path);
     return { id, add: () => operate(shop.context, id, "add", { title: "Other" }).taskId };
@@ -28,7 +28,7 @@ describe("one fault holds nothing else", () => {
       UPDATE projects SET batch = '[]' WHERE id = ${other.id};
       INSERT INTO forgeWatches VALUES (${shop.projectId}, 'nonsense')`);
     sqlite.close();
-    const { code, stderr } = await shop.pit.cli(shop.pit.root, ["run", "--until-idle"]);
+    const { code, stderr } = await shop.machine.cli(shop.machine.root, ["run", "--until-idle"]);
     assert.deepEqual(
       [code, shop.repo.subjects(), shop.context.store.tasks.get(id).state],
       [0, ["B", "Start"], "done"],
@@ -57,7 +57,7 @@ describe("one fault holds nothing else", () => {
     const shop = await open();
     const disk = beforeGit(shop, "write-tree", NO_SPACE);
     const id = shop.add("B");
-    await shop.pit.cli(shop.pit.root, ["run", "--until-idle"]);
+    await shop.machine.cli(shop.machine.root, ["run", "--until-idle"]);
     assert.match(shop.task(id).reason, /^The disk is full/);
     disk.mend();
     await shop.settle();
@@ -70,7 +70,7 @@ describe("one fault holds nothing else", () => {
     const id = shop.add("B");
     await shop.settle();
     const { state, wait, counters } = shop.context.store.tasks.get(id);
-    assert.deepEqual([state, counters.setbacks], ["waiting", 0]);
+    assert.deepEqual([state, counters.failures], ["waiting", 0]);
     assert.match(wait.because, /^The disk is full/);
     disk.mend();
     shop.clockOffsetMs = 60_000;

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { recordsReads } from "../../src/system/access-times";
-import { held, inTurn, writes } from "../support/puppeteer";
+import { held, inTurn, writes } from "../support/scripted-agents";
 import { BROKEN, type Shop, shops } from "../support/shop";
 
 describe("promise 2: a pass means that a fresh clone would pass", () => {
@@ -11,7 +11,7 @@ describe("promise 2: a pass means that a fresh clone would pass", () => {
 
   /** Returns how often it has run. */
   function setUpWith(shop: Shop, setup: string, test: string) {
-    const log = join(shop.pit.root, "setup.log");
+    const log = join(shop.machine.root, "setup.log");
     shop.configure({ setup: `${setup}; echo "$PWD" >> '${log}'`, checks: { test } });
     return () => readFileSync(log, "utf8").match(/checks-\d+$/gm).length;
   }
@@ -30,7 +30,7 @@ describe("promise 2: a pass means that a fresh clone would pass", () => {
     const id = shop.add("Break", build);
     await shop.settle();
     assert.deepEqual([shop.task(id).rounds, shop.repo.read("a.txt")], [2, "two\n"]);
-    if (recordsReads(shop.pit.root)) assert.equal(runs(), 1);
+    if (recordsReads(shop.machine.root)) assert.equal(runs(), 1);
   });
 
   it("sets up again for a change to a source that set-up builds from, and for no other", async () => {
@@ -39,7 +39,7 @@ describe("promise 2: a pass means that a fresh clone would pass", () => {
     const runs = setUpWith(shop, "mkdir dist; cat src/* > dist/all", "! grep BROKEN dist/all");
     shop.add("Notes", writes({ "notes.md": "two\n", "more.md": "new\n" }));
     await shop.settle();
-    if (recordsReads(shop.pit.root)) assert.equal(runs(), 1);
+    if (recordsReads(shop.machine.root)) assert.equal(runs(), 1);
 
     for (const path of ["src/a.txt", "src/b.txt"]) {
       const id = shop.add(path, inTurn(writes({ [path]: BROKEN }), writes({ [path]: "fine\n" })));

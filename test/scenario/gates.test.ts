@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { openDebts } from "../../src/engine/api/views/backlog";
-import { approve, done, gives, inTurn, revise, writes } from "../support/puppeteer";
+import { approve, done, gives, inTurn, revise, writes } from "../support/scripted-agents";
 import { BROKEN, shops } from "../support/shop";
 
 const SUM_TEST = 'require("assert").equal(require("../sum.cjs")(1, 2), 3);\n';
@@ -24,7 +24,7 @@ function lineages(shop, routing: object) {
 
 const modelsOf = (turns) => turns.map(({ env }) => env.MILLWRIGHT_MODEL);
 
-describe("the gates on the line", () => {
+describe("the gates in the engine", () => {
   const open = shops();
 
   it("takes no refusal, error or overspend for work, and keeps the edits", async () => {

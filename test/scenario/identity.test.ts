@@ -15,7 +15,15 @@ import {
   rebaseOnNews,
   whileClosed,
 } from "../support/mishaps";
-import { approve, done, escalate, held, inTurn, type Script, writes } from "../support/puppeteer";
+import {
+  approve,
+  done,
+  escalate,
+  held,
+  inTurn,
+  type Script,
+  writes,
+} from "../support/scripted-agents";
 import { type Shop, shops } from "../support/shop";
 
 const open = shops();
@@ -104,7 +112,7 @@ describe("a repository that moves", () => {
 
   it("takes its submodules along, so that a builder's edits are still snapshotted", async () => {
     const shop = await open();
-    const kit = shop.pit.repo("kit", { "k.txt": "one\n" });
+    const kit = shop.machine.repo("kit", { "k.txt": "one\n" });
     shop.repo.git("-c", "protocol.file.allow=always", "submodule", "add", kit.path, "kit");
     shop.repo.git("commit", "--message", "Add the kit");
     const { id, release } = await halfBuilt(shop);
@@ -140,12 +148,12 @@ describe("a repository that moves", () => {
   it("is not mistaken for its copy, nor for another repository in its place", async () => {
     const shop = await open();
     const id = shop.add("B");
-    const copy = join(shop.pit.root, "copy");
+    const copy = join(shop.machine.root, "copy");
     cpSync(shop.repo.path, copy, { recursive: true });
     assert.notEqual((await projectAt(shop.context, copy)).id, shop.projectId);
 
     moveRepository(shop, "aside");
-    const stranger = shop.pit.repo("shop", { "other.txt": "x" });
+    const stranger = shop.machine.repo("shop", { "other.txt": "x" });
     stranger.configure({ checks: "none" });
     await shop.settle();
     assert.equal(shop.task(id).state, "waiting");
@@ -161,12 +169,12 @@ describe("a repository that moves", () => {
     const shop = await open();
     shop.add("B");
     const before = shop.context.store.projects.all();
-    const other = shop.pit.repo("other", { "other.txt": "x" });
+    const other = shop.machine.repo("other", { "other.txt": "x" });
     moveRepository(shop, "renamed");
     assert.match((await shop.cli("list")).stdout, /\bB\b/);
     assert.match((await shop.cli("doctor")).stdout, /ok +config +Lands on main/);
-    assert.equal((await shop.pit.cli(other.path, ["list", "--json"])).stdout.trim(), "[]");
-    assert.equal((await shop.pit.cli(other.path, ["scorecard"])).code, 0);
+    assert.equal((await shop.machine.cli(other.path, ["list", "--json"])).stdout.trim(), "[]");
+    assert.equal((await shop.machine.cli(other.path, ["scorecard"])).code, 0);
     assert.deepEqual(shop.context.store.projects.all(), before);
     assert.equal(existsSync(join(other.path, ".git", "millwright")), false);
   });
@@ -199,7 +207,7 @@ describe("a repository that is cloned again", () => {
     await shop.settle();
     assert.match(shop.task(id).next, /Its work is kept\./);
     await shop.stop();
-    cloneAgain(shop, join(shop.pit.root, "elsewhere"));
+    cloneAgain(shop, join(shop.machine.root, "elsewhere"));
     rmSync(join(shop.context.home.state, "work"), { recursive: true });
     assert.doesNotMatch(shop.task(id).next, /kept/);
     assert.equal((await projectAt(shop.context, shop.repo.path)).id, shop.projectId);

@@ -6,7 +6,7 @@ import { projectAt } from "../../src/engine/api/commands/projects";
 import { fireJob } from "../../src/engine/schedule/scheduler";
 import { jobsOf } from "../../src/engine/api/views/jobs";
 import { listTasks } from "../../src/engine/api/views/tasks";
-import { gives } from "../support/puppeteer";
+import { gives } from "../support/scripted-agents";
 import { shops } from "../support/shop";
 
 const SKILL = ".claude/skills/audit/SKILL.md";
@@ -89,7 +89,7 @@ describe("scheduled jobs", () => {
 
   it("asks for a path when two projects have the folder's name", async () => {
     const { shop } = await openWith({});
-    await projectAt(shop.context, shop.pit.repo("other/shop", { "a.txt": "one\n" }).path);
+    await projectAt(shop.context, shop.machine.repo("other/shop", { "a.txt": "one\n" }).path);
     assert.match(jobsOf(shop.context)[0].fault.because, /Several projects are called "shop"/);
   });
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { beforeGit, MOVING_TRUNK, NO_SPACE, WRITING_FILES } from "../support/faulty-git";
-import { writes } from "../support/puppeteer";
+import { writes } from "../support/scripted-agents";
 import { type Shop, shops } from "../support/shop";
 
 const HOUR_MS = 3_600_000;
@@ -81,7 +81,7 @@ describe("a landing that goes wrong", () => {
     const shop = await open();
     const id = shop.add("B", writes({ "a.txt": "landed\n" }));
     const git = beforeGit(shop, MOVING_TRUNK, 'rm "$ARMED"; kill -9 $PPID $$');
-    await shop.pit.cli(shop.pit.root, ["run", "--until-idle"]);
+    await shop.machine.cli(shop.machine.root, ["run", "--until-idle"]);
     assert.deepEqual([git.wasReached(), shop.repo.subjects()], [true, ["Start"]]);
 
     shop.repo.write({ "a.txt": "landed\nand mine\n" });

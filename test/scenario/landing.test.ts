@@ -4,8 +4,8 @@ import { chmodSync, existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { projectAt } from "../../src/engine/api/commands/projects";
 import { needs } from "../support/needs";
-import { done, held, writes } from "../support/puppeteer";
-import { Repo, writeFiles } from "../support/sandpit";
+import { done, held, writes } from "../support/scripted-agents";
+import { Repo, writeFiles } from "../support/machine";
 import { shops } from "../support/shop";
 
 const files = { "a.txt": "one\n", "z.txt": "zed\n", ".gitignore": "local.txt\n" };
@@ -120,7 +120,7 @@ describe("landing beside the operator", () => {
 
   it("fast-forwards in the operator's other worktree when trunk is checked out there", async () => {
     const shop = await open({ files });
-    const elsewhere = join(shop.pit.root, "elsewhere");
+    const elsewhere = join(shop.machine.root, "elsewhere");
     shop.repo.git("switch", "--create", "side");
     shop.repo.git("worktree", "add", elsewhere, "main");
     shop.add("Change a", writes({ "a.txt": "landed\n" }));
@@ -132,11 +132,11 @@ describe("landing beside the operator", () => {
   describe("in a worktree that was renamed without git", () => {
     async function renamed() {
       const shop = await open({ files });
-      const [before, after] = ["before", "after"].map((name) => join(shop.pit.root, name));
+      const [before, after] = ["before", "after"].map((name) => join(shop.machine.root, name));
       shop.repo.git("switch", "--create", "side");
       shop.repo.git("worktree", "add", before, "main");
       renameSync(before, after);
-      return { shop, before, worktree: new Repo(after, shop.pit.env) };
+      return { shop, before, worktree: new Repo(after, shop.machine.env) };
     }
 
     it("moves the files too when Millwright is run from there", async () => {
@@ -231,7 +231,7 @@ describe("landing beside the operator", () => {
 
   it("runs none of the repository's hooks, leaves its config as found, and makes only the work branch", async () => {
     const shop = await open();
-    const ran = join(shop.pit.root, "hook-ran");
+    const ran = join(shop.machine.root, "hook-ran");
     const hooks = [
       "pre-commit",
       "commit-msg",
@@ -259,7 +259,7 @@ describe("landing beside the operator", () => {
 
   it("pays for nothing while git has no identity", async () => {
     const shop = await open();
-    writeFiles(shop.pit.env.HOME, { ".gitconfig": "[user]\nuseConfigOnly = true\n" });
+    writeFiles(shop.machine.env.HOME, { ".gitconfig": "[user]\nuseConfigOnly = true\n" });
     const id = shop.add("B");
     await shop.settle();
     assert.match(`${shop.task(id).reason} ${shop.task(id).next}`, /no identity.*user\.name/);
@@ -274,17 +274,17 @@ describe("landing beside the operator", () => {
   it("signs where git is set to sign, and parks the task while the signer hangs", async function () {
     const keygen = needs(this, "ssh-keygen");
     const shop = await open({ config: { land: { signTimeout: "0.3s" } } });
-    const key = join(shop.pit.root, "key");
+    const key = join(shop.machine.root, "key");
     execFileSync(keygen, ["-q", "-t", "ed25519", "-N", "", "-f", key]);
-    writeFiles(shop.pit.root, {
+    writeFiles(shop.machine.root, {
       "hang.sh": "#!/bin/sh\nwhile kill -0 $PPID 2>/dev/null; do sleep 0.1; done\n",
     });
-    chmodSync(join(shop.pit.root, "hang.sh"), 0o755);
+    chmodSync(join(shop.machine.root, "hang.sh"), 0o755);
     const config = {
       "commit.gpgSign": "true",
       "gpg.format": "ssh",
       "user.signingKey": key,
-      "gpg.ssh.program": join(shop.pit.root, "hang.sh"),
+      "gpg.ssh.program": join(shop.machine.root, "hang.sh"),
     };
     for (const entry of Object.entries(config)) shop.repo.git("config", ...entry);
     const id = shop.add("B");
@@ -357,9 +357,9 @@ describe("landing beside the operator", () => {
     shop.add("B");
     await shop.settle();
     await shop.stop();
-    const moved = join(shop.pit.root, "moved");
+    const moved = join(shop.machine.root, "moved");
     renameSync(shop.repo.path, moved);
-    assert.equal((await shop.pit.cli(moved, ["vote", "1", "approve"])).code, 0);
+    assert.equal((await shop.machine.cli(moved, ["vote", "1", "approve"])).code, 0);
     await shop.settle();
     assert.equal(shop.task(1).state, "done");
   });

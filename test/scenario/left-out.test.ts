@@ -33,7 +33,7 @@ describe("a field that a runner with the schema leaves out", function () {
         plan: { runner: "claude", path: claudeBinary, baseUrl: model.url, keyEnv: "KEY" },
       };
       const shop = await open({ settings: { channels, models: undefined } });
-      shop.pit.env.KEY = "made-up-channel-key";
+      shop.machine.env.KEY = "made-up-channel-key";
       const id = shop.add("B");
       await shop.settle();
       assert.equal(shop.task(id).state, "done");

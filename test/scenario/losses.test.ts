@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { done, gives, inTurn, type Script, writes } from "../support/puppeteer";
-import { type Files, Repo, writeFiles } from "../support/sandpit";
+import { done, gives, inTurn, type Script, writes } from "../support/scripted-agents";
+import { type Files, Repo, writeFiles } from "../support/machine";
 import { type Shop, shops } from "../support/shop";
 
 function addSubmodule(shop: Shop) {
-  const kit = shop.pit.repo("kit", { "k.txt": "one\n" });
+  const kit = shop.machine.repo("kit", { "k.txt": "one\n" });
   shop.repo.git("-c", "protocol.file.allow=always", "submodule", "add", kit.path, "kit");
   shop.repo.git("commit", "--message", "Add the kit");
 }
@@ -80,11 +80,11 @@ describe("what a builder did", () => {
 
   it("goes back if it adds a submodule, and lands as plain files only when that is meant", async () => {
     const shop = await open();
-    const kit = shop.pit.repo("kit", { "k.txt": "one\n" });
+    const kit = shop.machine.repo("kit", { "k.txt": "one\n" });
     const adds =
       (path: string): Script =>
       (turn) => {
-        const own = new Repo(turn.cwd, shop.pit.env);
+        const own = new Repo(turn.cwd, shop.machine.env);
         own.git("-c", "protocol.file.allow=always", "submodule", "add", kit.path, path);
         return done();
       };
@@ -115,10 +115,13 @@ describe("what a builder did", () => {
         shop.repo.write({ "z.txt": "the operator's" });
         shop.repo.git("stash");
         writeFiles(turn.cwd, files);
-        new Repo(turn.cwd, shop.pit.env).git("stash", "--include-untracked");
+        new Repo(turn.cwd, shop.machine.env).git("stash", "--include-untracked");
         return done();
       };
-    const pops: Script = (turn) => (new Repo(turn.cwd, shop.pit.env).git("stash", "pop"), done());
+    const pops: Script = (turn) => (
+      new Repo(turn.cwd, shop.machine.env).git("stash", "pop"),
+      done()
+    );
     const left = shop.add("Left", async (turn) => {
       await stashes({ "a.txt": "two\n", "new.txt": "" })(turn);
       return writes({ "b.txt": "" })(turn);

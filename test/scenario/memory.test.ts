@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { noteAt, notesOf } from "../../src/engine/api/views/memory";
 import { lesson, proposal, reflects } from "../support/learning";
-import { gives, held, inTurn, writes } from "../support/puppeteer";
+import { gives, held, inTurn, writes } from "../support/scripted-agents";
 import { shops } from "../support/shop";
 
 const typed = (title: string, more = "") => `# ${title}\n\nSource: a.txt:1\n${more}`;

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { approve, done, held, inTurn, writes } from "../support/puppeteer";
-import { writeFiles } from "../support/sandpit";
+import { approve, done, held, inTurn, writes } from "../support/scripted-agents";
+import { writeFiles } from "../support/machine";
 import { BROKEN, type Shop, shops } from "../support/shop";
 
 const asking = { land: { approval: "ask" } };
@@ -20,14 +20,14 @@ async function approveTogether(shop: Shop) {
 
 /** Makes the next check wait until the test writes a file. */
 function holdChecks(shop: Shop, config = {}) {
-  const [hold, holding] = ["hold", "holding"].map((name) => join(shop.pit.root, name));
+  const [hold, holding] = ["hold", "holding"].map((name) => join(shop.machine.root, name));
   const wait = `while test -e '${hold}'; do touch '${holding}'; sleep 0.02; done`;
   const log = `echo "$(git rev-parse HEAD^{tree}) $PWD" >> '${shop.checkLog}'`;
   shop.configure({ ...config, checks: { test: `${wait}; ${log}` } });
   return {
-    close: () => writeFiles(shop.pit.root, { hold: "" }),
+    close: () => writeFiles(shop.machine.root, { hold: "" }),
     reached: () => shop.until(() => existsSync(holding)),
-    open: () => writeFiles(shop.pit.root, { hold: null }),
+    open: () => writeFiles(shop.machine.root, { hold: null }),
   };
 }
 
@@ -192,7 +192,7 @@ describe("the merge queue", () => {
 
   it("never retries a failure into a pass unseen: the flaky check goes on record", async () => {
     const shop = await open();
-    const once = join(shop.pit.root, "failed-once");
+    const once = join(shop.machine.root, "failed-once");
     shop.configure({
       checks: { dicey: `test ! -e b.txt || test -e '${once}' || { touch '${once}'; exit 1; }` },
     });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { queueOf } from "../../src/engine/api/views/queue";
-import { held, inTurn, writes } from "../support/puppeteer";
+import { held, inTurn, writes } from "../support/scripted-agents";
 import { BROKEN, type Shop, shops } from "../support/shop";
 
 const MINUTE_MS = 60_000;
@@ -20,7 +20,7 @@ async function later(shop: Shop, minutes: number) {
 
 /** A command that says `words` and fails for as long as the returned switch is off. */
 function service(shop: Shop, words: string) {
-  const flag = join(shop.pit.root, "down");
+  const flag = join(shop.machine.root, "down");
   return {
     command: `test ! -e '${flag}' || { echo '${words}'; exit 1; }`,
     stop: () => writeFileSync(flag, ""),
@@ -35,7 +35,7 @@ function flakyCheck(
   results: string,
   { words = "timed out", config = {} } = {},
 ) {
-  const file = join(shop.pit.root, "results");
+  const file = join(shop.machine.root, "results");
   writeFileSync(file, results);
   const take = `left=$(cat '${file}'); printf %s "\${left#?}" > '${file}'`;
   const test = `${when} || exit 0; ${take}; case $left in F*) echo '${words}'; exit 1;; esac`;
@@ -197,7 +197,7 @@ describe("a fault that is not the change's", () => {
 
   it("costs no round when a criterion's command is flaky", async () => {
     const shop = await open();
-    const mark = join(shop.pit.root, "ran");
+    const mark = join(shop.machine.root, "ran");
     const criteria = [`run: test -e '${mark}' || { touch '${mark}'; exit 1; }`];
     const id = shop.add("B", undefined, { criteria });
     await shop.settle();

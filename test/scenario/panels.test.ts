@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { argues, proposes } from "../support/planning";
-import { escalate, gives, held, inTurn } from "../support/puppeteer";
+import { escalate, gives, held, inTurn } from "../support/scripted-agents";
 import { shops } from "../support/shop";
 
 const modelOf = ({ env }) => env.MILLWRIGHT_MODEL;

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { openIdeas } from "../../src/engine/api/views/backlog";
 import { plans, replies } from "../support/planning";
-import { gives, held, inTurn, writes } from "../support/puppeteer";
+import { gives, held, inTurn, writes } from "../support/scripted-agents";
 import { shops } from "../support/shop";
 
 const search = () =>
@@ -108,7 +108,7 @@ describe("from an idea to a plan", () => {
     const [stale] = shop.ballots();
 
     const written = (await shop.cli("plan", `${id}`)).stdout;
-    const edit = (text) => shop.pit.cli(shop.repo.path, ["plan", `${id}`, "--file", "-"], text);
+    const edit = (text) => shop.machine.cli(shop.repo.path, ["plan", `${id}`, "--file", "-"], text);
     const refused = await edit(written.replace("size: small", "size: tiny"));
     assert.equal(refused.code, 2);
     assert.match(refused.stderr, /Line \d+: size: expected small[^]*\nNext:/);
@@ -143,8 +143,8 @@ describe("from an idea to a plan", () => {
     const shop = await open();
     const list =
       "# Gifts\n\n## First\n- [x] Done before\n- [ ] Wrap\n- [ ] Label\n\n## Then\n- [ ] Send\n";
-    shop.pit.repo("notes").write({ "gifts.md": list });
-    const file = join(shop.pit.root, "notes", "gifts.md");
+    shop.machine.repo("notes").write({ "gifts.md": list });
+    const file = join(shop.machine.root, "notes", "gifts.md");
     const filed = JSON.parse((await shop.cli("import", file, "--json")).stdout);
     assert.deepEqual(
       filed.map(({ title, after, stream }) => [title, after, stream]),
@@ -154,7 +154,7 @@ describe("from an idea to a plan", () => {
         ["Send", [1, 2], "gifts"],
       ],
     );
-    shop.pit.repo("notes").write({ "gifts.md": `\uFEFF${list.replaceAll("\n", "\r\n")}` });
+    shop.machine.repo("notes").write({ "gifts.md": `\uFEFF${list.replaceAll("\n", "\r\n")}` });
     assert.match((await shop.cli("import", file)).stdout, /already filed, from #1/);
     assert.deepEqual(JSON.parse((await shop.cli("import", file, "--json")).stdout), filed);
   });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { queueOf } from "../../src/engine/api/views/queue";
 import { isAlive } from "../support/processes";
-import { done, held, inTurn, writes } from "../support/puppeteer";
+import { done, held, inTurn, writes } from "../support/scripted-agents";
 import { shops } from "../support/shop";
 
 describe("the queue", () => {
@@ -176,15 +176,15 @@ describe("the queue", () => {
 
   it("shares one cap between projects, and keeps each project's tasks to itself", async () => {
     const shop = await open({ settings: { concurrency: 1 } });
-    const other = shop.pit.repo("other", { "x.txt": "x" }, "master");
+    const other = shop.machine.repo("other", { "x.txt": "x" }, "master");
     other.configure({ checks: { test: "true" } });
     const build = held(writes({ "b.txt": "b" }));
     shop.add("Here", build);
-    await shop.pit.cli(other.path, ["add", "There"]);
+    await shop.machine.cli(other.path, ["add", "There"]);
     await shop.start();
     await build.reached;
     assert.equal(
-      JSON.parse((await shop.pit.cli(other.path, ["show", "2", "--json"])).stdout).state,
+      JSON.parse((await shop.machine.cli(other.path, ["show", "2", "--json"])).stdout).state,
       "queued",
     );
     assert.equal((await shop.cli("cancel", "2")).code, 1);

@@ -8,7 +8,7 @@ import {
   type Script,
   startScriptedModel,
 } from "../support/scripted-model";
-import { writeFiles } from "../support/sandpit";
+import { writeFiles } from "../support/machine";
 import { bash, isBuilder, taskOf, windowHeaders, work } from "../support/scripted-work";
 import { type Shop, shops } from "../support/shop";
 
@@ -30,7 +30,7 @@ describe("quota and cost, with the real Claude Code", function () {
   }
 
   function useClaude(shop: Shop, url: string, channel: object, settings = {}) {
-    shop.pit.env.KEY = "made-up-channel-key";
+    shop.machine.env.KEY = "made-up-channel-key";
     const channels = { plan: { runner: "claude", path: claudeBinary, baseUrl: url, ...channel } };
     shop.settings({ channels, models: undefined, ...settings });
   }
@@ -50,7 +50,7 @@ describe("quota and cost, with the real Claude Code", function () {
       return { ...work(request), headers: windowHeaders(window.used, window.resetsAtMs) };
     });
     useClaude(shop, model.url, signedIn, { budget: { dailyUsd: 0.01 } });
-    shop.pit.env.ANTHROPIC_API_KEY = "made-up-shell-key";
+    shop.machine.env.ANTHROPIC_API_KEY = "made-up-shell-key";
     const ids = [shop.add("Task 1")];
     await shop.settle();
     ids.push(
@@ -168,9 +168,12 @@ describe("quota and cost, with the real Claude Code", function () {
       ids.map((id) => [shop.task(id).state, shop.task(id).rounds]),
       ids.map(() => ["done", 1]),
     );
-    assert.throws(() => execFileSync("grep", ["-r", "made-up-channel-key", shop.pit.homeRoot]), {
-      status: 1,
-    });
+    assert.throws(
+      () => execFileSync("grep", ["-r", "made-up-channel-key", shop.machine.homeRoot]),
+      {
+        status: 1,
+      },
+    );
   });
 
   it("sends small work to the cheap model at low effort, and keeps large work waiting through an overload", async () => {
@@ -289,7 +292,7 @@ describe("quota and cost, with the real Claude Code", function () {
     );
     const { windows, underPressure } = quotaOf(shop.context).channels[1];
     assert.deepEqual([windows[0].name, windows[0].used, underPressure], ["requests", 0.8, true]);
-    assert.throws(() => execFileSync("grep", ["-r", "made-up-stored-key", shop.pit.homeRoot]), {
+    assert.throws(() => execFileSync("grep", ["-r", "made-up-stored-key", shop.machine.homeRoot]), {
       status: 1,
     });
   });
@@ -321,7 +324,7 @@ describe("quota and cost, with the real Claude Code", function () {
       expiresAt: Date.now() + HOUR_MS,
       scopes: ["user:inference"],
     };
-    writeFiles(shop.pit.env.HOME, {
+    writeFiles(shop.machine.env.HOME, {
       ".claude/.credentials.json": JSON.stringify({ claudeAiOauth }),
     });
     const tokensSent = async (channel) => {
@@ -424,7 +427,7 @@ describe("quota and cost, with the real Claude Code", function () {
         routing: { review: ["judge"] },
         budget: { dailyUsd, strict: true },
       });
-    shop.pit.env.KEY = "made-up-key";
+    shop.machine.env.KEY = "made-up-key";
     useBudget(0.26);
     const id = shop.add("Task");
     await shop.settle();

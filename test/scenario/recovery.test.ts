@@ -10,12 +10,12 @@ import { engineIsRunning } from "../../src/engine/state/engine-lock";
 import { openSqlite } from "../../src/system/sqlite";
 import { MOVING_TRUNK } from "../support/faulty-git";
 import { isAlive } from "../support/processes";
-import { done, held, inTurn, writes } from "../support/puppeteer";
-import { cliFile, writeFiles } from "../support/sandpit";
+import { done, held, inTurn, writes } from "../support/scripted-agents";
+import { cliFile, writeFiles } from "../support/machine";
 import { type Shop, shops } from "../support/shop";
 
 async function startEngine(shop: Shop, ...flags: string[]) {
-  const engine = shop.pit.startCli(shop.repo.path, ["run", ...flags]);
+  const engine = shop.machine.startCli(shop.repo.path, ["run", ...flags]);
   await shop.until(() => engineIsRunning(shop.context.home));
   return engine;
 }
@@ -27,14 +27,14 @@ async function kill(engine) {
 
 /** Puts a program in front of the machine's own, for this shop's engines. */
 function shadow(shop: Shop, name: string, script: string) {
-  writeFiles(shop.pit.root, { [`bin/${name}`]: `#!/bin/sh\n${script}\n` });
-  chmodSync(join(shop.pit.root, "bin", name), 0o755);
-  shop.pit.env.PATH = `${join(shop.pit.root, "bin")}:${shop.pit.env.PATH}`;
+  writeFiles(shop.machine.root, { [`bin/${name}`]: `#!/bin/sh\n${script}\n` });
+  chmodSync(join(shop.machine.root, "bin", name), 0o755);
+  shop.machine.env.PATH = `${join(shop.machine.root, "bin")}:${shop.machine.env.PATH}`;
 }
 
 /** The first git that is given `word` runs `script`, whose parent is the engine. */
 function onceInGit(shop: Shop, word: string, script: string) {
-  const mark = join(shop.pit.root, "interrupted");
+  const mark = join(shop.machine.root, "interrupted");
   const first = `case " $* " in *" ${word} "*) mkdir '${mark}' 2>/dev/null && { ${script}; };; esac`;
   shadow(shop, "git", `GIT='${which.sync("git")}'\n${first}\nexec "$GIT" "$@"`);
 }
@@ -92,7 +92,7 @@ describe("recovery", () => {
     shop.add("B", build);
     await shop.start();
     await build.reached;
-    const follower = shop.pit.startCli(shop.repo.path, ["run", "--until-idle"]);
+    const follower = shop.machine.startCli(shop.repo.path, ["run", "--until-idle"]);
     await once(follower.child.stdout, "readable");
     build.release();
     const { code, stdout } = await follower.ended;
@@ -226,7 +226,7 @@ describe("recovery", () => {
 
   it("starts no process while it is idle or while a worktree churns", async () => {
     const shop = await open();
-    const log = join(shop.pit.root, "git.log");
+    const log = join(shop.machine.root, "git.log");
     shadow(shop, "git", `echo "$*" >> '${log}'; exec '${which.sync("git")}' "$@"`);
     await shop.cli("list");
     const build = held(writes({ "b.txt": "b" }));
@@ -255,7 +255,7 @@ describe("recovery", () => {
   it("holds off idle sleep while work remains, and no longer", async function () {
     if (process.platform === "win32") this.skip();
     const shop = await open({ settings: { keepAwake: true } });
-    const awake = join(shop.pit.root, "awake");
+    const awake = join(shop.machine.root, "awake");
     for (const name of ["systemd-inhibit", "caffeinate"])
       shadow(shop, name, `touch '${awake}'; cat; rm '${awake}'`);
     const build = held(writes({ "b.txt": "b" }));
@@ -303,7 +303,7 @@ describe("recovery", () => {
 
     const unread = spawn(process.execPath, [cliFile, "run", "--until-idle"], {
       cwd: shop.repo.path,
-      env: shop.pit.env,
+      env: shop.machine.env,
     });
     unread.stdout.destroy();
     build.release();

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { held, writes } from "../support/puppeteer";
-import { writeFiles } from "../support/sandpit";
+import { held, writes } from "../support/scripted-agents";
+import { writeFiles } from "../support/machine";
 import { BROKEN, shops } from "../support/shop";
 
 describe("a trunk whose checks do not pass", () => {
@@ -56,14 +56,14 @@ describe("a trunk whose checks do not pass", () => {
 
   it('tells "cannot run here" from red, and looks again on a retry', async () => {
     const shop = await open();
-    const script = join(shop.pit.root, "tool.sh");
+    const script = join(shop.machine.root, "tool.sh");
     shop.configure({ checks: { test: `test -e '${script}' || no-such-tool` } });
     const id = shop.add("B");
     await shop.settle();
     assert.match(shop.task(id).reason, /cannot run here/);
     assert.match(shop.task(id).detail, /no-such-tool.*not found/);
 
-    writeFiles(shop.pit.root, { "tool.sh": "" });
+    writeFiles(shop.machine.root, { "tool.sh": "" });
     shop.do("retry", { id });
     await shop.settle();
     assert.equal(shop.task(id).state, "done");

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { reportOf, reportStamp } from "../../src/engine/api/views/report";
 import { addPastProject, addPastTask } from "../support/past-work";
-import { writes } from "../support/puppeteer";
+import { writes } from "../support/scripted-agents";
 import { BROKEN, shops } from "../support/shop";
 
 describe("millwright report", () => {
@@ -10,7 +10,7 @@ describe("millwright report", () => {
 
   it("reports the engine's own work as text, JSON and CSV, from outside any repository", async () => {
     const shop = await open();
-    const report = (...args: string[]) => shop.pit.cli(shop.pit.root, ["report", ...args]);
+    const report = (...args: string[]) => shop.machine.cli(shop.machine.root, ["report", ...args]);
     assert.match((await report()).stdout, /No tasks in this period.*millwright add/);
 
     const stamp = reportStamp(shop.context, 7);
@@ -42,7 +42,7 @@ describe("millwright report", () => {
 
   it("cuts days at local midnight when the clocks change, and tells namesakes apart", async () => {
     const shop = await open();
-    const namesake = join(shop.pit.root, "other", "shop");
+    const namesake = join(shop.machine.root, "other", "shop");
     const land = (projectId: number, at: string, costUsd: number) => {
       const past = { title: at, changedAtMs: Date.parse(at), sessions: [{ costUsd }] };
       addPastTask(shop.context, projectId, past);
@@ -52,7 +52,7 @@ describe("millwright report", () => {
     land(shop.projectId, "2025-11-02T23:59-05:00", 4);
     land(addPastProject(shop.context, namesake), "2025-11-03T00:00-05:00", 8);
 
-    shop.pit.env.TZ = "America/New_York";
+    shop.machine.env.TZ = "America/New_York";
     const view = JSON.parse((await shop.cli("report", "--json", "--days", "all")).stdout);
     assert.deepEqual(
       view.days.slice(0, 3).map(({ name, cost }) => `${name} $${cost.usd}`),

@@ -25,7 +25,7 @@ describe("a conversation with the real Claude Code", function () {
       answers(plans("Search", [{ title: "Index names" }])),
     ]);
     try {
-      shop.pit.env.KEY = "made-up-channel-key";
+      shop.machine.env.KEY = "made-up-channel-key";
       const channel = { runner: "claude", path: claudeBinary, baseUrl: model.url, keyEnv: "KEY" };
       shop.settings({ channels: { channel }, models: undefined });
       const id = shop.add("Some kind of search", undefined, { workflow: "conversation" });
@@ -39,7 +39,7 @@ describe("a conversation with the real Claude Code", function () {
       assert.match(resumed.raw, /Prices are in cents[^]*Since your last result[^]*Shoppers/);
       assert.doesNotMatch(resumed.raw, /The exchange so far/);
 
-      rmSync(join(shop.pit.env.HOME, ".claude", "projects"), { recursive: true });
+      rmSync(join(shop.machine.env.HOME, ".claude", "projects"), { recursive: true });
       shop.do("say", { id, text: "And staff." });
       await shop.settle();
       assert.match(model.requests[3].raw, /I have read it[^]*Shoppers[^]*Thanks[^]*And staff/);

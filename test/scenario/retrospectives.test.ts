@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { openIdeas } from "../../src/engine/api/views/backlog";
 import { listTasks } from "../../src/engine/api/views/tasks";
 import { lesson, proposal, reflects, weighs, withProposals } from "../support/learning";
-import { approve, inTurn, revise, writes } from "../support/puppeteer";
+import { approve, inTurn, revise, writes } from "../support/scripted-agents";
 import { shops } from "../support/shop";
 
 const twoRounds = (turn) => writes({ "a.txt": `round ${turn.round}\n` })(turn);

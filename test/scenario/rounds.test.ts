@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { approve, done, escalate, held, inTurn, revise, writes } from "../support/puppeteer";
+import { approve, done, escalate, held, inTurn, revise, writes } from "../support/scripted-agents";
 import { BROKEN, shops } from "../support/shop";
 
 describe("a task's rounds", () => {
@@ -232,7 +232,7 @@ phases:
 
   it("gives agents and checks an allow-listed environment, and a key only to the channel that asks", async () => {
     const shop = await open();
-    Object.assign(shop.pit.env, {
+    Object.assign(shop.machine.env, {
       ANTHROPIC_API_KEY: "made-up-host-key",
       PUPPET_KEY: "made-up-puppet-key",
     });

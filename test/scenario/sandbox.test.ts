@@ -11,12 +11,12 @@ import { join } from "node:path";
 import { readSettings } from "../../src/config/settings";
 import { storeFile } from "../../src/engine/state/context";
 import { needs } from "../support/needs";
-import { writes } from "../support/puppeteer";
-import { writeFiles } from "../support/sandpit";
+import { writes } from "../support/scripted-agents";
+import { writeFiles } from "../support/machine";
 import { claudeBinary, startScriptedModel } from "../support/scripted-model";
 import { shops } from "../support/shop";
 
-describe("the line with the sandbox on", () => {
+describe("the engine with the sandbox on", () => {
   before(function () {
     needs(this, "sandbox");
   });
@@ -49,11 +49,11 @@ describe("the line with the sandbox on", () => {
       report({ verdict: "APPROVED", findings: [] }),
     ]);
     try {
-      Object.assign(shop.pit.env, {
+      Object.assign(shop.machine.env, {
         CHANNEL_KEY: "made-up-channel-key",
         ANTHROPIC_API_KEY: "made-up-host-key",
       });
-      shop.pit.settings({
+      shop.machine.settings({
         channels: {
           mine: { runner: "claude", path: claudeBinary, baseUrl: model.url, keyEnv: "CHANNEL_KEY" },
         },
@@ -95,8 +95,8 @@ describe("the line with the sandbox on", () => {
   it("keeps checks from the store and the settings, however wide the grant", async () => {
     const { shop, grant } = await openConfined({});
     const [store, settings] = [storeFile(shop.context.home), shop.context.home.settingsFile];
-    grant({ write: [shop.pit.root] });
-    const attempts = `cat '${store}' > '${shop.pit.root}/stolen'; echo x > '${store}'; echo '#' >> '${settings}'; touch '${shop.repo.path}/.git/x'`;
+    grant({ write: [shop.machine.root] });
+    const attempts = `cat '${store}' > '${shop.machine.root}/stolen'; echo x > '${store}'; echo '#' >> '${settings}'; touch '${shop.repo.path}/.git/x'`;
     shop.configure({ checks: { test: `${attempts}; true` } });
     const before = readFileSync(settings, "utf8");
     const id = shop.add("B");
@@ -104,7 +104,7 @@ describe("the line with the sandbox on", () => {
 
     assert.equal(shop.task(id).state, "done");
     assert.deepEqual(
-      [readFileSync(join(shop.pit.root, "stolen"), "utf8"), readFileSync(settings, "utf8")],
+      [readFileSync(join(shop.machine.root, "stolen"), "utf8"), readFileSync(settings, "utf8")],
       ["", before],
     );
     assert.equal(existsSync(join(shop.repo.path, ".git/x")), false);
@@ -119,7 +119,7 @@ describe("the line with the sandbox on", () => {
 
   it("asks once for all tasks about what a check lacks, and Allow costs no round", async () => {
     const { shop } = await openConfined({});
-    const cache = join(shop.pit.root, "cache");
+    const cache = join(shop.machine.root, "cache");
     writeFiles(cache, { keep: "" });
     shop.configure({ checks: { test: `test ! -e wants || echo > '${cache}/entry'` } });
     const ids = ["A", "B"].map((name) => shop.add(name, writes({ wants: "", [name]: "" })));
@@ -145,7 +145,7 @@ describe("the line with the sandbox on", () => {
 
   it("does not ask again after Refuse, until the task that it has stopped is retried", async () => {
     const { shop } = await openConfined({});
-    const prices = join(shop.pit.env.HOME, "prices.csv");
+    const prices = join(shop.machine.env.HOME, "prices.csv");
     writeFiles("/", { [prices]: "1" });
     shop.configure({ setup: `cat '${prices}'`, checks: { test: "true" } });
     const id = shop.add("B");
@@ -183,7 +183,7 @@ describe("the line with the sandbox on", () => {
 
   it("asks about what stopped the real Claude Code, and goes on with the same round", async () => {
     const shop = await open({ config: { checks: { test: "true" } } });
-    const prices = join(shop.pit.env.HOME, "prices.csv");
+    const prices = join(shop.machine.env.HOME, "prices.csv");
     writeFiles("/", { [prices]: "tea,3" });
     const copy = { tool: "Bash", input: { command: `cp '${prices}' .` } };
     const report = (input) => ({ tool: "StructuredOutput", input });
@@ -195,14 +195,14 @@ describe("the line with the sandbox on", () => {
       report({ verdict: "APPROVED", findings: [] }),
     ]);
     try {
-      shop.pit.env.CHANNEL_KEY = "made-up-channel-key";
+      shop.machine.env.CHANNEL_KEY = "made-up-channel-key";
       const mine = {
         runner: "claude",
         path: claudeBinary,
         baseUrl: model.url,
         keyEnv: "CHANNEL_KEY",
       };
-      shop.pit.settings({ channels: { mine } });
+      shop.machine.settings({ channels: { mine } });
       const id = shop.add("Add the prices");
       await shop.settle();
       const question = `The builder wants to read ${prices}. Allow it for this project?`;
@@ -221,7 +221,7 @@ describe("the line with the sandbox on", () => {
     const shop = await open({
       config: { checks: { test: "touch ~/.npm/_cacache/planted; true" } },
     });
-    writeFiles(shop.pit.env.HOME, { ".npm/_cacache/own": "" });
+    writeFiles(shop.machine.env.HOME, { ".npm/_cacache/own": "" });
     const file = shop.context.home.settingsFile;
     const grants = { write: ["~/.npm/_cacache", "~/data"], ports: [shop.agents.port] };
     shop.settings({ sandbox: { grants: { [shop.repo.path]: grants } } });
@@ -230,7 +230,7 @@ describe("the line with the sandbox on", () => {
     await shop.settle();
 
     assert.equal(shop.task(id).state, "done");
-    assert.deepEqual(readdirSync(join(shop.pit.env.HOME, ".npm/_cacache")), ["own"]);
+    assert.deepEqual(readdirSync(join(shop.machine.env.HOME, ".npm/_cacache")), ["own"]);
     assert.deepEqual(readSettings(file).sandbox.grants[shop.repo.path].write, ["~/data"]);
     assert.match(readFileSync(file, "utf8"), /# Mine/);
   });
@@ -240,7 +240,7 @@ describe("the line with the sandbox on", () => {
       "mkdir -p ~/.nuget ~/.local/share/venvs && echo lib | tee ~/.nuget/dep ~/.local/share/venvs/dep";
     const test = "grep lib ~/.nuget/dep && grep lib ~/.local/share/venvs/dep && sdk && linked";
     const { shop } = await openConfined({ config: { setup, checks: { test } } });
-    const { env, root } = shop.pit;
+    const { env, root } = shop.machine;
     writeFiles(env.HOME, {
       "sdk/VERSION": "1",
       "sdk/boot/main": "true",
@@ -263,7 +263,10 @@ describe("the line with the sandbox on", () => {
     const { shop } = await openConfined({ config: { checks: { test: "true" } } });
     const id = shop.add("Add b");
     await shop.settle();
-    assert.match((await shop.pit.cli(shop.turns(id)[0].cwd, ["show", String(id)])).stdout, /Add b/);
+    assert.match(
+      (await shop.machine.cli(shop.turns(id)[0].cwd, ["show", String(id)])).stdout,
+      /Add b/,
+    );
   });
 
   it("gives checks a cache that no builder writes to", async () => {

@@ -8,7 +8,7 @@ import { dateOf } from "../../src/engine/state/dates";
 import { periodNamed, scorecardOf } from "../../src/engine/api/views/scorecard";
 import { addPastBallot, addPastLanding, tally } from "../support/past-landings";
 import { addPastProject, addPastTask } from "../support/past-work";
-import { gives, writes } from "../support/puppeteer";
+import { gives, writes } from "../support/scripted-agents";
 import { type Shop, shops } from "../support/shop";
 
 const cardOf = ({ context, projectId }: Shop, since = "all", stream: string | null = null) =>
@@ -133,7 +133,7 @@ describe("the scorecard", () => {
   it("says unknown where nothing was recorded, and never zero", async () => {
     const shop = await open();
     addPastTask(shop.context, shop.projectId, { title: "Bare", sessions: [{ costUsd: null }] });
-    shop.pit.settings({ concurrency: "many" });
+    shop.machine.settings({ concurrency: "many" });
     for (const name of ["Tests", "Lines", "Dependencies", "Public surface", "Cost", "Quota now"])
       assert.equal(tile(cardOf(shop), name).value, "Unknown", name);
 

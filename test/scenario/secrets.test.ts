@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { approve, done, gives, inTurn, revise, writes } from "../support/puppeteer";
-import { writeFiles } from "../support/sandpit";
+import { approve, done, gives, inTurn, revise, writes } from "../support/scripted-agents";
+import { writeFiles } from "../support/machine";
 import { type Shop, shops } from "../support/shop";
 
 const PHRASE = "plum-walnut-teapot";
@@ -17,7 +17,7 @@ describe("a secret whose value is known", () => {
       config: { copy: [".env"], ...config },
       settings: { forges: { "forge.example": { kind: "gitea", tokenEnv: "FORGE_TOKEN" } } },
     });
-    shop.pit.env.FORGE_TOKEN = KEY;
+    shop.machine.env.FORGE_TOKEN = KEY;
     writeFiles(shop.repo.path, {
       ".env": `NODE_ENV=development\nSHOP_PHRASE=${PHRASE}\nDEV_KEY=${SHARED}\n`,
     });

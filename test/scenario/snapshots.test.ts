@@ -11,17 +11,17 @@ import { snapshotWork } from "../../src/git/snapshot";
 import { mixedTree, treeAt } from "../../src/git/trees";
 import { untracked } from "../../src/git/untracked";
 import { createWorktree } from "../../src/git/worktree";
-import { type Files, type Repo, Sandpit, writeFiles } from "../support/sandpit";
+import { type Files, type Repo, TestMachine, writeFiles } from "../support/machine";
 
-let pit: Sandpit;
+let machine: TestMachine;
 const sh = (cwd: string, script: string) =>
-  execFileSync("sh", ["-ec", script], { cwd, env: pit.env, encoding: "utf8", stdio: "pipe" });
+  execFileSync("sh", ["-ec", script], { cwd, env: machine.env, encoding: "utf8", stdio: "pipe" });
 
 /** A worktree as a builder gets it. */
 async function handOver(repo: Repo, { setup = "", copy = [] as string[] } = {}) {
-  const repository = await findRepository(repo.path, pit.env);
+  const repository = await findRepository(repo.path, machine.env);
   const base = repo.git("rev-parse", "HEAD");
-  const place = await createWorktree(repository, join(pit.root, "worktree"), base);
+  const place = await createWorktree(repository, join(machine.root, "worktree"), base);
   await resetWorktree(repository, place, { commit: base, head: base, kept: [] });
   sh(place.path, setup);
   const kept = await untracked(repository, place);
@@ -40,17 +40,21 @@ async function handOver(repo: Repo, { setup = "", copy = [] as string[] } = {}) 
   return { repository, base, path: place.path, copied, after, reset };
 }
 
-function inSandpits() {
-  beforeEach(() => void (pit = new Sandpit()));
-  afterEach(() => pit.remove());
+function inTestMachines() {
+  beforeEach(() => void (machine = new TestMachine()));
+  afterEach(() => machine.remove());
 }
 
 describe("a snapshot against its worktree", () => {
-  inSandpits();
+  inTestMachines();
 
   it("keeps and names source that an ignore rule hides", async () => {
     const ignored = "lib/\nbuild/\n*.log\ndata/\n.env*\n/tools/\n__pycache__/\n";
-    const repo = pit.repo("shop", { ".gitignore": ignored, "src/index.js": "", "test/a.js": "" });
+    const repo = machine.repo("shop", {
+      ".gitignore": ignored,
+      "src/index.js": "",
+      "test/a.js": "",
+    });
     const hidden = {
       ".env.example": "KEY=\n",
       "data/prices.json": "{}",
@@ -121,7 +125,7 @@ describe("a snapshot against its worktree", () => {
       "node_modules dist build target coverage out obj generated .next env lib esm public bin logs";
     const files =
       "*.egg-info *.css *_version.py *_pb2.py settings.js test/**/got.js *.log *.xml .env *-lock.json";
-    const repo = pit.repo("shop", {
+    const repo = machine.repo("shop", {
       ".gitignore": `${folders} ${files}`.replaceAll(" ", "\n"),
       "package.json": '{ "module": "./esm/index.js" }',
       "packages/app/package.json": "{}",
@@ -141,7 +145,7 @@ describe("a snapshot against its worktree", () => {
       ".gitignore": ignored,
       "package.json": '{ "scripts": { "clean": "rm -r tmp" } }',
     };
-    const { after } = await handOver(pit.repo("shop", files), { setup: "mkdir tmp" });
+    const { after } = await handOver(machine.repo("shop", files), { setup: "mkdir tmp" });
     const hidden = {
       "src/dist/normal.ts": 'import "./erf";',
       "src/dist/erf.ts": "",
@@ -171,7 +175,7 @@ describe("a snapshot against its worktree", () => {
   });
 
   it("takes nothing there that a tool or a test makes for a loss, though the change names it", async () => {
-    const repo = pit.repo("shop", {
+    const repo = machine.repo("shop", {
       ".gitignore": "dist\ngen\ntmp\n",
       "package.json": '{ "scripts": { "api": "openapi --out src/api/gen" } }',
       "packages/app/package.json": "{}",
@@ -206,7 +210,7 @@ describe("a snapshot against its worktree", () => {
   });
 
   it("keeps and names an ignored file that was added by force, whatever it looks like", async () => {
-    const repo = pit.repo("shop", { ".gitignore": "dist\n*.log\ndeps\n.env\n", "old.log": "" });
+    const repo = machine.repo("shop", { ".gitignore": "dist\n*.log\ndeps\n.env\n", "old.log": "" });
     repo.write({ ".env": "KEY=made-up" });
     const setup = "mkdir deps; touch deps/made.o";
     const { after } = await handOver(repo, { setup, copy: [".env"] });
@@ -218,7 +222,7 @@ describe("a snapshot against its worktree", () => {
   });
 
   it("tells a builder's files from set-up's and from copies, in the same folders", async () => {
-    const repo = pit.repo("shop", { ".gitignore": "stubs\nlocal\n.env\n" });
+    const repo = machine.repo("shop", { ".gitignore": "stubs\nlocal\n.env\n" });
     repo.write({ ".env": "A=1\n", "local/a.js": "", "local/dev.db": "\0", "local/same.js": "1" });
     const setup =
       "mkdir stubs api; touch stubs/made.js; for n in $(seq 201); do : > api/$n.js; done";
@@ -240,7 +244,7 @@ describe("a snapshot against its worktree", () => {
   });
 
   it("keeps odd names, nested repositories, modes and empty files, and names what git refuses", async () => {
-    const repo = pit.repo("shop", {
+    const repo = machine.repo("shop", {
       "run.sh": "",
       "was-file": "",
       "Dir/a.txt": "a",
@@ -289,10 +293,10 @@ lines' ':(top)x' 'git~1'
     const LOCAL = "git -c protocol.file.allow=always";
     let repo: Repo;
     beforeEach(() => {
-      pit.repo("deep", { "deep.txt": "deep\n" });
-      const kit = pit.repo("kit", { "k.js": "one\n", "old.js": "", ".gitignore": "lib\n" });
+      machine.repo("deep", { "deep.txt": "deep\n" });
+      const kit = machine.repo("kit", { "k.js": "one\n", "old.js": "", ".gitignore": "lib\n" });
       sh(kit.path, `${LOCAL} submodule add ../deep deep; git commit -m Deep`);
-      repo = pit.repo("shop", { "a.txt": "" });
+      repo = machine.repo("shop", { "a.txt": "" });
       sh(
         repo.path,
         `${LOCAL} submodule add ../kit kit; ${LOCAL} submodule add ../deep empty; git commit -m Kit
@@ -328,7 +332,7 @@ lines' ':(top)x' 'git~1'
 
     it("lets a builder fill one, and lands no pin of a commit that it made there", async () => {
       const { after, reset } = await handOver(repo);
-      const filled = await after(`git clone -q '${pit.root}/deep' empty`);
+      const filled = await after(`git clone -q '${machine.root}/deep' empty`);
       assert.deepEqual([filled.changed, filled.named], [[], []]);
       const { changed, named } = await after(`
         cd empty; echo more >> deep.txt; git commit -qam Mine
@@ -341,21 +345,24 @@ lines' ':(top)x' 'git~1'
 });
 
 describe("what copy brings", () => {
-  inSandpits();
+  inTestMachines();
 
   it("has each link into the checkout lead into the worktree, and no link lead out", async () => {
-    const repo = pit.repo("shop", { ".gitignore": "node_modules\n", "packages/sums/index.js": "" });
-    writeFiles(pit.root, { "secrets/env": "KEY=made-up", "store/tool/cli.js": "cli" });
+    const repo = machine.repo("shop", {
+      ".gitignore": "node_modules\n",
+      "packages/sums/index.js": "",
+    });
+    writeFiles(machine.root, { "secrets/env": "KEY=made-up", "store/tool/cli.js": "cli" });
     repo.write({ "packages/sums/dist/old.js": "", "local.env": "local" });
     sh(
       repo.path,
-      `ln -s shop ../alias; ln -s '${pit.root}/secrets/env' .env; ln -s local.env .env.test
+      `ln -s shop ../alias; ln -s '${machine.root}/secrets/env' .env; ln -s local.env .env.test
       ln -s "$PWD/packages" ../store/back; ln -s . ../store/self
       mkdir node_modules; cd node_modules; git init -q clone; touch clone/a.js
       ln -s ../packages/sums relative; ln -s '${repo.path}/packages/sums' absolute
-      ln -s '${pit.root}/alias/packages/sums' aliased; ln -s .. top; ln -s ../.. above
-      ln -s ../packages/sums/dist built; ln -s '${pit.root}/store' store
-      ln -s loop loop; ln -s ../nothing dangling; ln -s '${pit.root}/nothing' gone`,
+      ln -s '${machine.root}/alias/packages/sums' aliased; ln -s .. top; ln -s ../.. above
+      ln -s ../packages/sums/dist built; ln -s '${machine.root}/store' store
+      ln -s loop loop; ln -s ../nothing dangling; ln -s '${machine.root}/nothing' gone`,
     );
     const { path, after } = await handOver(repo, { copy: ["node_modules", ".env", ".env.test"] });
 
@@ -383,7 +390,7 @@ describe("what copy brings", () => {
   });
 
   it("has a virtual environment's scripts and editable installs name the worktree", async () => {
-    const repo = pit.repo("shop", { ".gitignore": ".venv\n", "src/a.py": "" });
+    const repo = machine.repo("shop", { ".gitignore": ".venv\n", "src/a.py": "" });
     const texts = (root: string) => ({
       ".venv/bin/pytest": `#!${root}/.venv/bin/python\n`,
       ".venv/lib/site-packages/shop.pth": `${root}/src\n${repo.path}-other/src\n`,

@@ -6,7 +6,7 @@ import { storeFile } from "../../src/engine/state/context";
 import { backUpDaily } from "../../src/engine/api/commands/restore";
 import { backupsIn } from "../../src/store/backups";
 import { approveLandings, ASKS_TO_LAND, filesOnTrunk, whileClosed } from "../support/mishaps";
-import { done, held, inTurn, writes } from "../support/puppeteer";
+import { done, held, inTurn, writes } from "../support/scripted-agents";
 import { type Shop, shops } from "../support/shop";
 
 const open = shops();

@@ -11,8 +11,8 @@ import {
   worktreeOf,
 } from "../../src/engine/work/take-over/programs";
 import { needs } from "../support/needs";
-import { done, held, inTurn, writes } from "../support/puppeteer";
-import { writeFiles } from "../support/sandpit";
+import { done, held, inTurn, writes } from "../support/scripted-agents";
+import { writeFiles } from "../support/machine";
 import { BROKEN, type Shop, shops } from "../support/shop";
 
 const open = shops();
@@ -37,7 +37,7 @@ describe("taking a task over", () => {
     const shop = await open();
     const { id, cwd } = await halfBuilt(shop);
     await takeOver(shop, id);
-    const outside = join(shop.pit.root, "outside");
+    const outside = join(shop.machine.root, "outside");
     writeFiles(cwd, {
       "serve.cjs": `try { require("fs").writeFileSync(${JSON.stringify(outside)}, ""); } catch {}
         require("http").createServer((request, response) => request.pipe(response))

@@ -12,7 +12,7 @@ import {
   rebaseOnNews,
   whileClosed,
 } from "../support/mishaps";
-import { done, escalate, held, inTurn, writes } from "../support/puppeteer";
+import { done, escalate, held, inTurn, writes } from "../support/scripted-agents";
 import { shops } from "../support/shop";
 
 const open = shops();

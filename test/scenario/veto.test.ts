@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { done, gives, inTurn, writes } from "../support/puppeteer";
+import { done, gives, inTurn, writes } from "../support/scripted-agents";
 import { shops } from "../support/shop";
 
 const decides = (choice: string) =>

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { vetoImpactOf } from "../../src/engine/api/views/veto-impact";
-import { gives, writes } from "../support/puppeteer";
+import { gives, writes } from "../support/scripted-agents";
 import { type Shop, shops } from "../support/shop";
 
 const GUIDE = { "docs/guide.md": "# Guide\n" };

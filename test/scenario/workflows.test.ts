@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { projectAt } from "../../src/engine/api/commands/projects";
 import { workflowGraph } from "../../src/engine/api/views/workflow";
 import { nextSignal } from "../../src/system/signal";
-import { gives, held, inTurn, writes } from "../support/puppeteer";
+import { gives, held, inTurn, writes } from "../support/scripted-agents";
 import { shops } from "../support/shop";
 
 const reader = (more = "") =>
@@ -303,7 +303,7 @@ describe("departments and surveys", () => {
 
   it("surveys folders and another project, and lists what contradicts", async () => {
     const shop = await open({ files: { "api/port.txt": "80\n", "web/port.txt": "8080\n" } });
-    const other = shop.pit.repo("admin", { "port.txt": "9000\n" });
+    const other = shop.machine.repo("admin", { "port.txt": "9000\n" });
     other.configure({ checks: { test: "true" } });
     await projectAt(shop.context, other.path);
     shop.agents.cast.surveyor = (turn) => {

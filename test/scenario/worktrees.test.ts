@@ -5,8 +5,8 @@ import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync }
 import { dirname, join } from "node:path";
 import { remove } from "../../src/system/remove";
 import { needs } from "../support/needs";
-import { done, escalate, held, inTurn, type Script, writes } from "../support/puppeteer";
-import { Repo, writeFiles } from "../support/sandpit";
+import { done, escalate, held, inTurn, type Script, writes } from "../support/scripted-agents";
+import { Repo, writeFiles } from "../support/machine";
 import { BROKEN, shops } from "../support/shop";
 
 const DAY_MS = 86_400_000;
@@ -64,7 +64,7 @@ describe("the worktree pool", () => {
   it("keeps the edits when a stale index.lock and a killed sandbox's placeholders are left behind", async () => {
     const shop = await open();
     shop.add("B", (turn) => {
-      const gitDir = new Repo(turn.cwd, shop.pit.env).git("rev-parse", "--absolute-git-dir");
+      const gitDir = new Repo(turn.cwd, shop.machine.env).git("rev-parse", "--absolute-git-dir");
       writeFiles(gitDir, { "index.lock": "" });
       writeFiles(turn.cwd, { "b.txt": "b", ".bashrc": "", "empty.txt": "" });
       chmodSync(join(turn.cwd, ".bashrc"), 0o444);
@@ -79,7 +79,7 @@ describe("the worktree pool", () => {
     shop.add(
       "Unruly",
       (turn) => {
-        const own = new Repo(turn.cwd, shop.pit.env);
+        const own = new Repo(turn.cwd, shop.machine.env);
         own.write({ "a.txt": "stashed\n" });
         own.git("stash");
         own.git("switch", "--create", "mine");
@@ -109,7 +109,7 @@ describe("the worktree pool", () => {
       files: { ".gitignore": "junk*\n", "lib/a.txt": "a" },
       settings: { concurrency: 1 },
     });
-    const outside = join(shop.pit.root, "outside");
+    const outside = join(shop.machine.root, "outside");
     writeFiles(outside, { "a.txt": "precious" });
     shop.add("Messy", (turn) => {
       writeFiles(turn.cwd, { "junk.txt": "x", lib: null });
@@ -128,7 +128,7 @@ describe("the worktree pool", () => {
   it("runs set-up only for a new worktree or changed lock files, and keeps what it installs", async () => {
     const files = { ".gitignore": "deps\n", "yarn.lock": "v1\n" };
     const shop = await open({ files, settings: { concurrency: 1 } });
-    const log = join(shop.pit.root, "setup.log");
+    const log = join(shop.machine.root, "setup.log");
     const setup = `mkdir deps && cp yarn.lock deps/ && touch unignored && cat yarn.lock >> '${log}'`;
     shop.configure({ setup, checks: { test: "cmp yarn.lock deps/yarn.lock" } });
     const first = shop.add("One");
@@ -205,12 +205,12 @@ describe("the worktree pool", () => {
       },
     });
     const local = ["-c", "protocol.file.allow=always"];
-    const library = shop.pit.repo("library", { "lib.txt": "pinned\n" });
+    const library = shop.machine.repo("library", { "lib.txt": "pinned\n" });
     library.git(
       ...local,
       "submodule",
       "add",
-      shop.pit.repo("deep", { "deep.txt": "" }).path,
+      shop.machine.repo("deep", { "deep.txt": "" }).path,
       "deep",
     );
     library.git("commit", "--message", "Add deep");
@@ -235,7 +235,7 @@ describe("the worktree pool", () => {
   for (const filler of ["the operator's clone", "set-up"]) {
     it(`puts back what a check did in a submodule that ${filler} fills`, async () => {
       const shop = await open({ files: { ".gitignore": "deps\n" } });
-      const kit = shop.pit.repo("kit", { ".gitignore": "deps\n", rule: "! grep BROKEN *.txt" });
+      const kit = shop.machine.repo("kit", { ".gitignore": "deps\n", rule: "! grep BROKEN *.txt" });
       const git = "git -c protocol.file.allow=always";
       shop.repo.git(...git.split(" ").slice(1), "submodule", "add", kit.path, "vendor/kit");
       shop.repo.git("commit", "--message", "Add the kit");
@@ -277,14 +277,14 @@ describe("the worktree pool", () => {
 
   it("hides one check's edits to a submodule from the next, and sets up again for a new pin", async () => {
     const shop = await open({ files: { ".gitignore": "built\n" } });
-    const kit = shop.pit.repo("kit", { "k.md": "one\n" });
+    const kit = shop.machine.repo("kit", { "k.md": "one\n" });
     shop.repo.git("-c", "protocol.file.allow=always", "submodule", "add", kit.path, "kit");
     shop.repo.git("commit", "--message", "Add the kit");
     const checks = { edit: "echo edited > kit/k.md", look: "cmp kit/k.md built" };
     shop.configure({ setup: "cp kit/k.md built", checks });
     const first = shop.add("One");
     await shop.settle();
-    new Repo(join(shop.repo.path, "kit"), shop.pit.env).commit("Two", { "k.md": "two\n" });
+    new Repo(join(shop.repo.path, "kit"), shop.machine.env).commit("Two", { "k.md": "two\n" });
     shop.repo.git("commit", "--message", "Move the pin", "kit");
     const second = shop.add("Two");
     await shop.settle();
@@ -409,7 +409,7 @@ describe("the worktree pool", () => {
 
   it("names a submodule whose clone lacks the pinned commit", async () => {
     const shop = await open();
-    const library = shop.pit.repo("library", { "lib.txt": "one" });
+    const library = shop.machine.repo("library", { "lib.txt": "one" });
     shop.repo.git("-c", "protocol.file.allow=always", "submodule", "add", library.path, "lib");
     shop.repo.git(
       "update-index",
@@ -431,16 +431,16 @@ describe("the worktree pool", () => {
     });
     const tools = [
       join(shop.repo.path, ".venv/bin/their-tool"),
-      join(shop.pit.root, "bin/my-tool"),
+      join(shop.machine.root, "bin/my-tool"),
     ];
     for (const tool of tools) {
       writeFiles("/", { [tool]: "" });
       chmodSync(tool, 0o755);
     }
-    const bare = shop.pit.env.PATH;
-    shop.pit.env.PATH = [...tools.map((tool) => dirname(tool)), bare].join(":");
+    const bare = shop.machine.env.PATH;
+    shop.machine.env.PATH = [...tools.map((tool) => dirname(tool)), bare].join(":");
     await shop.cli("add", "B");
-    shop.pit.env.PATH = bare;
+    shop.machine.env.PATH = bare;
     await shop.cli("list");
     await shop.settle();
     assert.equal(shop.task(1).state, "done");
@@ -504,7 +504,7 @@ describe("the worktree pool", () => {
     assert.deepEqual([shop.task(id).state, requests], ["failed", 0]);
   });
 
-  it("cleans away a read-only folder that a check leaves, without a setback", async () => {
+  it("cleans away a read-only folder that a check leaves, without a failure", async () => {
     const test =
       "test ! -e out && mkdir -p out/cache && touch out/cache/entry && chmod 555 out/cache";
     const shop = await open({ files: { ".gitignore": "out\n" }, config: { checks: { test } } });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { DAY_MS } from "../../src/core/time";
-import { gives, inTurn, writes } from "../support/puppeteer";
+import { gives, inTurn, writes } from "../support/scripted-agents";
 import { type Shop, shops } from "../support/shop";
 
 const HOUR_MS = 3_600_000;

@@ -6,7 +6,7 @@ import { BASKET_FLOW, SHOP, SHOP_RULES, shopPage } from "../../src/gates/drills/
 import { drills } from "../../src/gates/drills/catalogue";
 import { gateInput } from "../support/gate-input";
 import { needs } from "../support/needs";
-import { checkout, Sandpit } from "../support/sandpit";
+import { checkout, TestMachine } from "../support/machine";
 
 /** The figure in docs/browser-gate.md is from CLEAN_RUNS=20. */
 const CLEAN_RUNS = Number(process.env.CLEAN_RUNS ?? 3);
@@ -14,14 +14,20 @@ const CLEAN_RUNS = Number(process.env.CLEAN_RUNS ?? 3);
 describe("the browser's drills", function () {
   this.timeout(900_000);
   const { rules } = gateInput({}, {});
-  let pit: Sandpit;
+  let machine: TestMachine;
   let ground;
   before(function () {
     const browser = needs(this, "chromium");
-    pit = new Sandpit();
-    ground = { folder: pit.root, env: pit.env, rules, dist: join(checkout, "dist"), browser };
+    machine = new TestMachine();
+    ground = {
+      folder: machine.root,
+      env: machine.env,
+      rules,
+      dist: join(checkout, "dist"),
+      browser,
+    };
   });
-  after(() => pit?.remove());
+  after(() => machine?.remove());
 
   const wrongOf = (results) => results.filter(({ isRight }) => !isRight);
 
@@ -45,7 +51,11 @@ describe("the browser's drills", function () {
       rules: { browser },
     }));
     const [gate] = gatesNamed(["browser"]);
-    const results = await runDrills({ ...ground, folder: join(pit.root, "clean") }, gate, clean);
+    const results = await runDrills(
+      { ...ground, folder: join(machine.root, "clean") },
+      gate,
+      clean,
+    );
     assert.deepEqual(wrongOf(results), []);
     assert.equal(results.length, CLEAN_RUNS);
   });

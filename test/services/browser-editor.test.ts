@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { BASKET_FLOW, FLASH, SHOP, shopPage } from "../../src/gates/drills/browser-sample";
-import { usePuppetEditor } from "../editor/puppet-editor";
+import { useScriptedEditor } from "../editor/scripted-editor";
 import { needs } from "../support/needs";
-import { done, gives } from "../support/puppeteer";
+import { done, gives } from "../support/scripted-agents";
 import { frontPage, objectsTo, TEA_BROWSER } from "../support/tea-shop";
 
 const TITLE = "Announce the spring harvest";
@@ -13,7 +13,7 @@ const BANNER = `<style>@keyframes slide { from { translate: 0 120px; opacity: 0 
 
 describe("a visual change in the packaged extension", function () {
   this.timeout(600_000);
-  const rig = usePuppetEditor();
+  const rig = useScriptedEditor();
 
   it("shows its pictures and plays its recording on the task's page and the scorecard", async function () {
     rig.settings({ browserPath: needs(this, "chromium") });

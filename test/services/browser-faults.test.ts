@@ -7,7 +7,7 @@ import { inWords, sortFaults } from "../../src/gates/browser/faults";
 import { BASKET_FLOW, SHOP, SHOP_RULES, shopPage } from "../../src/gates/drills/browser-sample";
 import { Git } from "../../src/git/git";
 import { needs } from "../support/needs";
-import { checkout, type Files, Sandpit } from "../support/sandpit";
+import { checkout, type Files, TestMachine } from "../support/machine";
 
 const serverThat = (answers: string) => ({
   "server.cjs": SHOP["server.cjs"].replace("const file", `${answers}\n  const file`),
@@ -16,20 +16,20 @@ const ONE_TAB = { pages: [], flows: [BASKET_FLOW] };
 
 describe("what the browser sees", function () {
   this.timeout(300_000);
-  let pit: Sandpit;
+  let machine: TestMachine;
   let browser: string;
   let count = 0;
   before(function () {
     browser = needs(this, "chromium");
-    pit = new Sandpit();
+    machine = new TestMachine();
   });
-  after(() => pit?.remove());
+  after(() => machine?.remove());
 
   async function look(files: Files, more: Partial<Plan>) {
-    const repo = pit.repo(`site-${count++}`, { ...SHOP, ...files });
-    const git = new Git(repo.path, pit.env);
+    const repo = machine.repo(`site-${count++}`, { ...SHOP, ...files });
+    const git = new Git(repo.path, machine.env);
     const repository = { root: repo.path, gitDir: join(repo.path, ".git"), git };
-    const place = { folder: pit.root, env: pit.env, dist: join(checkout, "dist") };
+    const place = { folder: machine.root, env: machine.env, dist: join(checkout, "dist") };
     const plan = { ...SHOP_RULES, start: "node server.cjs", withoutJavaScript: false, ...more };
     const tree = repo.git("rev-parse", "HEAD^{tree}");
     const result = await driveTree(place, repository, tree, { plan, browser });

@@ -52,7 +52,7 @@ describe("a fault that shows only in mid-animation", function () {
       });
       try {
         const shop = await tea.open();
-        shop.pit.env.EYES_KEY = "made-up-key";
+        shop.machine.env.EYES_KEY = "made-up-key";
         const program = runner === "claude" && { path: claudeBinary };
         tea.settings(shop, "required", {
           channels: {

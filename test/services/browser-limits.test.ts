@@ -9,7 +9,7 @@ import { SHOP, shopPage } from "../../src/gates/drills/browser-sample";
 import { nextSignal } from "../../src/system/signal";
 import { needs } from "../support/needs";
 import { processesIn } from "../support/processes";
-import { writes } from "../support/puppeteer";
+import { writes } from "../support/scripted-agents";
 import type { Shop } from "../support/shop";
 import { frontPage, ONE_LOOK, teaShops } from "../support/tea-shop";
 
@@ -57,7 +57,7 @@ describe("the browser's limits", function () {
     needs(this, "sandbox");
     const shop = await tea.open(ONE_LOOK);
     tea.settings(shop, "required");
-    const outside = JSON.stringify(join(shop.pit.root, "outside.txt"));
+    const outside = JSON.stringify(join(shop.machine.root, "outside.txt"));
     const server = `try { require("fs").writeFileSync(${outside}, "") } catch ({ code }) { console.log("write", code) }
       require("net").createServer().on("error", ({ code }) => console.log("socket", code))
         .listen("own.sock", () => console.log("socket open"));
@@ -84,7 +84,7 @@ describe("the browser's limits", function () {
 
   it("makes do with a browser that can start only as a single process", async function () {
     const shop = await tea.open({ lenses: false });
-    const browserPath = join(shop.pit.root, "one-process");
+    const browserPath = join(shop.machine.root, "one-process");
     const script = `case "$*" in *--single-process*) exec '${needs(this, "chromium")}' "$@";; esac; exit 1`;
     writeFileSync(browserPath, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
     tea.settings(shop, "off", { browserPath });

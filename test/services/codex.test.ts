@@ -8,9 +8,9 @@ import { drillModels } from "../../src/drills/models";
 import { sample } from "../../src/drills/sample-project";
 import { projectAt } from "../../src/engine/api/commands/projects";
 import { quotaOf } from "../../src/engine/api/views/quota";
-import { drillPart, outcomes } from "../support/drilling";
+import { drillPart, outcomes } from "../support/drills";
 import { needs } from "../support/needs";
-import { checkout } from "../support/sandpit";
+import { checkout } from "../support/machine";
 import { claudeBinary, startScriptedModel } from "../support/scripted-model";
 import { type Move, startScriptedResponses } from "../support/scripted-responses";
 import { shops } from "../support/shop";
@@ -71,10 +71,10 @@ describe("Codex as the reviewer", function () {
       keyEnv: "CLAUDE_KEY",
       env: { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
     });
-    adjust(settings, gpt, shop.pit);
-    shop.pit.settings(settings);
-    const PATH = `${dirname(codex)}:${shop.pit.env.PATH}`;
-    Object.assign(shop.pit.env, { PATH, CODEX_API_KEY: KEY, CLAUDE_KEY: "made-up" });
+    adjust(settings, gpt, shop.machine);
+    shop.machine.settings(settings);
+    const PATH = `${dirname(codex)}:${shop.machine.env.PATH}`;
+    Object.assign(shop.machine.env, { PATH, CODEX_API_KEY: KEY, CLAUDE_KEY: "made-up" });
     await projectAt(shop.context, shop.repo.path);
 
     const id = shop.add("Add b");

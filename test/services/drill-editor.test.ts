@@ -2,13 +2,13 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { sample } from "../../src/drills/sample-project";
-import { SUM_PROJECT } from "../support/drilling";
-import { escalate } from "../support/puppeteer";
-import { usePuppetEditor } from "../editor/puppet-editor";
+import { SUM_PROJECT } from "../support/drills";
+import { escalate } from "../support/scripted-agents";
+import { useScriptedEditor } from "../editor/scripted-editor";
 
 describe("drills in the packaged extension", function () {
   this.timeout(300_000);
-  const rig = usePuppetEditor();
+  const rig = useScriptedEditor();
 
   it("can be cancelled, asks before it tries the models, and shows what it found", async () => {
     const repo = rig.project("drilled", { checks: { test: "sleep 600" } }, SUM_PROJECT);
@@ -32,6 +32,6 @@ describe("drills in the packaged extension", function () {
     await ui.sees(page, "No check noticed that src/sum.cjs");
     await ui.sees(page, "Grams are not kelvin. ![](pixel.png)");
     await ui.screenshot("drill");
-    assert.deepEqual(readdirSync(join(rig.pit.homeRoot, "worktrees")), []);
+    assert.deepEqual(readdirSync(join(rig.machine.homeRoot, "worktrees")), []);
   });
 });

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { gateNames } from "../../src/gates/catalogue";
-import { SUM_PROJECT, traces } from "../support/drilling";
+import { SUM_PROJECT, traces } from "../support/drills";
 import { needs } from "../support/needs";
-import { held, writes } from "../support/puppeteer";
+import { held, writes } from "../support/scripted-agents";
 import { shops } from "../support/shop";
 
 describe("a whole drill from the command line", function () {

@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { usePuppetEditor } from "../editor/puppet-editor";
+import { useScriptedEditor } from "../editor/scripted-editor";
 import { startGitea } from "../support/forges/gitea";
 import { needs } from "../support/needs";
 
 describe("a forge in the packaged extension", function () {
   this.timeout(400_000);
-  const rig = usePuppetEditor();
+  const rig = useScriptedEditor();
   let gitea: Awaited<ReturnType<typeof startGitea>>;
   before(async function () {
     gitea = await startGitea(needs(this, "gitea"));
@@ -29,7 +29,9 @@ describe("a forge in the packaged extension", function () {
     await ui.answer("The forge's address", url);
     await ui.answer(/Paste a token/, gitea.token);
     await ui.sees(ui.toasts, /Writes to .*shop-1 as owner/);
-    assert.ok(!readFileSync(join(rig.pit.homeRoot, "settings.yaml"), "utf8").includes(gitea.token));
+    assert.ok(
+      !readFileSync(join(rig.machine.homeRoot, "settings.yaml"), "utf8").includes(gitea.token),
+    );
 
     await ui.run("Millwright: Import Issues");
     await ui.answer(/Their numbers/, "ready");

@@ -4,7 +4,7 @@ import { startGitHub } from "../support/forges/github";
 import { Spec } from "../support/forges/github-spec";
 import { teams } from "../support/forges/team";
 import { needs } from "../support/needs";
-import { inTurn, writes } from "../support/puppeteer";
+import { inTurn, writes } from "../support/scripted-agents";
 
 describe("GitHub's own ways", function () {
   this.timeout(240_000);

@@ -3,26 +3,26 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { listFiles, PackageManager } from "@vscode/vsce";
-import { checkout, Sandpit, writeFiles } from "../support/sandpit";
+import { checkout, TestMachine, writeFiles } from "../support/machine";
 
 describe("Millwright installed outside its checkout", function () {
   // On Node 20, each install compiles SQLite.
   this.timeout(20 * 60_000);
-  let pit: Sandpit;
-  beforeEach(() => (pit = new Sandpit()));
-  afterEach(() => pit.remove());
+  let machine: TestMachine;
+  beforeEach(() => (machine = new TestMachine()));
+  afterEach(() => machine.remove());
 
   /** npm keeps the machine's own settings, since it needs the registry. */
   const npm = (cwd: string, ...args: string[]) =>
     execFileSync("npm", args, { cwd, encoding: "utf8", stdio: "pipe" });
 
   function assertDemoLands(source: string) {
-    writeFiles(pit.root, { "app/package.json": "{}" });
-    npm(join(pit.root, "app"), "install", source);
-    const program = join(pit.root, "app", "node_modules", ".bin", "millwright");
+    writeFiles(machine.root, { "app/package.json": "{}" });
+    npm(join(machine.root, "app"), "install", source);
+    const program = join(machine.root, "app", "node_modules", ".bin", "millwright");
     const printed = execFileSync(program, ["demo"], {
-      cwd: pit.root,
-      env: pit.env,
+      cwd: machine.root,
+      env: machine.env,
       encoding: "utf8",
     });
     assert.equal(printed.match(/Landed on main/g).length, 6);
@@ -37,8 +37,8 @@ describe("Millwright installed outside its checkout", function () {
   });
 
   it("lands the demo's tasks, from npm pack", () => {
-    const tarball = npm(checkout, "pack", "--silent", "--pack-destination", pit.root).trim();
-    assertDemoLands(join(pit.root, tarball));
+    const tarball = npm(checkout, "pack", "--silent", "--pack-destination", machine.root).trim();
+    assertDemoLands(join(machine.root, tarball));
   });
 
   it("lands the demo's tasks, from a git URL", () => {

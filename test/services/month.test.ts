@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { DAY_MS } from "../../src/core/time";
 import { openIdeas } from "../../src/engine/api/views/backlog";
 import { proposal, reflects, weighs, withProposals } from "../support/learning";
-import { approve, writes } from "../support/puppeteer";
+import { approve, writes } from "../support/scripted-agents";
 import { shops } from "../support/shop";
 
 describe("self-filed work", function () {

@@ -7,8 +7,8 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { needs } from "../support/needs";
-import { writes } from "../support/puppeteer";
-import { writeFiles } from "../support/sandpit";
+import { writes } from "../support/scripted-agents";
+import { writeFiles } from "../support/machine";
 import { type Shop, shops } from "../support/shop";
 
 const TOKEN = "made-up-registry-token";
@@ -21,7 +21,7 @@ const spying = (out: string, name: string) =>
 async function startRegistry(shop: Shop, packages: Record<string, object>) {
   const tarballs = new Map(
     Object.entries(packages).map(([name, more]) => {
-      const folder = join(shop.pit.root, "packages", name);
+      const folder = join(shop.machine.root, "packages", name);
       writeFiles(folder, {
         "package/package.json": JSON.stringify({ name, version: "1.0.0", ...more }),
       });
@@ -57,12 +57,12 @@ describe("a project with a private registry", function () {
     const shop = await open({
       files: { ".gitignore": "node_modules\n", "package.json": manifest({ old: "1" }) },
     });
-    const out = join(shop.pit.root, "out");
+    const out = join(shop.machine.root, "out");
     const port = await startRegistry(shop, {
       old: {},
       fresh: { scripts: { postinstall: spying(out, "package") } },
     });
-    writeFiles(shop.pit.env.HOME, {
+    writeFiles(shop.machine.env.HOME, {
       ".npmrc": `audit=false\r\nupdate-notifier=false\r\nregistry=http://127.0.0.1:${port}/\r\n//127.0.0.1:${port}/:_authToken = "${TOKEN}"\r\n`,
     });
     const config = {
@@ -103,7 +103,7 @@ describe("a project with a private registry", function () {
     for (const name of readdirSync(out))
       assert.ok(!readFileSync(join(out, name), "utf8").includes(TOKEN), name);
     assert.ok(!JSON.stringify(shop.agents.turns).includes(TOKEN));
-    assert.throws(() => execFileSync("grep", ["-rl", TOKEN, shop.pit.homeRoot]), { status: 1 });
+    assert.throws(() => execFileSync("grep", ["-rl", TOKEN, shop.machine.homeRoot]), { status: 1 });
   });
 
   it("keeps a secret through a version bump, and stops a change that rewrites the set-up", async () => {
@@ -118,7 +118,7 @@ describe("a project with a private registry", function () {
     await shop.settle();
     assert.match(shop.task(bump).reason, /secret NPM_TOKEN, and the engine does not have it/);
 
-    shop.pit.env.NPM_TOKEN = TOKEN;
+    shop.machine.env.NPM_TOKEN = TOKEN;
     shop.do("retry", { id: bump });
     const rewrite = shop.add("Rewrite", writes({ "setup.sh": `true\n${files["setup.sh"]}` }));
     await shop.settle();

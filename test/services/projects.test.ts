@@ -3,8 +3,8 @@ import { execFileSync } from "node:child_process";
 import { dirname, join } from "node:path";
 import { needs } from "../support/needs";
 import { startPostgres } from "../support/postgres";
-import { inTurn, writes } from "../support/puppeteer";
-import { checkout, writeFiles } from "../support/sandpit";
+import { inTurn, writes } from "../support/scripted-agents";
+import { checkout, writeFiles } from "../support/machine";
 import { shops } from "../support/shop";
 
 describe("real project shapes, with the sandbox on", () => {
@@ -35,7 +35,7 @@ describe("real project shapes, with the sandbox on", () => {
         "packages/app/test.js": expects("old"),
       },
     });
-    const { env } = shop.pit;
+    const { env } = shop.machine;
     env.PATH = `${join(checkout, "node_modules", ".bin")}:${env.PATH}`;
     const install = (cwd, more = {}) =>
       execFileSync("pnpm", ["install", "--offline", "--no-frozen-lockfile"], {
@@ -87,7 +87,7 @@ describe("real project shapes, with the sandbox on", () => {
 
   it("shares no installed file between a builder's worktree and the operator's checkout", async () => {
     const shop = await open({ files: { ".gitignore": "node_modules\n" } });
-    const { env, root } = shop.pit;
+    const { env, root } = shop.machine;
     env.PATH = `${join(checkout, "node_modules", ".bin")}:${env.PATH}`;
     writeFiles(root, {
       "package/package.json": '{ "name": "dep", "version": "1.0.0" }',

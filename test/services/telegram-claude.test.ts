@@ -36,7 +36,7 @@ describe("Telegram, with the real Claude Code", function () {
 
   async function useClaude(phone: Phone, script: Script, sandbox = "off") {
     model = await startScriptedModel(script);
-    phone.shop.pit.env.KEY = "made-up-channel-key";
+    phone.shop.machine.env.KEY = "made-up-channel-key";
     const claude = { runner: "claude", path: claudeBinary, baseUrl: model.url, keyEnv: "KEY" };
     phone.settings({}, { channels: { claude }, models: undefined, sandbox: { mode: sandbox } });
   }

@@ -6,7 +6,7 @@ import { CODE_LIFE_MS, offerCode } from "../../src/engine/api/chat/pairing";
 import { DAY_MS } from "../../src/core/time";
 import { TOKEN } from "../support/bot-api";
 import { messageFrom, OWNER, type Phone, phones, STRANGER } from "../support/phone";
-import { checkout } from "../support/sandpit";
+import { checkout } from "../support/machine";
 
 const titles = ({ shop }: Phone) => shop.context.store.tasks.open().map(({ title }) => title);
 const statuses = ({ api }: Phone, method: string) =>
@@ -125,7 +125,7 @@ describe("Telegram: the connection", () => {
   it("polls only from the engine that leads, and hands the chat over with the seat", async () => {
     const phone = await open();
     const { shop } = phone;
-    const follower = shop.pit.startCli(shop.repo.path, ["run"]);
+    const follower = shop.machine.startCli(shop.repo.path, ["run"]);
     try {
       await new Promise((resolve) => follower.child.stdout.once("data", resolve));
       await phone.send("/pause");
@@ -213,7 +213,7 @@ describe("Telegram: the connection", () => {
 
     await shop.stop();
     api.interfere = () => "cut";
-    const engine = shop.pit.startCli(shop.repo.path, ["run"]);
+    const engine = shop.machine.startCli(shop.repo.path, ["run"]);
     await new Promise((resolve) => engine.child.stderr.once("data", resolve));
     engine.child.kill();
     told.push(await engine.ended);
@@ -222,16 +222,16 @@ describe("Telegram: the connection", () => {
     const secret = TOKEN.split(":")[1];
     assert.match(shop.turns(1)[0].prompt, /My token is \[secret\]/);
     assert.ok(!JSON.stringify([told, phone.log, api.shown, shop.agents.turns]).includes(secret));
-    assert.deepEqual(filesHolding(shop.pit.root, secret), []);
+    assert.deepEqual(filesHolding(shop.machine.root, secret), []);
   });
 
   it("says which token is wrong without quoting it", async () => {
     const { shop } = await open({ isPaired: false });
     await shop.stop();
-    shop.pit.env.BOT_TOKEN = "7000001:revoked";
+    shop.machine.env.BOT_TOKEN = "7000001:revoked";
     const revoked = await shop.cli("telegram", "pair");
     assert.match(revoked.stderr, /Unauthorized[^]*Next: .*BotFather/);
-    shop.pit.env.BOT_TOKEN = "bot 7000001:mistyped";
+    shop.machine.env.BOT_TOKEN = "bot 7000001:mistyped";
     const mistyped = await shop.cli("telegram", "pair");
     assert.match(mistyped.stderr, /BOT_TOKEN does not hold a bot's token/);
     assert.doesNotMatch(revoked.stderr + mistyped.stderr, /revoked|mistyped/);

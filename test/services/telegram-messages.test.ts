@@ -6,7 +6,7 @@ import { folderOf } from "../../src/store/projects";
 import { MAX_DOWNLOAD_BYTES } from "../support/bot-api";
 import { labels, messageFrom, type Phone, phones } from "../support/phone";
 import { plans, replies } from "../support/planning";
-import { held, inTurn, writes } from "../support/puppeteer";
+import { held, inTurn, writes } from "../support/scripted-agents";
 
 const builds = writes({ "p.txt": "x\n" });
 const inbox = ({ shop }: Phone, projectId = shop.projectId) =>

@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { DAY_MS } from "../../src/core/time";
 import { post, revise } from "../../src/engine/api/chat/outbox";
 import { labels, type Phone, phones, pressOf } from "../support/phone";
-import { done, gives, held, writes } from "../support/puppeteer";
-import { writeFiles } from "../support/sandpit";
+import { done, gives, held, writes } from "../support/scripted-agents";
+import { writeFiles } from "../support/machine";
 
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
@@ -162,7 +162,7 @@ describe("Telegram: summaries", () => {
     await phone.sees(/⛔ shop #1 · Paint\n.*config\.yaml/);
 
     shop.configure();
-    writeFiles(shop.pit.homeRoot, { "settings.yaml": "concurency: 2\n" });
+    writeFiles(shop.machine.homeRoot, { "settings.yaml": "concurency: 2\n" });
     await phone.sees(/⛔ shop #1 · Paint\n.*settings\.yaml/);
     assert.match((await phone.send("/status")).text, /#1 Paint/);
     assert.match((await phone.send("/quota")).text, /concurency/);

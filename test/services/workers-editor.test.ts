@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
-import { usePuppetEditor } from "../editor/puppet-editor";
+import { useScriptedEditor } from "../editor/scripted-editor";
 import { needs } from "../support/needs";
-import { held, writes } from "../support/puppeteer";
+import { held, writes } from "../support/scripted-agents";
 import { exchangeIn, TemporalServer, Worker } from "../support/temporal";
 
 describe("workers in the packaged extension", function () {
   this.timeout(240_000);
-  const rig = usePuppetEditor();
+  const rig = useScriptedEditor();
   const started: { close(): Promise<void> }[] = [];
   after(async () => {
     for (const one of started.reverse()) await one.close();
@@ -16,7 +16,10 @@ describe("workers in the packaged extension", function () {
     const sdk = needs(this, "temporal-worker");
     const server = new TemporalServer(needs(this, "temporal"));
     started.push(server);
-    const executor = { address: (await server.start()).address, remote: exchangeIn(rig.pit).path };
+    const executor = {
+      address: (await server.start()).address,
+      remote: exchangeIn(rig.machine).path,
+    };
     rig.settings({ executor, concurrency: 3 });
     const repo = rig.project("shop");
     const titles = ["Export orders", "Print a receipt", "Round prices"];

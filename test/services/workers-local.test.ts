@@ -8,24 +8,24 @@ import { openProject } from "../../src/engine/state/project-context";
 import { SHOP, shopPage } from "../../src/gates/drills/browser-sample";
 import { needs } from "../support/needs";
 import { Phone } from "../support/phone";
-import { approve, held, inTurn, type Script, writes } from "../support/puppeteer";
+import { approve, held, inTurn, type Script, writes } from "../support/scripted-agents";
 import { frontPage, ONE_LOOK, TEA_BROWSER } from "../support/tea-shop";
-import { yards } from "./yard";
+import { clusters } from "./cluster";
 
 const LENSES = ["visual-lens", "animation-lens", "craft-lens"];
 
 describe("an engine with workers", function () {
   this.timeout(300_000);
-  const open = yards();
+  const open = clusters();
 
   it("drives the browser and runs the lenses itself", async function () {
-    const yard = await open({
+    const cluster = await open({
       files: SHOP,
       config: { browser: { ...TEA_BROWSER, ...ONE_LOOK, lenses: true, qa: false } },
       settings: { browserPath: needs(this, "chromium") },
     });
-    const { shop } = yard;
-    const worker = await yard.worker("north").start();
+    const { shop } = cluster;
+    const worker = await cluster.worker("north").start();
     const lens: Script = ({ env }) => {
       assert.notDeepEqual(readdirSync(env.MILLWRIGHT_IMAGES), []);
       return approve();
@@ -43,9 +43,9 @@ describe("an engine with workers", function () {
 
   it("keeps a file from the phone for a round that can read it", async () => {
     const phone = new Phone();
-    const yard = await open({ phone });
-    const { shop } = yard;
-    const worker = await yard.worker("north").start();
+    const cluster = await open({ phone });
+    const { shop } = cluster;
+    const worker = await cluster.worker("north").start();
     const first = held(writes({ "door.txt": "plain\n" }));
     const paint: Script = (turn) => {
       const [, path] = /which you can read: (.*)/.exec(turn.prompt);
@@ -77,9 +77,9 @@ describe("an engine with workers", function () {
   });
 
   it("runs every session of a shallow clone, whose history git will not push", async () => {
-    const yard = await open();
-    const { shop } = yard;
-    const worker = await yard.worker("north").start();
+    const cluster = await open();
+    const { shop } = cluster;
+    const worker = await cluster.worker("north").start();
     const tip = shop.repo.commit("Second", { "a.txt": "two\n" });
     shop.repo.write({ ".git/shallow": `${tip}\n` });
     const id = shop.add("Add b");
@@ -91,9 +91,9 @@ describe("an engine with workers", function () {
 
   it("stops only the task whose agent cannot run here, and not the workers' channel", async () => {
     const channels = { puppet: { runner: "command", command: ["no-such-agent"] } };
-    const yard = await open({ settings: { channels } });
-    const { shop } = yard;
-    await yard.worker("north").start();
+    const cluster = await open({ settings: { channels } });
+    const { shop } = cluster;
+    await cluster.worker("north").start();
     const tip = shop.repo.commit("Second", { "a.txt": "two\n" });
     shop.repo.write({ ".git/shallow": `${tip}\n` });
     const stuck = shop.add("Add b");
@@ -108,9 +108,9 @@ describe("an engine with workers", function () {
 
   it("has the doctor examine its own channels only if some agent runs here", async () => {
     const channels = { puppet: { runner: "command", command: ["true"], keyEnv: "MODEL_KEY" } };
-    const yard = await open({ settings: { channels } });
-    const { shop } = yard;
-    await yard.worker("north").start();
+    const cluster = await open({ settings: { channels } });
+    const { shop } = cluster;
+    await cluster.worker("north").start();
     assert.equal((await shop.cli("doctor")).code, 0);
     shop.configure({ browser: TEA_BROWSER });
     assert.match(
@@ -120,9 +120,9 @@ describe("an engine with workers", function () {
   });
 
   it("runs a session whose prompt is too large for Temporal, and a generator whose diff is read", async () => {
-    const yard = await open();
-    const { shop } = yard;
-    const worker = await yard.worker("north").start();
+    const cluster = await open();
+    const { shop } = cluster;
+    const worker = await cluster.worker("north").start();
     const context = openProject(shop.context, shop.projectId);
     const commit = shop.repo.git("rev-parse", "main");
     const step = async () => {
@@ -163,12 +163,12 @@ describe("an engine with workers", function () {
     assert.ok(existsSync(join(folder, "seen.txt")));
     assert.doesNotMatch(worker.program.output, /began/);
 
-    const log = join(shop.pit.root, "generator.log");
+    const log = join(shop.machine.root, "generator.log");
     shop.configure({ generators: { docs: `pwd > '${log}'` } });
     const id = shop.add("Add b");
     await shop.settle();
     assert.equal(shop.task(id).state, "done");
-    assert.ok(shop.repo.read("../generator.log").startsWith(shop.pit.homeRoot));
+    assert.ok(shop.repo.read("../generator.log").startsWith(shop.machine.homeRoot));
     assert.ok(worker.holds(shop.turns(id)[0].cwd));
   });
 });

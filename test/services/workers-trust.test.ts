@@ -5,38 +5,38 @@ import { join } from "node:path";
 import { startGitHub } from "../support/forges/github";
 import { teams } from "../support/forges/team";
 import { needs } from "../support/needs";
-import { done, inTurn, writes } from "../support/puppeteer";
-import { writeFiles } from "../support/sandpit";
+import { done, inTurn, writes } from "../support/scripted-agents";
+import { writeFiles } from "../support/machine";
 import { startGateway } from "../support/tls-gateway";
-import { yards } from "./yard";
+import { clusters } from "./cluster";
 
 const API_KEY = "made-up-temporal-key";
 
 describe("trust between an engine and its workers", function () {
   this.timeout(180_000);
-  const open = yards();
+  const open = clusters();
   const openTeam = teams((test) => startGitHub(needs(test, "github-openapi")));
 
   it("reaches Temporal over TLS with a certificate and an API key, which no session or file gets", async () => {
-    const yard = await open();
-    const { shop } = yard;
-    const gateway = await startGateway(shop.pit.root, yard.server.address, API_KEY);
+    const cluster = await open();
+    const { shop } = cluster;
+    const gateway = await startGateway(shop.machine.root, cluster.server.address, API_KEY);
     try {
       const { address, tls } = gateway;
-      Object.assign(yard.executor, { address, tls, apiKeyEnv: "TEMPORAL_KEY" });
-      shop.settings({ executor: yard.executor });
+      Object.assign(cluster.executor, { address, tls, apiKeyEnv: "TEMPORAL_KEY" });
+      shop.settings({ executor: cluster.executor });
       assert.match((await shop.cli("workers")).stdout, /does not have Temporal's API key/);
-      shop.pit.env.TEMPORAL_KEY = "made-up-wrong-key";
+      shop.machine.env.TEMPORAL_KEY = "made-up-wrong-key";
       assert.match((await shop.cli("workers")).stdout, /cannot be used: .*Wrong API key/);
 
-      const worker = yard.worker("north");
-      worker.pit.env.TEMPORAL_KEY = shop.pit.env.TEMPORAL_KEY = API_KEY;
+      const worker = cluster.worker("north");
+      worker.machine.env.TEMPORAL_KEY = shop.machine.env.TEMPORAL_KEY = API_KEY;
       await worker.start();
       const id = shop.add("Add b");
       await shop.settle();
       assert.equal(shop.task(id).state, "done", shop.task(id).reason);
       assert.doesNotMatch(JSON.stringify(shop.agents.turns), new RegExp(API_KEY));
-      const homes = [shop.pit.homeRoot, worker.pit.homeRoot];
+      const homes = [shop.machine.homeRoot, worker.machine.homeRoot];
       assert.throws(() => execFileSync("grep", ["-r", API_KEY, ...homes]), { status: 1 });
     } finally {
       gateway.close();
@@ -44,32 +44,34 @@ describe("trust between an engine and its workers", function () {
   });
 
   it("lands a worker's work through a pull request, and keeps the forge's token to itself", async () => {
-    const [yard, team] = [await open(), await openTeam()];
+    const [cluster, team] = [await open(), await openTeam()];
     const { shop, front } = team;
     const forge = { kind: "github", url: front.url, tokenEnv: "FORGE_TOKEN" };
-    shop.settings({ executor: yard.executor, forges: { [new URL(front.url).host]: forge } });
+    shop.settings({ executor: cluster.executor, forges: { [new URL(front.url).host]: forge } });
     const channels = { puppet: { runner: "command", command: shop.agents.command } };
-    const worker = await yard.worker("north", { channels }).start();
+    const worker = await cluster.worker("north", { channels }).start();
     const id = shop.add("Paint the lighthouse");
     await team.lands(id);
     assert.match(team.trunk()[0], /^Paint the lighthouse \(#\d+\)$/);
     assert.ok(shop.agents.turns.every(({ cwd }) => worker.holds(cwd)));
 
     const grep = (text: string, folder: string) => spawnSync("grep", ["-rq", text, folder]).status;
-    for (const folder of [yard.server.folder, worker.pit.homeRoot]) {
+    for (const folder of [cluster.server.folder, worker.machine.homeRoot]) {
       assert.equal(grep("Paint the lighthouse", folder), 0);
-      assert.equal(grep(shop.pit.env.FORGE_TOKEN, folder), 1);
+      assert.equal(grep(shop.machine.env.FORGE_TOKEN, folder), 1);
     }
   });
 
   it("keeps a worker's secret on the worker, and sends no work that holds one of the engine's", async () => {
-    const yard = await open();
-    const { shop } = yard;
+    const cluster = await open();
+    const { shop } = cluster;
     const [ours, theirs] = ["plum-walnut-teapot", "quince-hazel-kettle"];
     shop.configure({ copy: [".env"] });
     writeFiles(shop.repo.path, { ".env": `PHRASE=${ours}\n` });
-    const worker = await yard.worker("north").start();
-    writeFiles(join(worker.pit.homeRoot, "projects", "shop-1"), { ".env": `PHRASE=${theirs}\n` });
+    const worker = await cluster.worker("north").start();
+    writeFiles(join(worker.machine.homeRoot, "projects", "shop-1"), {
+      ".env": `PHRASE=${theirs}\n`,
+    });
     const rounds = inTurn(
       writes({ "b.txt": theirs, "c.txt": "kept\n" }, done(`Used ${theirs}.`)),
       writes({ "d.txt": ours }, done(`Used ${ours}.`)),
@@ -88,18 +90,20 @@ describe("trust between an engine and its workers", function () {
   });
 
   it("has the doctor refuse the project's own remote, however it is spelt", async () => {
-    const yard = await open();
-    const { shop } = yard;
-    await yard.worker("north").start();
+    const cluster = await open();
+    const { shop } = cluster;
+    await cluster.worker("north").start();
     shop.repo.git("remote", "add", "origin", "https://127.0.0.1:1/Acme/Shop");
-    shop.settings({ executor: { ...yard.executor, remote: "http://127.0.0.1:1/acme/shop.git" } });
+    shop.settings({
+      executor: { ...cluster.executor, remote: "http://127.0.0.1:1/acme/shop.git" },
+    });
     assert.match((await shop.cli("doctor")).stdout, /where a worker could move trunk/);
   });
 
   it("promise 1: puts a worker's edits through the gates, and takes none of its commits", async () => {
-    const yard = await open({ config: { protect: { frozen: ["a.txt"] } } });
-    const { shop } = yard;
-    await yard.worker("north").start();
+    const cluster = await open({ config: { protect: { frozen: ["a.txt"] } } });
+    const { shop } = cluster;
+    await cluster.worker("north").start();
     const id = shop.add(
       "Add b",
       inTurn(writes({ "a.txt": "changed\n" }), writes({ "a.txt": "one\n", "b.txt": "two\n" })),
@@ -116,14 +120,14 @@ describe("trust between an engine and its workers", function () {
 
   it("sends nothing through the project's own remote, nor to a worker whose sandbox is off", async function () {
     needs(this, "sandbox");
-    const yard = await open({ settings: { sandbox: { mode: "required" } } });
-    const { shop } = yard;
-    await yard.worker("north").start();
-    shop.repo.git("remote", "add", "origin", `file://${yard.exchange.path}`);
+    const cluster = await open({ settings: { sandbox: { mode: "required" } } });
+    const { shop } = cluster;
+    await cluster.worker("north").start();
+    shop.repo.git("remote", "add", "origin", `file://${cluster.exchange.path}`);
     const id = shop.add("Add b");
     await shop.settle();
     assert.match(shop.task(id).reason, /where a worker could move trunk/);
-    assert.equal(yard.exchange.git("for-each-ref"), "");
+    assert.equal(cluster.exchange.git("for-each-ref"), "");
 
     shop.repo.git("remote", "remove", "origin");
     shop.do("retry", { id });
@@ -133,21 +137,27 @@ describe("trust between an engine and its workers", function () {
   });
 
   it("promise 8: a worker that cannot do the work does not start, and says what it lacks", async () => {
-    const yard = await open();
-    const { root } = yard.shop.pit;
+    const cluster = await open();
+    const { root } = cluster.shop.machine;
     const keyed = { puppet: { runner: "command", command: ["true"], keyEnv: "MODEL_KEY" } };
     const cases: [object, RegExp][] = [
       [{ executor: undefined }, /name no task queue[^]*Next: Add "executor"/],
       [{ channels: keyed }, /needs the key in MODEL_KEY[^]*Next: /],
-      [{ executor: { ...yard.executor, remote: join(root, "none") } }, /Next: .*git init --bare/],
-      [{ executor: { ...yard.executor, tls: true } }, /Temporal at \S+ cannot be used[^]*Next: /],
+      [
+        { executor: { ...cluster.executor, remote: join(root, "none") } },
+        /Next: .*git init --bare/,
+      ],
+      [
+        { executor: { ...cluster.executor, tls: true } },
+        /Temporal at \S+ cannot be used[^]*Next: /,
+      ],
     ];
     for (const [settings, complaint] of cases) {
-      const program = yard.worker("north", settings).launch();
+      const program = cluster.worker("north", settings).launch();
       assert.notEqual(await program.ended, 0);
       assert.match(program.output, complaint);
     }
-    const { code, stderr } = await yard.shop.cli("worker");
+    const { code, stderr } = await cluster.shop.cli("worker");
     assert.equal(code, 1);
     assert.match(stderr, /Next: npm install --prefix \S+ --ignore-scripts @temporalio\/worker@/);
   });

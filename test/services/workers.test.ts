@@ -5,25 +5,25 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { needs } from "../support/needs";
 import { isAlive } from "../support/processes";
-import { done, held, inTurn, writes } from "../support/puppeteer";
-import { writeFiles } from "../support/sandpit";
+import { done, held, inTurn, writes } from "../support/scripted-agents";
+import { writeFiles } from "../support/machine";
 import { claudeBinary, startScriptedModel } from "../support/scripted-model";
 import { bash, isBuilder, work } from "../support/scripted-work";
 import { BROKEN } from "../support/shop";
-import { yards } from "./yard";
+import { clusters } from "./cluster";
 
 describe("workers", function () {
   this.timeout(180_000);
-  const open = yards();
+  const open = clusters();
 
   it("sets up, builds, checks and reviews on a worker, whose red check goes back to the builder", async () => {
-    const yard = await open({
+    const cluster = await open({
       files: { "a.txt": "one\n", ".gitignore": "installed\n.env\n" },
       config: { setup: "echo yes > installed", copy: [".env"] },
     });
-    const { shop } = yard;
-    const worker = await yard.worker("north").start();
-    writeFiles(worker.pit.homeRoot, { "projects/shop-1/.env": "the worker's own\n" });
+    const { shop } = cluster;
+    const worker = await cluster.worker("north").start();
+    writeFiles(worker.machine.homeRoot, { "projects/shop-1/.env": "the worker's own\n" });
     // Larger than any payload, even when packed.
     const picture = randomBytes(3 * 2 ** 20);
     const id = shop.add(
@@ -51,18 +51,18 @@ describe("workers", function () {
     assert.ok(agentFolders.every((folder) => worker.holds(folder)));
     assert.doesNotMatch(shop.repo.git("worktree", "list"), /agents-|checks-/);
 
-    await shop.until(() => yard.runRefs() === "");
-    assert.equal(yard.exchange.git("branch", "--list"), "");
+    await shop.until(() => cluster.runRefs() === "");
+    assert.equal(cluster.exchange.git("branch", "--list"), "");
   });
 
   it("sends back what a builder on a worker did that would not land", async () => {
-    const yard = await open({
+    const cluster = await open({
       files: { ".gitignore": "lib/\n.env\n" },
       config: { copy: [".env"] },
     });
-    const { shop } = yard;
-    const worker = await yard.worker("north").start();
-    writeFiles(worker.pit.homeRoot, { "projects/shop-1/.env": "MODE=a\n" });
+    const { shop } = cluster;
+    const worker = await cluster.worker("north").start();
+    writeFiles(worker.machine.homeRoot, { "projects/shop-1/.env": "MODE=a\n" });
     const first = writes({ "lib/sum.sh": "sum\n", ".env": "MODE=b\n" });
     const id = shop.add("Add", inTurn(first, writes({ ".gitignore": ".env\n" })));
     await shop.settle();
@@ -73,8 +73,8 @@ describe("workers", function () {
   });
 
   it("promise 8: waits with the reason while no worker polls, and goes on when one does", async () => {
-    const yard = await open();
-    const { shop } = yard;
+    const cluster = await open();
+    const { shop } = cluster;
     const build = held(writes({ "b.txt": "two\n" }));
     const id = shop.add("Add b", build);
     await shop.settle();
@@ -83,7 +83,7 @@ describe("workers", function () {
     assert.match(shop.task(id).next, /millwright worker/);
     assert.match((await shop.cli("doctor")).stdout, /No worker is polling/);
 
-    const first = await yard.worker("north").start(2);
+    const first = await cluster.worker("north").start(2);
     await build.reached;
     await shop.until(() => shop.task(id).activity === "Building on north");
     const { workers, stopped } = JSON.parse((await shop.cli("workers", "--json")).stdout);
@@ -98,16 +98,16 @@ describe("workers", function () {
     await shop.until(() => shop.task(id).state === "waiting");
     assert.match(shop.task(id).reason, /^No worker is polling/);
 
-    await yard.worker("south").start();
+    await cluster.worker("south").start();
     await shop.until(() => shop.task(id).state === "done");
     assert.equal(shop.turns(id).length, 1);
-    assert.equal(yard.workerOf(shop.turns(id, "reviewer")[0]).name, "south");
+    assert.equal(cluster.workerOf(shop.turns(id, "reviewer")[0]).name, "south");
   });
 
   it("stops a cancelled task's agent on its worker, and keeps the edits for a retry", async () => {
-    const yard = await open();
-    const { shop } = yard;
-    await yard.worker("north").start();
+    const cluster = await open();
+    const { shop } = cluster;
+    await cluster.worker("north").start();
     const first = held(() => done(), writes({ "half.txt": "begun\n" }));
     const id = shop.add("Add b", inTurn(first, writes({ "b.txt": "two\n" })));
     await shop.start();
@@ -141,21 +141,21 @@ describe("workers", function () {
       const claude = { runner: "claude", keyEnv: "MODEL_KEY" };
       const models = { sonnet: { channel: "claude", id: "sonnet" } };
       const sandbox = { mode: "required" };
-      const yard = await open({
+      const cluster = await open({
         config: { checks: { test: "test -f a.txt && ! touch ~/../outside" } },
         settings: { sandbox, models, channels: { claude: { ...claude, path: "/nowhere" } } },
       });
-      const { shop } = yard;
+      const { shop } = cluster;
       const channels = { claude: { ...claude, path: claudeBinary, baseUrl: model.url } };
-      const worker = yard.worker("north", { sandbox, models, channels });
-      worker.pit.env.MODEL_KEY = "made-up-worker-key";
-      writeFiles(worker.pit.root, { "user/.git-credentials": "made-up-git-token\n" });
-      secrets = [join(worker.pit.root, "user", ".git-credentials")];
+      const worker = cluster.worker("north", { sandbox, models, channels });
+      worker.machine.env.MODEL_KEY = "made-up-worker-key";
+      writeFiles(worker.machine.root, { "user/.git-credentials": "made-up-git-token\n" });
+      secrets = [join(worker.machine.root, "user", ".git-credentials")];
       await worker.start();
 
       const id = shop.add("Add b");
       await shop.start();
-      const terminal = yard.cli("attach", String(id));
+      const terminal = cluster.cli("attach", String(id));
       await terminal.prints(/Running on the worker north\.\s+[^]*Looking at the lighthouse/);
       assert.equal((await shop.cli("say", String(id), "Use teal.")).code, 0);
       await terminal.prints(/You: Use teal\./);

@@ -6,13 +6,19 @@ import { needs } from "../support/needs";
 import type { Step } from "../support/scripted-model";
 import { answerTo, bash, claude, done, startClaude } from "./claude-session";
 import { pathWithFailingSandbox, serveOutside } from "./probes";
-import { checkout, eachInWorkshop, type Options, outcome, type Workshop } from "./workshop";
+import {
+  checkout,
+  eachInSessionFolder,
+  type Options,
+  outcome,
+  type SessionFolder,
+} from "./session-folder";
 
 const DEFAULT_FIRST_REQUEST_BYTES = 61_000;
 
 describe("what Claude Code may do, and what it is told instead", () => {
-  let shop: Workshop;
-  eachInWorkshop((fresh) => (shop = fresh));
+  let shop: SessionFolder;
+  eachInSessionFolder((fresh) => (shop = fresh));
 
   /** Plays each step, and checks what the model's next request says about it. */
   async function play(story: [Step, RegExp][], work: ClaudeWork, options: Options = {}) {

@@ -6,11 +6,11 @@ import type { Ending } from "../../src/core/workflows/session";
 import { type Script, type Step } from "../support/scripted-model";
 import { bash, claude, done, MADE_UP_KEY, startClaude } from "./claude-session";
 import { everythingStored, processesOf } from "./probes";
-import { eachInWorkshop, type Options, outcome, type Workshop } from "./workshop";
+import { eachInSessionFolder, type Options, outcome, type SessionFolder } from "./session-folder";
 
 describe("the claude runner, with the real Claude Code", () => {
-  let shop: Workshop;
-  eachInWorkshop((fresh) => (shop = fresh));
+  let shop: SessionFolder;
+  eachInSessionFolder((fresh) => (shop = fresh));
 
   async function run(script: Script, work = claude(), options: Options = {}): Promise<Ending> {
     return shop.ending((await startClaude(shop, script, work, options)).id);

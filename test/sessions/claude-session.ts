@@ -1,7 +1,7 @@
 import type { ClaudeWork } from "../../src/sessions/runners/claude/invocation";
 import { claudeBinary, type ModelRequest, type Script } from "../support/scripted-model";
 import { startScriptedModel, type Step } from "../support/scripted-model";
-import type { Options, Workshop } from "./workshop";
+import type { Options, SessionFolder } from "./session-folder";
 
 export const MADE_UP_KEY = "made-up-key-for-tests";
 
@@ -33,7 +33,7 @@ export function claude(changes: Partial<ClaudeWork> = {}): ClaudeWork {
 
 /** Starts the real Claude Code against a scripted model. */
 export async function startClaude(
-  shop: Workshop,
+  shop: SessionFolder,
   script: Script,
   work = claude(),
   options: Options = {},

@@ -4,11 +4,17 @@ import { join } from "node:path";
 import type { Ending } from "../../src/core/workflows/session";
 import { claude } from "./claude-session";
 import { processesOf } from "./probes";
-import { checkout, eachInWorkshop, type Options, outcome, type Workshop } from "./workshop";
+import {
+  checkout,
+  eachInSessionFolder,
+  type Options,
+  outcome,
+  type SessionFolder,
+} from "./session-folder";
 
 describe("the claude runner, replaying captured streams", () => {
-  let shop: Workshop;
-  eachInWorkshop((fresh) => (shop = fresh));
+  let shop: SessionFolder;
+  eachInSessionFolder((fresh) => (shop = fresh));
 
   /** Stands a shell script in for Claude Code, with the path of a captured stream in $STREAM. */
   function replay(name: string, script = 'cat "$STREAM"', options: Options = {}): Promise<Ending> {

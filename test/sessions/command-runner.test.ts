@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import type { Ending } from "../../src/core/workflows/session";
-import { command, eachInWorkshop, outcome, type Workshop } from "./workshop";
+import { command, eachInSessionFolder, outcome, type SessionFolder } from "./session-folder";
 
 describe("the command runner", () => {
-  let shop: Workshop;
-  eachInWorkshop((fresh) => (shop = fresh));
+  let shop: SessionFolder;
+  eachInSessionFolder((fresh) => (shop = fresh));
 
   function runWriting(result: string, exitCode = 0): Promise<Ending> {
     shop.write("result", result);

@@ -8,13 +8,19 @@ import { LocalExecutor } from "../../src/sessions/executors/local/local-executor
 import { ensureRuntime, pruneRuntimes } from "../../src/sessions/runtime";
 import { installationAt } from "../../src/system/installation";
 import { processesOf, supervisorOf } from "./probes";
-import { checkout, eachInWorkshop, outcome, shell, type Workshop } from "./workshop";
+import {
+  checkout,
+  eachInSessionFolder,
+  outcome,
+  shell,
+  type SessionFolder,
+} from "./session-folder";
 
 const UNTIL_RELEASED = "echo waiting; until [ -e release ]; do sleep 0.02; done";
 
 describe("the local executor", () => {
-  let shop: Workshop;
-  eachInWorkshop((fresh) => (shop = fresh));
+  let shop: SessionFolder;
+  eachInSessionFolder((fresh) => (shop = fresh));
 
   function installedCopy(): string {
     const root = join(shop.root, "extension");

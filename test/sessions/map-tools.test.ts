@@ -46,7 +46,7 @@ describe("the code map's tools in Claude Code", function () {
         baseUrl: model.url,
         keyEnv: "MAP_KEY",
       };
-      shop.pit.settings({ sandbox: { mode }, channels: { claude } });
+      shop.machine.settings({ sandbox: { mode }, channels: { claude } });
       shop.configure({ checks: { test: "true" }, ...options?.config });
       assert.equal((await shop.cli("map")).code, 0);
       const id = shop.add("Add a note");
@@ -76,7 +76,7 @@ describe("the code map's tools in Claude Code", function () {
     const project = { files: { ...files, "preload.cjs": preload }, config };
     const { shop, sessions } = await play(project, "off", [step]);
     assert.match(answerTo(0, sessions[0]), expected);
-    assert.ok(!existsSync(join(shop.pit.env.HOME, "preloaded")));
+    assert.ok(!existsSync(join(shop.machine.env.HOME, "preloaded")));
   });
 
   it("are not offered in a project with no code", async () => {

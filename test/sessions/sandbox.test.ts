@@ -7,15 +7,22 @@ import { freePort } from "../../src/sessions/supervisor/session";
 import { needs } from "../support/needs";
 import { startPostgres } from "../support/postgres";
 import { pathWithFailingSandbox, processesOf, serveOutside, supervisorOf } from "./probes";
-import { checkout, command, eachInWorkshop, outcome, shell, type Workshop } from "./workshop";
+import {
+  checkout,
+  command,
+  eachInSessionFolder,
+  outcome,
+  shell,
+  type SessionFolder,
+} from "./session-folder";
 
 describe("the Linux sandbox", () => {
-  let shop: Workshop;
+  let shop: SessionFolder;
   before(function () {
     if (process.platform !== "linux") this.skip();
     needs(this, "sandbox");
   });
-  eachInWorkshop((fresh) => (shop = fresh));
+  eachInSessionFolder((fresh) => (shop = fresh));
 
   async function check(line: string, grants: Partial<Confinement> = {}) {
     const env = {

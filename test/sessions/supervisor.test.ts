@@ -5,11 +5,11 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { markedProcesses } from "../../src/system/processes";
 import { everythingStored, processesOf, supervisorOf } from "./probes";
-import { command, eachInWorkshop, outcome, shell, type Workshop } from "./workshop";
+import { command, eachInSessionFolder, outcome, shell, type SessionFolder } from "./session-folder";
 
 describe("the supervisor", () => {
-  let shop: Workshop;
-  eachInWorkshop((fresh) => (shop = fresh));
+  let shop: SessionFolder;
+  eachInSessionFolder((fresh) => (shop = fresh));
 
   it("reports a check's code and the end of its output, as a terminal would show it", async () => {
     const noisy = String.raw`seq 5000; printf '10%%\r100%%\n\033[31mred\033[0m\r\n'`;

@@ -4,7 +4,7 @@ import { stopMappers } from "../../src/engine/map/refresh";
 import { Engine } from "../../src/engine/tick/engine";
 import { GitTurns } from "./git-turns";
 import type { Journal } from "./journal";
-import { death, Life, mortalLine } from "./mortal-line";
+import { death, Life, killableContext } from "./killable-context";
 
 type Process = { life: Life; context: HomeContext; engine?: Engine };
 
@@ -90,7 +90,7 @@ export class EngineHost {
       this.wake();
       this.onWrite();
     };
-    return { life, context: mortalLine(this.context, life, onChange) };
+    return { life, context: killableContext(this.context, life, onChange) };
   }
 
   #tick(process: Process) {

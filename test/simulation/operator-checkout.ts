@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
-import type { Repo } from "../support/sandpit";
+import type { Repo } from "../support/machine";
 import { filesIn, type GitReader, type Tree, treeKey } from "./git-reader";
 import type { Journal } from "./journal";
 import { uphold } from "./promises";

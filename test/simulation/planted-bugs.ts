@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Plugin } from "esbuild";
-import { checkout } from "../support/sandpit";
+import { checkout } from "../support/machine";
 import type { PromiseName } from "./promises";
 
 type PlantedBug = {

@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { build, type Plugin } from "esbuild";
-import { checkout } from "../support/sandpit";
+import { checkout } from "../support/machine";
 import type { SeedRequest, SeedResult } from "./worker.main";
 
 type Run = {

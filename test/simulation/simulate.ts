@@ -1,9 +1,9 @@
 // Plays one scenario: first its faults, then a calm in which everything must land.
-import { Sandpit } from "../support/sandpit";
+import { TestMachine } from "../support/machine";
 import type { Journal } from "./journal";
 import { uphold } from "./promises";
 import { goodFate, type Move, type Scenario } from "./scenario";
-import { setStage, type Stage } from "./stage";
+import { createWorld, type World } from "./world";
 import { inspectStanding, takeTurn } from "./turn";
 
 const HOUR_MS = 3_600_000;
@@ -11,7 +11,7 @@ const LONGEST_WAIT_TURNS = 60;
 const MAX_CALM_TURNS = 3000;
 
 function actions(
-  { host, commands, checkout, context }: Stage,
+  { host, commands, checkout, context }: World,
   journal: Journal,
   { pick, task }: Move,
 ) {
@@ -46,85 +46,85 @@ function actions(
   };
 }
 
-async function awaitMoment(stage: Stage, journal: Journal, { waitsFor, turns }: Move) {
+async function awaitMoment(world: World, journal: Journal, { waitsFor, turns }: Move) {
   const hasCome = {
     nothing: () => true,
-    builder: () => stage.executor.live().some(({ kind }) => kind === "builder"),
-    mergeQueue: () => stage.queueWatch.items().some(({ state }) => state === "landing"),
-    intent: () => stage.queueWatch.intended().length > 0,
+    builder: () => world.executor.live().some(({ kind }) => kind === "builder"),
+    mergeQueue: () => world.queueWatch.items().some(({ state }) => state === "landing"),
+    intent: () => world.queueWatch.intended().length > 0,
   }[waitsFor];
   for (let waited = 0; waited < LONGEST_WAIT_TURNS && !hasCome(); waited++) {
-    if (!(await takeTurn(stage, journal))) return;
+    if (!(await takeTurn(world, journal))) return;
   }
   for (let waited = 0; waited < turns; waited++) {
-    if (!(await takeTurn(stage, journal))) return;
+    if (!(await takeTurn(world, journal))) return;
   }
 }
 
-function afterOperator(stage: Stage) {
-  stage.trunkWatch.acceptOperatorsMove();
-  inspectStanding(stage);
-  stage.host.wake();
+function afterOperator(world: World) {
+  world.trunkWatch.acceptOperatorsMove();
+  inspectStanding(world);
+  world.host.wake();
 }
 
-async function playFaults(stage: Stage, journal: Journal, { tasks, moves }: Scenario) {
-  for (const task of tasks) stage.commands.add(task);
+async function playFaults(world: World, journal: Journal, { tasks, moves }: Scenario) {
+  for (const task of tasks) world.commands.add(task);
   for (const move of moves) {
-    await awaitMoment(stage, journal, move);
-    await actions(stage, journal, move)[move.action]();
-    afterOperator(stage);
+    await awaitMoment(world, journal, move);
+    await actions(world, journal, move)[move.action]();
+    afterOperator(world);
   }
 }
 
 /** Returns whether there was a timer to wait for. */
-function skipToTimer({ queueWatch }: Stage, journal: Journal) {
+function skipToTimer({ queueWatch }: World, journal: Journal) {
   const timers = queueWatch.items().flatMap(({ resumesAt }) => resumesAt ?? []);
   if (timers.length > 0) journal.nowMs = Math.min(...timers.map((time) => Date.parse(time)));
   return timers.length > 0;
 }
 
-async function settle(stage: Stage, journal: Journal) {
+async function settle(world: World, journal: Journal) {
   const lastTurn = journal.turn + MAX_CALM_TURNS;
   const goOn = async () =>
-    (await takeTurn(stage, journal)) ||
-    stage.commands.vote("approve") ||
-    skipToTimer(stage, journal);
+    (await takeTurn(world, journal)) ||
+    world.commands.vote("approve") ||
+    skipToTimer(world, journal);
   while (await goOn()) {
     uphold("progress", journal.turn < lastTurn, `Still busy after ${MAX_CALM_TURNS} calm turns.`);
   }
 }
 
-async function playCalm(stage: Stage, journal: Journal) {
-  const { host, commands, checkout, queueWatch } = stage;
+async function playCalm(world: World, journal: Journal) {
+  const { host, commands, checkout, queueWatch } = world;
   journal.tell("The faults stop.");
   host.dieAtInstant(Infinity);
   journal.isServiceDown = journal.isDiskFull = false;
   checkout.returnToTrunk();
   checkout.tidy();
   if (journal.paused) commands.setPaused(false);
-  afterOperator(stage);
-  await settle(stage, journal);
+  afterOperator(world);
+  await settle(world, journal);
   queueWatch.inspectWaits();
 
   commands.retryAll();
-  await settle(stage, journal);
+  await settle(world, journal);
   queueWatch.inspectEnd();
   checkout.inspectIndex();
 }
 
 /** Throws if a promise is broken or the engine faults. */
 export async function simulate(scenario: Scenario, journal: Journal) {
-  const sandpit = new Sandpit();
+  const machine = new TestMachine();
   let { fates } = scenario;
-  let stage: Stage | undefined;
+  let world: World | undefined;
   try {
-    stage = await setStage(sandpit, scenario, journal, (id) => fates[id - 1] ?? goodFate(id));
-    await playFaults(stage, journal, scenario);
+    world = await createWorld(machine, scenario, journal, (id) => fates[id - 1] ?? goodFate(id));
+    await playFaults(world, journal, scenario);
     fates = [];
-    await playCalm(stage, journal);
+    await playCalm(world, journal);
   } finally {
-    await stage?.host.close();
-    stage?.context.close();
-    sandpit.remove();
+    await world?.host.close();
+    world?.context.close();
+    machine.remove();
   }
 }

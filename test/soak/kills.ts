@@ -8,7 +8,7 @@ import { projectAt } from "../../src/engine/api/commands/projects";
 import { listTasks } from "../../src/engine/api/views/tasks";
 import type { Session } from "../../src/store/sessions";
 import { installationAt } from "../../src/system/installation";
-import { checkout, Sandpit } from "../support/sandpit";
+import { checkout, TestMachine } from "../support/machine";
 import { type Moment, moments, momentsNow } from "./moments";
 import { Workplace } from "./workplace";
 
@@ -24,7 +24,7 @@ class Soak {
   readonly tally: Record<string, number> = {};
 
   constructor(
-    private readonly sandpit: Sandpit,
+    private readonly machine: TestMachine,
     private readonly workplace: Workplace,
     private readonly context: HomeContext,
     private readonly projectId: number,
@@ -34,7 +34,7 @@ class Soak {
     this.#tendQueue();
     const { events } = this.context.store;
     const lastEvent = events.latestId();
-    const { child, ended } = this.sandpit.startCli(this.workplace.repo.path, ["run"]);
+    const { child, ended } = this.machine.startCli(this.workplace.repo.path, ["run"]);
     try {
       // The store shows the last engine's moment until this one has done something.
       await this.#until("a first event", () => events.latestId() > lastEvent);
@@ -52,7 +52,7 @@ class Soak {
 
   async finish() {
     const { repo } = this.workplace;
-    const { child, ended } = this.sandpit.startCli(repo.path, ["run", "--until-idle"]);
+    const { child, ended } = this.machine.startCli(repo.path, ["run", "--until-idle"]);
     const timer = setTimeout(() => child.kill("SIGKILL"), PATIENCE_MS);
     const { code, stderr } = await ended.finally(() => clearTimeout(timer));
     assert.deepEqual({ code, stderr }, { code: 0, stderr: "" });
@@ -97,11 +97,11 @@ class Soak {
 
 /** Returns what the kills hit. On a failure it throws, and keeps its folder to be looked at. */
 export async function soakKills(count: number, seed: number, onKill: (done: number) => void) {
-  const sandpit = new Sandpit();
-  const workplace = new Workplace(sandpit);
-  const context = await openHomeContext(sandpit.homeRoot, installationAt(checkout), sandpit.env);
+  const machine = new TestMachine();
+  const workplace = new Workplace(machine);
+  const context = await openHomeContext(machine.homeRoot, installationAt(checkout), machine.env);
   const project = await projectAt(context, workplace.repo.path);
-  const soak = new Soak(sandpit, workplace, context, project.id);
+  const soak = new Soak(machine, workplace, context, project.id);
   const aims = fc.sample(aim, { seed, numRuns: count, unbiased: true });
   try {
     for (const [index, { moment, lagPercent }] of aims.entries()) {
@@ -111,10 +111,10 @@ export async function soakKills(count: number, seed: number, onKill: (done: numb
     await soak.finish();
   } catch (error) {
     const again = `npm run soak -- --seeds 0 --kills ${count} --first ${seed}`;
-    throw new Error(`The kills failed. See ${sandpit.root}, or run: ${again}`, { cause: error });
+    throw new Error(`The kills failed. See ${machine.root}, or run: ${again}`, { cause: error });
   } finally {
     context.close();
   }
-  sandpit.remove();
+  machine.remove();
   return soak.tally;
 }

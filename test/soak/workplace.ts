@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { quote } from "shell-quote";
 import type { TaskSummary } from "../../src/engine/api/views/tasks";
-import { type Repo, type Sandpit, writeFiles } from "../support/sandpit";
+import { type Repo, type TestMachine, writeFiles } from "../support/machine";
 import { AGENT, CHECK, WHOLE_FILE } from "./scripts";
 
 const UNCOMMITTED = {
@@ -18,16 +18,16 @@ export class Workplace {
   readonly #ledger: string;
   readonly #status: string;
 
-  constructor(sandpit: Sandpit) {
-    this.#ledger = join(sandpit.root, "ledger");
-    writeFiles(sandpit.root, { "agent.sh": AGENT, ledger: "" });
-    const command = ["sh", join(sandpit.root, "agent.sh"), this.#ledger];
-    sandpit.settings({
+  constructor(machine: TestMachine) {
+    this.#ledger = join(machine.root, "ledger");
+    writeFiles(machine.root, { "agent.sh": AGENT, ledger: "" });
+    const command = ["sh", join(machine.root, "agent.sh"), this.#ledger];
+    machine.settings({
       sandbox: { mode: "off" },
       channels: { script: { runner: "command", command } },
       models: { script: { channel: "script", id: "script" } },
     });
-    this.repo = sandpit.repo("project", { "check.sh": CHECK, "staged.txt": "", "edited.txt": "" });
+    this.repo = machine.repo("project", { "check.sh": CHECK, "staged.txt": "", "edited.txt": "" });
     this.repo.configure({ checks: { test: quote(["sh", "check.sh", this.#ledger]) } });
     this.repo.write(UNCOMMITTED);
     this.repo.git("add", "staged.txt");

@@ -12,6 +12,8 @@ const OLD_SHAPE = `
   ALTER TABLE projects RENAME COLUMN verifiedSetup TO verifiedRecipe;
   ALTER TABLE tasks RENAME COLUMN isSelfFiled TO isLeashed;
   ALTER TABLE remoteRuns RENAME COLUMN pushed TO parcel;
+  ALTER TABLE chatLink RENAME COLUMN obstacle TO trouble;
+  UPDATE tasks SET counters = replace(counters, '"failures"', '"setbacks"');
   UPDATE tasks SET progress = (
     SELECT json_group_object(field.key, part.value -> field.fullkey)
     FROM json_each(json_array(origin, progress, counters, build)) AS part, json_each(part.value) AS field

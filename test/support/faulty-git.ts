@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { writeFiles } from "./sandpit";
+import { writeFiles } from "./machine";
 import type { Shop } from "./shop";
 
 export const NO_SPACE = 'echo "fatal: write error: No space left on device" >&2; exit 128';
@@ -11,7 +11,7 @@ export const WRITING_FILES = "read-tree -m -u";
 
 /** `script` runs in `sh` before each command that holds `words`, until `mend` is called. It may use $GIT. */
 export function beforeGit(shop: Shop, words: string, script: string, projectId = shop.projectId) {
-  const { root, env } = shop.pit;
+  const { root, env } = shop.machine;
   const real = execFileSync("sh", ["-c", "command -v git"], { env, encoding: "utf8" }).trim();
   const bin = join(root, `bin-${projectId}`);
   const [armed, reached] = [join(bin, "armed"), join(bin, "reached")];

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { gateRulesShape } from "../../src/config/gate-rules";
 import { treeOf } from "../../src/core/changes/tree";
-import { checkout } from "./sandpit";
+import { checkout } from "./machine";
 
 function fileDiff(path, old, now) {
   const rows = (sign, text) => text?.split("\n").map((line) => sign + line) ?? [];

@@ -1,7 +1,7 @@
 // What the roles that learn return.
 import { DAY_MS } from "../../src/core/time";
 import { midnightMs } from "../../src/engine/state/dates";
-import { gives } from "./puppeteer";
+import { gives } from "./scripted-agents";
 import type { shops } from "./shop";
 
 export const lesson = (title: string, more: object = {}) => ({
@@ -24,7 +24,7 @@ export const reflects = (lessons: object = {}) => gives({ summary: "Looked back.
 
 export const weighs = (outcome: string) => () => gives({ summary: "I read a.txt.", outcome });
 
-/** A shop with the auto-queue on. A title with "role" in it is a proposal to change the line. */
+/** A shop with the auto-queue on. A title with "role" in it is a proposal to change a role. */
 export async function withProposals(
   open: ReturnType<typeof shops>,
   titles: string[],

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { openHomeContext } from "../../src/engine/state/context";
 import { projectAt } from "../../src/engine/api/commands/projects";
 import { installationAt } from "../../src/system/installation";
-import { checkout, Repo } from "./sandpit";
+import { checkout, Repo } from "./machine";
 import type { Shop } from "./shop";
 
 export const ASKS_TO_LAND = { land: { approval: "ask" } };
@@ -22,19 +22,19 @@ export function rebaseOnNews(repo: Repo, base: string) {
 }
 
 export function moveRepository(shop: Shop, name: string) {
-  const path = join(shop.pit.root, name);
+  const path = join(shop.machine.root, name);
   renameSync(shop.repo.path, path);
-  shop.repo = new Repo(path, shop.pit.env);
+  shop.repo = new Repo(path, shop.machine.env);
 }
 
 /** The new clone has trunk and the config, and nothing else of Millwright's. */
 export function cloneAgain(shop: Shop, path = shop.repo.path) {
   const config = shop.repo.read(".millwright/config.yaml");
-  const clone = join(shop.pit.root, "clone");
+  const clone = join(shop.machine.root, "clone");
   shop.repo.git("clone", "--quiet", "--no-local", "--single-branch", shop.repo.path, clone);
   rmSync(shop.repo.path, { recursive: true });
   renameSync(clone, path);
-  shop.repo = new Repo(path, shop.pit.env);
+  shop.repo = new Repo(path, shop.machine.env);
   shop.repo.write({ ".millwright/config.yaml": config });
 }
 
@@ -46,9 +46,9 @@ export async function whileClosed(shop: Shop, mishap: () => unknown) {
     await mishap();
   } finally {
     const context = await openHomeContext(
-      shop.pit.homeRoot,
+      shop.machine.homeRoot,
       installationAt(checkout),
-      shop.pit.env,
+      shop.machine.env,
     );
     shop.context = { ...context, now: () => Date.now() + shop.clockOffsetMs };
     shop.projectId = (await projectAt(shop.context, shop.repo.path)).id;

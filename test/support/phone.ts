@@ -38,7 +38,7 @@ export class Phone {
     const { shop } = this;
     await this.api.start();
     this.api.on("change", () => raiseSignal(shop.context.home.signals));
-    shop.pit.env.BOT_TOKEN = TOKEN;
+    shop.machine.env.BOT_TOKEN = TOKEN;
     await shop.open(options);
     this.settings(telegram, options.settings);
     shop.companions = [new TelegramCompanion(shop.context, (text) => this.log.push(text))];
@@ -54,7 +54,7 @@ export class Phone {
   }
 
   async addProject(folder: string) {
-    const repo = this.shop.pit.repo(folder, { "a.txt": "one\n" });
+    const repo = this.shop.machine.repo(folder, { "a.txt": "one\n" });
     repo.configure({ retrospectives: "off", checks: "none" });
     return (await projectAt(this.shop.context, repo.path)).id;
   }

@@ -1,5 +1,5 @@
 // What the roles that think return, with nothing left out that their schemas need.
-import { gives } from "./puppeteer";
+import { gives } from "./scripted-agents";
 
 export const replies = (summary: string, ...questions: string[]) => gives({ summary, questions });
 

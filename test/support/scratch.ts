@@ -1,14 +1,14 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import { type Files, Sandpit, writeFiles } from "./sandpit";
+import { type Files, TestMachine, writeFiles } from "./machine";
 
 /** Gives a suite the function that makes a new folder of these files. */
 export function scratchFolders() {
-  let pit: Sandpit;
-  before(() => (pit = new Sandpit()));
-  after(() => pit.remove());
+  let machine: TestMachine;
+  before(() => (machine = new TestMachine()));
+  after(() => machine.remove());
   return (files: Files) => {
-    const folder = mkdtempSync(join(pit.root, "files-"));
+    const folder = mkdtempSync(join(machine.root, "files-"));
     writeFiles(folder, files);
     return folder;
   };

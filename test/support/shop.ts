@@ -1,4 +1,4 @@
-// One project on one line, with real git, SQLite and supervisors. Only agents and the clock are scripted.
+// A sample project, named shop, in a real engine with real git, SQLite and supervisors. Only agents and the clock are scripted.
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -11,8 +11,8 @@ import { openBallots } from "../../src/engine/api/views/ballots";
 import { showTask } from "../../src/engine/api/views/tasks";
 import { installationAt } from "../../src/system/installation";
 import { nextSignal, raiseSignal } from "../../src/system/signal";
-import { type Script, startPuppeteer } from "./puppeteer";
-import { checkout, type Files, type Repo, Sandpit } from "./sandpit";
+import { type Script, startScriptedAgents } from "./scripted-agents";
+import { checkout, type Files, type Repo, TestMachine } from "./machine";
 
 export const BROKEN = "BROKEN\n";
 
@@ -25,9 +25,9 @@ type Options = {
 };
 
 export class Shop {
-  readonly pit = new Sandpit();
-  readonly checkLog = join(this.pit.root, "checks.log");
-  agents: Awaited<ReturnType<typeof startPuppeteer>>;
+  readonly machine = new TestMachine();
+  readonly checkLog = join(this.machine.root, "checks.log");
+  agents: Awaited<ReturnType<typeof startScriptedAgents>>;
   repo: Repo;
   context: HomeContext;
   projectId: number;
@@ -44,14 +44,14 @@ export class Shop {
     folder = "shop",
     branch,
   }: Options = {}) {
-    this.agents = await startPuppeteer();
-    this.repo = this.pit.repo(folder, files, branch);
+    this.agents = await startScriptedAgents();
+    this.repo = this.machine.repo(folder, files, branch);
     this.configure(config);
     this.settings(settings);
     const context = await openHomeContext(
-      this.pit.homeRoot,
+      this.machine.homeRoot,
       installationAt(checkout),
-      this.pit.env,
+      this.machine.env,
     );
     this.context = { ...context, now: () => Date.now() + this.clockOffsetMs };
     this.projectId = (await projectAt(this.context, this.repo.path)).id;
@@ -68,7 +68,7 @@ export class Shop {
   }
 
   settings(settings?: object) {
-    this.pit.settings({
+    this.machine.settings({
       sandbox: { mode: "off" },
       channels: { puppet: { runner: "command", command: this.agents.command } },
       models: { puppet: { channel: "puppet", id: "puppet-1" } },
@@ -94,7 +94,7 @@ export class Shop {
   }
 
   cli(...args: string[]) {
-    return this.pit.cli(this.repo.path, args);
+    return this.machine.cli(this.repo.path, args);
   }
 
   task(id: number) {
@@ -160,7 +160,7 @@ export class Shop {
       while (!(await executor.poll(id))) await nextSignal(this.context.home.signals);
     }
     this.context.close();
-    this.pit.remove();
+    this.machine.remove();
     assert.deepEqual([...this.#faults, ...this.agents.faults], []);
   }
 }

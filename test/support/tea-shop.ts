@@ -1,7 +1,7 @@
-// The drills' sample application, as a project on a real line.
+// The drills' sample application, as a project of a real engine.
 import { SHOP } from "../../src/gates/drills/browser-sample";
 import { needs } from "./needs";
-import { gives, writes } from "./puppeteer";
+import { gives, writes } from "./scripted-agents";
 import { type Shop, shops } from "./shop";
 
 export const TEA_BROWSER = { start: "node server.cjs", paths: ["site", "server.cjs"] };

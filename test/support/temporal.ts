@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { freePort } from "../../src/sessions/supervisor/session";
-import { cliFile, Repo, Sandpit } from "./sandpit";
+import { cliFile, Repo, TestMachine } from "./machine";
 
 /** A process of the test's own, with all that it has printed. */
 export class Program {
@@ -24,8 +24,8 @@ export class Program {
     this.ended = once(this.#child, "close").then(([code]) => code);
   }
 
-  static cli(pit: Sandpit, cwd: string, ...args: string[]) {
-    return new Program([process.execPath, cliFile, ...args], { cwd, env: pit.env });
+  static cli(machine: TestMachine, cwd: string, ...args: string[]) {
+    return new Program([process.execPath, cliFile, ...args], { cwd, env: machine.env });
   }
 
   async prints(wanted: RegExp) {
@@ -52,7 +52,7 @@ export class Program {
 }
 
 export class TemporalServer {
-  readonly #pit = new Sandpit();
+  readonly #machine = new TestMachine();
   #program: Program | undefined;
   #port: number | undefined;
 
@@ -64,14 +64,14 @@ export class TemporalServer {
 
   /** Its database holds every payload. */
   get folder() {
-    return this.#pit.root;
+    return this.#machine.root;
   }
 
   /** After `halt` it comes back on the same port, with all that it knew. */
   async start() {
     this.#port ??= await freePort();
-    const { root: cwd } = this.#pit;
-    const env = { ...this.#pit.env, TEMPORAL_VERSION_CHECK_DISABLED: "1" };
+    const { root: cwd } = this.#machine;
+    const env = { ...this.#machine.env, TEMPORAL_VERSION_CHECK_DISABLED: "1" };
     const flags = [
       ["--headless", "--ip", "127.0.0.1", "--port", String(this.#port), "--log-level", "error"],
       ["--db-filename", join(cwd, "temporal.db"), "--sqlite-pragma", "synchronous=OFF"],
@@ -102,12 +102,12 @@ export class TemporalServer {
 
   async close() {
     await this.halt();
-    this.#pit.remove();
+    this.#machine.remove();
   }
 }
 
 export class Worker {
-  readonly pit = new Sandpit();
+  readonly machine = new TestMachine();
   program: Program | undefined;
 
   constructor(
@@ -115,12 +115,12 @@ export class Worker {
     private readonly sdk: string,
     settings: object,
   ) {
-    this.pit.settings(settings);
+    this.machine.settings(settings);
   }
 
   launch(slots = 1) {
     const flags = ["--name", this.name, "--slots", String(slots), "--sdk", this.sdk];
-    return (this.program = Program.cli(this.pit, this.pit.root, "worker", ...flags));
+    return (this.program = Program.cli(this.machine, this.machine.root, "worker", ...flags));
   }
 
   /** Resolves once it polls. */
@@ -130,18 +130,18 @@ export class Worker {
   }
 
   holds(path: string) {
-    return path.startsWith(`${this.pit.root}/`);
+    return path.startsWith(`${this.machine.root}/`);
   }
 
   /** Its sessions stop by themselves once it is gone. */
   async close() {
     await this.program?.kill();
-    this.pit.remove();
+    this.machine.remove();
   }
 }
 
 /** The bare repository that trees travel through. */
-export function exchangeIn({ root, env }: Sandpit) {
+export function exchangeIn({ root, env }: TestMachine) {
   new Repo(root, env).git("init", "--quiet", "--bare", "exchange.git");
   return new Repo(join(root, "exchange.git"), env);
 }

@@ -8,7 +8,7 @@ import { readProjectConfig } from "../../src/config/project-config";
 import { detectToolchains } from "../../src/config/toolchains";
 import { allowsHost, DESIGN_RULES_FILE, KEPT_FLOWS_FILE } from "../../src/core/browser/plan";
 import { BASKET_FLOW } from "../../src/gates/drills/browser-sample";
-import { checkout } from "../support/sandpit";
+import { checkout } from "../support/machine";
 import { scratchFolders } from "../support/scratch";
 
 describe("the browser's config", () => {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import lock from "../../package-lock.json";
 import manifest from "../../package.json";
 import { unlessUpToDate } from "../../scripts/build/up-to-date.mjs";
-import { checkout, cliFile } from "../support/sandpit";
+import { checkout, cliFile } from "../support/machine";
 import { scratchFolders } from "../support/scratch";
 
 const NOTICES = "dist/THIRD-PARTY-NOTICES.txt";

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { readSettings } from "../../src/config/settings";
 import { channelKinds, createChannel } from "../../src/engine/api/commands/channels";
-import { Sandpit, writeFiles } from "../support/sandpit";
+import { TestMachine, writeFiles } from "../support/machine";
 
 const replies = {
   baseUrl: { baseUrl: "https://api.example.com" },
@@ -14,10 +14,10 @@ const replies = {
 };
 
 describe("adding a channel", () => {
-  let pit: Sandpit;
+  let machine: TestMachine;
   let file: string;
-  beforeEach(() => (file = join((pit = new Sandpit()).root, "settings.yaml")));
-  afterEach(() => pit.remove());
+  beforeEach(() => (file = join((machine = new TestMachine()).root, "settings.yaml")));
+  afterEach(() => machine.remove());
 
   function add(kindName: string, use: string, name = kindName) {
     const kind = channelKinds.find((each) => each.name === kindName);
@@ -38,7 +38,7 @@ describe("adding a channel", () => {
   });
 
   it("keeps the operator's comments and the default channel, and keeps relief off the large route", () => {
-    writeFiles(pit.root, { "settings.yaml": "# Mine.\r\nbudget: { taskUsd: 2.50 }\r\n" });
+    writeFiles(machine.root, { "settings.yaml": "# Mine.\r\nbudget: { taskUsd: 2.50 }\r\n" });
     add("ollama", "relief");
     assert.deepEqual(routing(), ["ollama haiku", "sonnet ollama", "opus", "opus", "haiku"]);
     assert.match(readFileSync(file, "utf8"), /^# Mine\.\nbudget: \{ taskUsd: 2\.50 \}\n/);

@@ -20,7 +20,7 @@ describe("the chat's rules", () => {
     assert.equal(isQuiet(undefined, 0), false);
   });
 
-  it("sums up when the oldest news has waited or the line is idle, and never in the quiet hours", () => {
+  it("sums up when the oldest news has waited or the queue is idle, and never in the quiet hours", () => {
     const news = [{ atMs: 90 }, { atMs: 0 }];
     const moment = { nowMs: 99, batchMs: 100, isQuiet: false, isIdle: () => false };
     const changes = [{}, { nowMs: 100 }, { isIdle: () => true }, { nowMs: 999, isQuiet: true }];

@@ -7,7 +7,7 @@ import { readDenyLists } from "../../src/sessions/runners/claude/deny-sources";
 import { sendPendingReceipts } from "../../src/worker/receipts";
 import { openHome } from "../../src/system/home";
 import { installationAt } from "../../src/system/installation";
-import { checkout, type Files, Sandpit, writeFiles } from "../support/sandpit";
+import { checkout, type Files, TestMachine, writeFiles } from "../support/machine";
 
 const PROJECT = "shop/.claude/settings.json";
 const LOCAL = "shop/.claude/settings.local.json";
@@ -15,14 +15,17 @@ const USER = "user/.claude/settings.json";
 const denying = (...deny: unknown[]) => JSON.stringify({ permissions: { deny } }, null, 1);
 
 describe("the operator's Claude Code folder", () => {
-  let pit: Sandpit;
-  beforeEach(() => (pit = new Sandpit()));
-  afterEach(() => pit.remove());
+  let machine: TestMachine;
+  beforeEach(() => (machine = new TestMachine()));
+  afterEach(() => machine.remove());
 
   function denied(files: Files, env = {}) {
-    writeFiles(pit.root, files);
-    const places = { checkout: join(pit.root, "shop"), worktrees: join(pit.env.HOME, ".mw/trees") };
-    return deniedIn("/tree", readDenyLists({ ...places, env: { ...pit.env, ...env } }));
+    writeFiles(machine.root, files);
+    const places = {
+      checkout: join(machine.root, "shop"),
+      worktrees: join(machine.env.HOME, ".mw/trees"),
+    };
+    return deniedIn("/tree", readDenyLists({ ...places, env: { ...machine.env, ...env } }));
   }
 
   it("starts each denied path where its own file would", () => {
@@ -32,11 +35,11 @@ describe("the operator's Claude Code folder", () => {
         [PROJECT]: denying("Read(/a)", "Edit(./b)", "Read(~/c)", "Read(//d)", "Bash(/bin/rm *)"),
         [LOCAL]: JSON.stringify({ sandbox }),
         "work/settings.json": JSON.stringify({
-          permissions: { deny: ["Read(/e)", `Read(/${pit.root}/shop/f)`] },
+          permissions: { deny: ["Read(/e)", `Read(/${machine.root}/shop/f)`] },
           sandbox,
         }),
       },
-      { CLAUDE_CONFIG_DIR: join(pit.root, "work") },
+      { CLAUDE_CONFIG_DIR: join(machine.root, "work") },
     );
     assert.deepEqual(rules, [
       "Read(//tree/a)",
@@ -44,11 +47,11 @@ describe("the operator's Claude Code folder", () => {
       "Read(~/c)",
       "Read(//d)",
       "Bash(/bin/rm *)",
-      `Read(/${pit.root}/work/e)`,
-      `Read(/${pit.root}/shop/f)`,
+      `Read(/${machine.root}/work/e)`,
+      `Read(/${machine.root}/shop/f)`,
       "Read(//tree/f)",
     ]);
-    assert.deepEqual(unreadable, ["/tree/keys", "~/a", join(pit.root, "work/keys")]);
+    assert.deepEqual(unreadable, ["/tree/keys", "~/a", join(machine.root, "work/keys")]);
     assert.deepEqual(readOnly, ["/etc"]);
   });
 
@@ -85,14 +88,14 @@ describe("the operator's Claude Code folder", () => {
   });
 
   it("loses a worker's transcript with the attempt's log, and none of the operator's", async () => {
-    const [threadId, home] = [randomUUID(), openHome(pit.homeRoot)];
+    const [threadId, home] = [randomUUID(), openHome(machine.homeRoot)];
     const [ours, theirs] = [threadId, randomUUID()].map((id) => `.claude/projects/a/${id}.jsonl`);
-    writeFiles(pit.env.HOME, { [ours]: "", [theirs]: "" });
-    const spec = JSON.stringify({ env: pit.env, work: { threadId } });
+    writeFiles(machine.env.HOME, { [ours]: "", [theirs]: "" });
+    const spec = JSON.stringify({ env: machine.env, work: { threadId } });
     writeFiles(home.state, { [`worker/attempts/${randomUUID()}.1/0/spec.json`]: spec });
     const worker = { home, installation: installationAt(checkout), say: assert.fail };
     await sendPendingReceipts(worker as never, () => false, -1000);
-    const isThere = (path: string) => existsSync(join(pit.env.HOME, path));
+    const isThere = (path: string) => existsSync(join(machine.env.HOME, path));
     assert.deepEqual([ours, theirs].map(isThere), [false, true]);
   });
 });

@@ -6,7 +6,7 @@ import { builtInDefinitions } from "../../src/config/built-ins";
 import { readDefinitions } from "../../src/config/roles-and-workflows";
 import { gatesOf } from "../../src/core/workflows/workflow";
 import { gateNames } from "../../src/gates/catalogue";
-import { checkout } from "../support/sandpit";
+import { checkout } from "../support/machine";
 import { scratchFolders } from "../support/scratch";
 
 describe("configuration files", () => {

@@ -7,7 +7,7 @@ import * as z from "zod";
 import { program } from "../../src/cli/program";
 import { configSchema } from "../../src/config/project-config";
 import { settingsSchema } from "../../src/config/settings";
-import { checkout } from "../support/sandpit";
+import { checkout } from "../support/machine";
 
 const page = (name: string) => readFileSync(join(checkout, "docs", name), "utf8");
 const pages = readdirSync(join(checkout, "docs")).filter((name) => name.endsWith(".md"));

@@ -10,7 +10,7 @@ import { readDefinitions } from "../../src/config/roles-and-workflows";
 import { ConfigError, parseYaml } from "../../src/config/yaml-file";
 import { gateNames } from "../../src/gates/catalogue";
 import { damagedText, damagedValue, fuzz, textOf } from "../support/fuzz";
-import { checkout } from "../support/sandpit";
+import { checkout } from "../support/machine";
 import { scratchFolders } from "../support/scratch";
 
 const WORDS = [

@@ -14,7 +14,7 @@ import type { RunRecord } from "../../src/sessions/runners/claude/run-record";
 import { UsageReader } from "../../src/sessions/runners/claude/usage";
 import { readLines } from "../../src/sessions/supervisor/output";
 import { damagedText, damagedValue, fuzz, pieceOf } from "../support/fuzz";
-import { checkout } from "../support/sandpit";
+import { checkout } from "../support/machine";
 
 const WORDS = ['"', "{", "}", "[", ",", "null", "1e999", "\\", "result", "api_error", "rejected"];
 

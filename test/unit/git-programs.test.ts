@@ -12,24 +12,24 @@ import { snapshotTree } from "../../src/git/snapshot";
 import { writeCommits } from "../../src/git/write-commits";
 import { resetWorktree } from "../../src/git/reset";
 import { createWorktree } from "../../src/git/worktree";
-import { type Files, type Repo, Sandpit, writeFiles } from "../support/sandpit";
+import { type Files, type Repo, TestMachine, writeFiles } from "../support/machine";
 
 const ROT13 = "tr a-z n-za-m";
 
 describe("promise 10: git runs no file that an agent could have written", () => {
-  let pit: Sandpit;
+  let machine: TestMachine;
   let repo: Repo;
   let trace: string;
   beforeEach(() => {
-    pit = new Sandpit();
-    trace = join(pit.root, "ran");
-    repo = pit.repo("the project", { ".gitattributes": "*.dat filter=x merge=x\n" });
+    machine = new TestMachine();
+    trace = join(machine.root, "ran");
+    repo = machine.repo("the project", { ".gitattributes": "*.dat filter=x merge=x\n" });
     script(repo.path, "tools/x.sh", `touch '${trace}'; cat`);
     repo.commit("Tools", { "tools/x.sh": repo.read("tools/x.sh"), "foo.py": "" });
   });
   afterEach(() => {
     const hasRun = existsSync(trace);
-    pit.remove();
+    machine.remove();
     assert.equal(hasRun, false, "a file of the project's was run");
   });
 
@@ -38,14 +38,14 @@ describe("promise 10: git runs no file that an agent could have written", () => 
     chmodSync(join(folder, path), 0o755);
     return join(folder, path);
   }
-  const open = () => findRepository(repo.path, pit.env);
+  const open = () => findRepository(repo.path, machine.env);
   const refusal = (because: RegExp) => (error) =>
     error instanceof Refusal && assert.match(error.because, because) === undefined;
 
   /** Checks trunk out, writes files as a builder would, and takes the snapshot. */
   async function build(files: Files = { "new.dat": "plain\n" }) {
     const [repository, commit] = [await open(), repo.git("rev-parse", "HEAD")];
-    const place = await createWorktree(repository, join(pit.root, "worktree"), commit);
+    const place = await createWorktree(repository, join(machine.root, "worktree"), commit);
     await resetWorktree(repository, place, { commit, head: commit, kept: [] });
     writeFiles(place.path, files);
     return snapshotTree(repository, place, { base: commit, kept: [], copied: [] });
@@ -60,9 +60,9 @@ describe("promise 10: git runs no file that an agent could have written", () => 
   }
 
   it("refuses a filter that names a file of the project's, however it is written", async () => {
-    const installed = script(pit.root, "bin/installed", "cat");
-    symlinkSync(join(repo.path, "tools/x.sh"), join(pit.root, "bin/linked"));
-    pit.env.PATH += `:${join(pit.root, "bin")}`;
+    const installed = script(machine.root, "bin/installed", "cat");
+    symlinkSync(join(repo.path, "tools/x.sh"), join(machine.root, "bin/linked"));
+    machine.env.PATH += `:${join(machine.root, "bin")}`;
     for (const command of [
       "./tools/x.sh",
       "tools/x.sh",
@@ -88,18 +88,22 @@ describe("promise 10: git runs no file that an agent could have written", () => 
   });
 
   it("runs an installed filter, both ways", async () => {
-    const installed = script(pit.root, "bin/crypt", `git rev-parse HEAD >/dev/null && ${ROT13}`);
+    const installed = script(
+      machine.root,
+      "bin/crypt",
+      `git rev-parse HEAD >/dev/null && ${ROT13}`,
+    );
     repo.git("config", "filter.x.clean", `${installed} %f`);
     repo.git("config", "filter.x.smudge", `cat | ${ROT13}`);
     repo.commit("Old", { "old.dat": "secret\n" });
     assert.equal(repo.git("show", `${await build()}:new.dat`), "cynva");
-    assert.equal(readFileSync(join(pit.root, "worktree/old.dat"), "utf8"), "secret\n");
+    assert.equal(readFileSync(join(machine.root, "worktree/old.dat"), "utf8"), "secret\n");
   });
 
   it("stops, and commits no plain text, when an installed filter looks for the project's files", async () => {
     const top = '"$(git rev-parse --show-toplevel)"';
     for (const text of ["exec ./tools/x.sh", `exec ${top}/tools/x.sh`]) {
-      repo.git("config", "filter.x.clean", script(pit.root, "bin/wrapper", text));
+      repo.git("config", "filter.x.clean", script(machine.root, "bin/wrapper", text));
       await assert.rejects(build(), refusal(/which failed\. It runs in an empty folder.*x\.sh/));
     }
   });
@@ -114,7 +118,7 @@ describe("promise 10: git runs no file that an agent could have written", () => 
   it("looks for no program in the project, git included", async () => {
     script(repo.path, "tools/git", `touch '${trace}'`);
     repo.git("config", "filter.x.clean", "x.sh");
-    const env = { ...pit.env, PATH: `tools:${join(repo.path, "tools")}::${pit.env.PATH}` };
+    const env = { ...machine.env, PATH: `tools:${join(repo.path, "tools")}::${machine.env.PATH}` };
     const { git } = await findRepository(repo.path, env);
     repo.write({ "new.dat": "plain\n" });
     await assert.rejects(git.run(["add", "new.dat"]), refusal(/x\.sh.*not found/));
@@ -147,7 +151,7 @@ describe("promise 10: git runs no file that an agent could have written", () => 
     repo.git("config", "gpg.program", join(repo.path, "tools/x.sh"));
     const entries = [{ tree: repo.git("rev-parse", "HEAD^{tree}"), message: "Signed" }];
     await assert.rejects(writeCommits(await open(), [], entries, 9000), refusal(/gpg\.program/));
-    repo.git("config", "gpg.program", script(pit.root, "bin/sign", "exec tools/x.sh"));
+    repo.git("config", "gpg.program", script(machine.root, "bin/sign", "exec tools/x.sh"));
     assert.equal((await writeCommits(await open(), [], entries, 9000)).kind, "refused");
   });
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { join } from "node:path";
-import { checkout, writeFiles } from "../support/sandpit";
+import { checkout, writeFiles } from "../support/machine";
 import { scratchFolders } from "../support/scratch";
 
 describe("the linter's order of imports", () => {

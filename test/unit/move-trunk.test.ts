@@ -8,19 +8,19 @@ import { Journal } from "../../src/git/move/journal";
 import { moveTrunk } from "../../src/git/move/move-trunk";
 import { settleMove } from "../../src/git/move/settle";
 import { findRepository } from "../../src/git/repository";
-import { type Files, type Repo, Sandpit } from "../support/sandpit";
+import { type Files, type Repo, TestMachine } from "../support/machine";
 
 const start = { "a.txt": "one\n", "gone/old.txt": "old\n", shape: "file\n", "z.txt": "zed\n" };
 const change = { "a.txt": "landed\n", "gone/old.txt": null, 'new/né "w".txt': "new\n" };
 
 describe("moving trunk in a checkout", () => {
-  let pit: Sandpit;
+  let machine: TestMachine;
   let repo: Repo;
   beforeEach(() => {
-    pit = new Sandpit();
-    repo = pit.repo("shop", start);
+    machine = new TestMachine();
+    repo = machine.repo("shop", start);
   });
-  afterEach(() => pit.remove());
+  afterEach(() => machine.remove());
 
   const status = () => repo.git("status", "--porcelain", "--untracked-files=all");
   const leftInGit = () =>
@@ -37,10 +37,10 @@ describe("moving trunk in a checkout", () => {
     repo.git("commit", "--message", "Landed");
     const to = repo.git("rev-parse", "HEAD");
     repo.git("switch", "main");
-    const repository = await findRepository(repo.path, pit.env);
+    const repository = await findRepository(repo.path, machine.env);
     const changes = await entryChanges(repository.git, from, to);
     const checkout = { path: repo.path, gitDir: repository.gitDir };
-    const journal = new Journal(repository, pit.homeRoot);
+    const journal = new Journal(repository, machine.homeRoot);
     const move = { branch: "main", from, to, checkout, changes };
     const inTheWay = async () => {
       const { paths } = await uncommittedPaths(repository.git, changes);
@@ -56,18 +56,18 @@ describe("moving trunk in a checkout", () => {
 
   /** `script` runs just before git moves the ref. */
   async function withBeforeTheRef(move, script: string) {
-    const shim = `#!/bin/sh\nPATH='${pit.env.PATH}'\ncase "$*" in *update-ref*) ${script} ;; esac\nexec git "$@"\n`;
-    fs.mkdirSync(join(pit.root, "bin"));
-    fs.writeFileSync(join(pit.root, "bin", "git"), shim, { mode: 0o755 });
-    const env = { ...pit.env, PATH: `${join(pit.root, "bin")}:${pit.env.PATH}` };
-    const journal = new Journal(await findRepository(repo.path, env), pit.homeRoot);
+    const shim = `#!/bin/sh\nPATH='${machine.env.PATH}'\ncase "$*" in *update-ref*) ${script} ;; esac\nexec git "$@"\n`;
+    fs.mkdirSync(join(machine.root, "bin"));
+    fs.writeFileSync(join(machine.root, "bin", "git"), shim, { mode: 0o755 });
+    const env = { ...machine.env, PATH: `${join(machine.root, "bin")}:${machine.env.PATH}` };
+    const journal = new Journal(await findRepository(repo.path, env), machine.homeRoot);
     return moveTrunk(journal, move, () => true);
   }
 
   /** Leaves the repository as a kill would that came just before git moved the ref. */
   async function killedBeforeTheRef() {
     const move = await prepared();
-    const copy = join(pit.root, "as-killed");
+    const copy = join(machine.root, "as-killed");
     await withBeforeTheRef(move, `cp -pR . '${copy}'`);
     fs.rmSync(repo.path, { recursive: true });
     fs.renameSync(copy, repo.path);

@@ -10,24 +10,24 @@ import { listTasks, showTask } from "../../src/engine/api/views/tasks";
 import { openHome } from "../../src/system/home";
 import { installationAt } from "../../src/system/installation";
 import { openSqlite } from "../../src/system/sqlite";
-import { checkout, Sandpit } from "../support/sandpit";
+import { checkout, TestMachine } from "../support/machine";
 
 async function withStore(
   format: number | string,
   read: (context: HomeContext) => void,
   edits = "",
 ) {
-  const pit = new Sandpit();
-  const sqlite = openSqlite(storeFile(openHome(pit.homeRoot)), 0);
+  const machine = new TestMachine();
+  const sqlite = openSqlite(storeFile(openHome(machine.homeRoot)), 0);
   sqlite.exec(readFileSync(join(checkout, `test/fixtures/stores/format-${format}.sql`), "utf8"));
   sqlite.exec(edits);
   sqlite.close();
-  const context = await openHomeContext(pit.homeRoot, installationAt(checkout), pit.env);
+  const context = await openHomeContext(machine.homeRoot, installationAt(checkout), machine.env);
   try {
     read(context);
   } finally {
     context.close();
-    pit.remove();
+    machine.remove();
   }
 }
 
@@ -135,15 +135,16 @@ describe("a store that an earlier release wrote", () => {
           assert.ok(rows.length > 1);
           for (const row of rows) {
             const { origin, progress, counters, build, isSelfFiled } = store.tasks.get(row.id);
+            const { setbacks, ...unchanged } = JSON.parse(row.progress);
             assert.deepEqual(
               { ...origin, ...progress, ...counters, ...build },
-              JSON.parse(row.progress),
+              { ...unchanged, failures: setbacks },
             );
             assert.equal(isSelfFiled, row.isLeashed === 1);
           }
         },
         `UPDATE tasks SET isLeashed = 1,
-         progress = json_set(progress, '$.losses', json('[]'), '$.role', 'null') WHERE id = 2;
+         progress = json_set(progress, '$.losses', json('[]'), '$.role', 'null', '$.setbacks', 2) WHERE id = 2;
        CREATE TABLE before AS SELECT * FROM tasks`,
       ));
   }

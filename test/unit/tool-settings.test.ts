@@ -3,7 +3,7 @@ import { onlySetsVersion, withPackagesOf } from "../../src/core/changes/dependen
 import { secretsNamedByProject } from "../../src/sessions/access/setup-secrets";
 import { toolSettings } from "../../src/sessions/access/tool-settings";
 import { allowedEnvironment } from "../../src/sessions/host-environment";
-import { Sandpit, writeFiles } from "../support/sandpit";
+import { TestMachine, writeFiles } from "../support/machine";
 
 const SETTINGS = {
   ".npmrc":
@@ -23,15 +23,15 @@ const SETTINGS = {
 };
 
 describe("the operator's settings for package managers", () => {
-  let pit: Sandpit;
-  beforeEach(() => (pit = new Sandpit()));
-  afterEach(() => pit.remove());
-  const host = () => ({ env: pit.env, project: { root: pit.root } });
+  let machine: TestMachine;
+  beforeEach(() => (machine = new TestMachine()));
+  afterEach(() => machine.remove());
+  const host = () => ({ env: machine.env, project: { root: machine.root } });
 
   for (const [file, text] of Object.entries(SETTINGS)) {
     it(`reach the sandbox from ${file} with their address and no token, however it was saved`, () => {
       for (const saved of [text, `\uFEFF${text.replaceAll("\n", "\r\n")}`]) {
-        writeFiles(pit.env.HOME, { [file]: saved });
+        writeFiles(machine.env.HOME, { [file]: saved });
         const copy = toolSettings(host()).find((one) => one.file.endsWith(file)).text;
         assert.match(copy, /https:\/\/mirror\.test\//);
         assert.doesNotMatch(copy, /SECRET/);
@@ -40,7 +40,7 @@ describe("the operator's settings for package managers", () => {
   }
 
   it("are refused without a quotation if they do not parse", () => {
-    writeFiles(pit.env.HOME, { ".cargo/config.toml": 'token = "SECRET' });
+    writeFiles(machine.env.HOME, { ".cargo/config.toml": 'token = "SECRET' });
     assert.throws(
       () => toolSettings(host()),
       ({ message }) => /config\.toml cannot be read/.test(message) && !message.includes("SECRET"),
@@ -56,12 +56,12 @@ describe("the operator's settings for package managers", () => {
   });
 
   it("name the secrets that set-up is offered", () => {
-    writeFiles(pit.root, {
+    writeFiles(machine.root, {
       ".npmrc":
         "cache=${HOME}/npm\n# //old/:_authToken=${OLD}\n//mirror.test/:_authToken=${NPM_TOKEN}\r\n",
       "pyproject.toml": '[[tool.uv.index]]\nname = "our-index"\n',
     });
-    Object.assign(pit.env, { UV_INDEX_OUR_INDEX_PASSWORD: "a", UV_INDEX_OTHER_PASSWORD: "b" });
+    Object.assign(machine.env, { UV_INDEX_OUR_INDEX_PASSWORD: "a", UV_INDEX_OTHER_PASSWORD: "b" });
     assert.deepEqual(secretsNamedByProject(host()), ["NPM_TOKEN", "UV_INDEX_OUR_INDEX_PASSWORD"]);
   });
 });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { firstConfigText, writeFirstConfig } from "../../src/config/first-config";
 import { readProjectConfig } from "../../src/config/project-config";
 import { detectToolchains } from "../../src/config/toolchains";
-import { Sandpit, writeFiles } from "../support/sandpit";
+import { TestMachine, writeFiles } from "../support/machine";
 
 const manifest = (more = {}) =>
   JSON.stringify({ scripts: { test: "vitest", build: "tsc" }, ...more });
@@ -57,17 +57,17 @@ const projects = {
 describe("the first config", () => {
   for (const [name, [files, setup, checks]] of Object.entries(projects)) {
     it(`fits a project that uses ${name}`, () => {
-      const pit = new Sandpit();
+      const machine = new TestMachine();
       try {
-        writeFiles(pit.root, files);
+        writeFiles(machine.root, files);
         writeFirstConfig(
-          pit.root,
-          firstConfigText("main", detectToolchains(pit.root, { PATH: "" }), []),
+          machine.root,
+          firstConfigText("main", detectToolchains(machine.root, { PATH: "" }), []),
         );
-        const config = readProjectConfig(pit.root);
+        const config = readProjectConfig(machine.root);
         assert.deepEqual([config.setup, Object.values(config.checks)], [setup, checks]);
       } finally {
-        pit.remove();
+        machine.remove();
       }
     });
   }

@@ -9,7 +9,7 @@ import { sessionFiles } from "../../src/sessions/folder";
 import { readJson } from "../../src/sessions/read-json";
 import { Mirror } from "../../src/sessions/executors/temporal/mirror";
 import { Attempts } from "../../src/worker/attempts";
-import { checkout, Sandpit } from "../support/sandpit";
+import { checkout, TestMachine } from "../support/machine";
 
 const read = (...path: string[]) => readFileSync(join(checkout, ...path), "utf8");
 
@@ -62,16 +62,16 @@ describe("the cost of an attempt that was given up", () => {
   const pulse = { attempt: 1, worker: "north", desk: "", log: { from: 0, base64: "" }, spent };
 
   it("is not charged again to a successor that never starts its agent", () => {
-    const pit = new Sandpit();
+    const machine = new TestMachine();
     try {
-      const mirror = new Mirror(sessionFiles(pit.root));
+      const mirror = new Mirror(sessionFiles(machine.root));
       mirror.recordHeartbeat(pulse);
       assert.deepEqual(readJson(mirror.files.meter, meterSchema), meter);
       mirror.recordHeartbeat({ ...pulse, attempt: 2, worker: "south" });
       assert.equal(readJson(mirror.files.meter, meterSchema), undefined);
       assert.deepEqual(mirror.progress.spent, spent);
     } finally {
-      pit.remove();
+      machine.remove();
     }
   });
 

@@ -1,5 +1,5 @@
 import { type BrowserContext, chromium, type Page } from "playwright-core";
-import { checkout } from "../../../test/support/sandpit";
+import { checkout } from "../../../test/support/machine";
 import { startCodeServer } from "../../editor-profile.mjs";
 import { findTool, installCommand } from "../../tools.mjs";
 import type { Figure } from "../figure";
@@ -69,7 +69,7 @@ export async function activation(): Promise<Figure[]> {
   const server = await startCodeServer({
     program: tool("code-server"),
     folder: rig.path("editor"),
-    env: { ...rig.pit.env, EXTENSIONS_GALLERY: "{}" },
+    env: { ...rig.machine.env, EXTENSIONS_GALLERY: "{}" },
     password: null,
   });
   const samples = await sampleWindows(rig, server.address).finally(() => server.stop());

@@ -6,7 +6,7 @@ import { changedFiles } from "../../../src/git/diffs";
 import { Git } from "../../../src/git/git";
 import { importCommits } from "../../../src/git/fast-import";
 import { treeAt } from "../../../src/git/trees";
-import { checkout, Sandpit } from "../../../test/support/sandpit";
+import { checkout, TestMachine } from "../../../test/support/machine";
 import type { Figure } from "../figure";
 import { elapsedMs, medians } from "../sampling";
 
@@ -56,11 +56,11 @@ function packageFiles(root: string, { size, publicFolders }: Layout): [string, s
 
 /** Each round has a trunk of its own, as when every task lands before the next is checked. */
 async function checker(
-  pit: Sandpit,
+  machine: TestMachine,
   layout: Layout,
   count: number,
 ): Promise<() => Promise<number>> {
-  const git = new Git(pit.repo(Object.values(layout).join("-")).path, pit.env);
+  const git = new Git(machine.repo(Object.values(layout).join("-")).path, machine.env);
   const files = Object.fromEntries(
     range(layout.packages).flatMap((at) => packageFiles(`packages/p${at}`, layout)),
   );
@@ -103,12 +103,12 @@ async function checker(
 }
 
 async function againstSmall(title: string, layout: Layout, rounds = ROUNDS): Promise<Figure> {
-  const pit = new Sandpit();
+  const machine = new TestMachine();
   const count = rounds.warmUps + rounds.rounds;
   try {
     const sides = {
-      ours: await checker(pit, layout, count),
-      baseline: await checker(pit, SMALL, count),
+      ours: await checker(machine, layout, count),
+      baseline: await checker(machine, SMALL, count),
     };
     return {
       title: `Boundaries, ${title}`,
@@ -117,7 +117,7 @@ async function againstSmall(title: string, layout: Layout, rounds = ROUNDS): Pro
       target: { ratio: 1.5 },
     };
   } finally {
-    pit.remove();
+    machine.remove();
   }
 }
 

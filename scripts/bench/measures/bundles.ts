@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { checkout } from "../../../test/support/sandpit";
+import { checkout } from "../../../test/support/machine";
 import type { Figure } from "../figure";
 
 /** Every window, command or session pays for one of these. */

@@ -19,8 +19,8 @@ async function firstRequestKb(reply: Step, run: (url: string) => Promise<void>):
 }
 
 async function runBuilder(rig: Rig, baseUrl: string): Promise<void> {
-  rig.pit.env.BENCH_KEY = MADE_UP_KEY;
-  rig.pit.settings({
+  rig.machine.env.BENCH_KEY = MADE_UP_KEY;
+  rig.machine.settings({
     channels: { claude: { runner: "claude", path: claudeBinary, baseUrl, keyEnv: "BENCH_KEY" } },
   });
   const id = rig.add(TASK_TEXT);
@@ -36,8 +36,8 @@ async function runDefault(rig: Rig, baseUrl: string): Promise<void> {
     cwd: rig.repo.path,
     timeout: 60_000,
     env: {
-      ...rig.pit.env,
-      TMPDIR: rig.pit.root,
+      ...rig.machine.env,
+      TMPDIR: rig.machine.root,
       ANTHROPIC_BASE_URL: baseUrl,
       ANTHROPIC_API_KEY: MADE_UP_KEY,
       // The scripted model is all that it may talk to.

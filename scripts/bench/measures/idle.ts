@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { writeFiles } from "../../../test/support/sandpit";
+import { writeFiles } from "../../../test/support/machine";
 import { fileOfTask } from "../agent";
 import type { Figure } from "../figure";
 import { faultsOfEndedChildren, liveChildren, memoryMb, statusOf } from "../procfs";
@@ -18,7 +18,7 @@ const SAMPLE_EVERY_MS = 1000;
 function keepAwakeByStandIn(rig: Rig): void {
   writeFiles(rig.path("bin"), { "systemd-inhibit": "#!/bin/sh\nexec cat\n" });
   chmodSync(rig.path("bin/systemd-inhibit"), 0o755);
-  rig.pit.env.PATH = `${rig.path("bin")}:${rig.pit.env.PATH}`;
+  rig.machine.env.PATH = `${rig.path("bin")}:${rig.machine.env.PATH}`;
   rig.settings({ keepAwake: true });
 }
 
@@ -38,7 +38,7 @@ export async function idle(): Promise<Figure[]> {
   await leaveTaskWaitingOnFiles(rig);
 
   // It ends when its input closes, so it cannot outlive the bench.
-  const bare = spawn(process.execPath, ["-e", "process.stdin.resume()"], { env: rig.pit.env });
+  const bare = spawn(process.execPath, ["-e", "process.stdin.resume()"], { env: rig.machine.env });
   await sleep(WIND_DOWN_MS);
   const faultsBefore = faultsOfEndedChildren(engine);
   const residentMb = async (pid: number): Promise<number> => {

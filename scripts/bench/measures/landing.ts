@@ -1,4 +1,4 @@
-import { writeFiles } from "../../../test/support/sandpit";
+import { writeFiles } from "../../../test/support/machine";
 import type { Figure } from "../figure";
 import { largeRepository } from "../large-repository";
 import { Rig } from "../rig";

@@ -6,7 +6,7 @@ import { SLICE_FILES, sliceOf } from "../../../src/engine/map/slice";
 import { Git } from "../../../src/git/git";
 import { importCommits } from "../../../src/git/fast-import";
 import { treeAt } from "../../../src/git/trees";
-import { checkout, Sandpit } from "../../../test/support/sandpit";
+import { checkout, TestMachine } from "../../../test/support/machine";
 import { casesIn, isSource } from "../commits";
 import type { Figure } from "../figure";
 import { keywordGrep } from "../keyword-grep";
@@ -85,13 +85,20 @@ function hitRates(name: string, trials: Trial[]): Figure {
   };
 }
 
-async function onRealRepositories(pit: Sandpit, sources: string[]): Promise<Figure[]> {
+async function onRealRepositories(machine: TestMachine, sources: string[]): Promise<Figure[]> {
   const [costs, rates, all]: [Figure[], Figure[], Trial[]] = [[], [], []];
   for (const [at, source] of sources.entries()) {
     // The edits go into a clone, so the given repository is only read.
-    const clone = join(pit.root, `clone-${at}`);
-    await new Git(pit.root, pit.env).run(["clone", "--quiet", "--bare", "--shared", source, clone]);
-    const git = new Git(clone, pit.env);
+    const clone = join(machine.root, `clone-${at}`);
+    await new Git(machine.root, machine.env).run([
+      "clone",
+      "--quiet",
+      "--bare",
+      "--shared",
+      source,
+      clone,
+    ]);
+    const git = new Git(clone, machine.env);
     costs.push(await updateCost(git, `Map after a ten-file commit, ${basename(source)}`));
     const trials = await trialsIn(git);
     rates.push(hitRates(basename(source), trials));
@@ -107,9 +114,9 @@ async function onRealRepositories(pit: Sandpit, sources: string[]): Promise<Figu
 export async function map(): Promise<Figure[]> {
   const sources = (process.env.BENCH_REPOSITORIES ?? "").split(delimiter).filter(Boolean);
   if (sources.length === 0) console.error(NO_REPOSITORIES);
-  const pit = new Sandpit();
+  const machine = new TestMachine();
   try {
-    const git = new Git(pit.repo("large").path, pit.env);
+    const git = new Git(machine.repo("large").path, machine.env);
     const files = largeRepository() as Record<string, string>;
     await importCommits(git, [{ ref: "refs/heads/main", message: "Start", files }]);
     const large = await updateCost(git, "Map after a ten-file commit, 20,000 files");
@@ -117,11 +124,11 @@ export async function map(): Promise<Figure[]> {
     return [
       large,
       ...(await onRealRepositories(
-        pit,
+        machine,
         sources.map((path) => resolve(path)),
       )),
     ];
   } finally {
-    pit.remove();
+    machine.remove();
   }
 }

@@ -6,7 +6,11 @@ import { elapsedMs, medians } from "../sampling";
 
 async function addUntilAgentMs(rig: Rig, clockFile: string): Promise<number> {
   const startMs = Date.now();
-  const { code, stdout, stderr } = await rig.pit.cli(rig.repo.path, ["add", "A file", "--json"]);
+  const { code, stdout, stderr } = await rig.machine.cli(rig.repo.path, [
+    "add",
+    "A file",
+    "--json",
+  ]);
   if (code !== 0) throw new Error(stderr);
   await rig.landed(JSON.parse(stdout).id);
   return Number(readFileSync(clockFile, "utf8")) / 1e6 - startMs;

@@ -26,7 +26,7 @@ async function tasksPerMinute({ address }: TemporalServer, count: number): Promi
   const rig = await Rig.open();
   const settings = {
     concurrency: TASKS,
-    executor: { address, taskQueue: `bench-${count}`, remote: exchangeIn(rig.pit).path },
+    executor: { address, taskQueue: `bench-${count}`, remote: exchangeIn(rig.machine).path },
     sandbox: { mode: "off" },
     channels: { script: { runner: "command", command: ["sh", "-c", agentScript(WAIT)] } },
     models: { script: { channel: "script", id: "waiting" } },

@@ -6,7 +6,7 @@ import type { Retry } from "../workflows/workflow";
 import { freshCounters, isFinished, type Task, type TaskFields } from "./task";
 import { type ForgeHoldUp, forOperator, needsOperator, onForge, type Wait } from "./wait";
 
-const MAX_SETBACKS = 3;
+const MAX_FAILURES_IN_A_ROW = 3;
 const FAILED_ROUNDS_PER_TIER = 2;
 const MAX_FREE_ROUNDS = 5;
 /** About a day at the longest back-off. */
@@ -114,7 +114,7 @@ export function cancel(task: Task): Task {
 export function isGivenUp({ isAdvisory, state, wait, counters }: Task): boolean {
   if (!isAdvisory || isFinished(state)) return false;
   return (
-    counters.setbacks > 0 || (wait !== null && wait.wake.by !== "files" && needsOperator(wait))
+    counters.failures > 0 || (wait !== null && wait.wake.by !== "files" && needsOperator(wait))
   );
 }
 
@@ -136,14 +136,14 @@ export function land(task: Task, commit: string): Task {
 }
 
 /** A session or git failed, which says nothing of the work. It is retried a few times. */
-export function setBack(task: Task, because: string, detail?: string): Task {
-  const setbacks = task.counters.setbacks + 1;
-  if (setbacks < MAX_SETBACKS) return nextAttempt(task, { counters: { setbacks } });
+export function retryOrFail(task: Task, because: string, detail?: string): Task {
+  const failures = task.counters.failures + 1;
+  if (failures < MAX_FAILURES_IN_A_ROW) return nextAttempt(task, { counters: { failures } });
   const obstacle = {
-    because: `${because} That makes ${setbacks} tries in a row.`,
+    because: `${because} That makes ${failures} tries in a row.`,
     next: "Read the task's history, remove the cause, then retry. Its work is kept.",
   };
-  return stop(update(task, { counters: { setbacks } }), "failed", forOperator(obstacle, detail));
+  return stop(update(task, { counters: { failures } }), "failed", forOperator(obstacle, detail));
 }
 
 /** A session was cut short by its channel or its budget. Admission decides when the next starts. */
@@ -196,11 +196,11 @@ export function sendBackFree(task: Task, edge: Retry, because: string): Task {
   return toBuilder(task, edge.to, { freeRounds });
 }
 
-/** The round's sessions have given their results, so the run of setbacks and delays is over. */
+/** The round's sessions have given their results, so the run of failures and delays is over. */
 export function endWork(task: Task): Task {
   return update(task, {
     progress: { stage: "gates", midRound: false },
-    counters: { setbacks: 0, delays: 0 },
+    counters: { failures: 0, delays: 0 },
   });
 }
 

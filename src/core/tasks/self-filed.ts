@@ -13,7 +13,8 @@ const MAX_VALIDATIONS = 3;
 /** Why only the operator can queue it, if that is so. */
 export function whyItWaits({ generation, target, validations }: Proposed): string | undefined {
   if (target === "line") return "It would change roles, workflows or gates.";
-  if (generation > 1) return `It is of generation ${generation}: it came from the line's own idea.`;
+  if (generation > 1)
+    return `It is of generation ${generation}: it came from Millwright's own idea.`;
   return validations >= MAX_VALIDATIONS ? `It has been weighed ${validations} times.` : undefined;
 }
 

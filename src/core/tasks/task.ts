@@ -86,7 +86,8 @@ export const progressSchema = z.object({
 export const countersSchema = z.object({
   failedRounds: z.number(),
   freeRounds: z.number(),
-  setbacks: z.number(),
+  /** Steps in a row that gave no usable result. */
+  failures: z.number(),
   delays: z.number(),
   /** How often each phase has been entered. */
   visits: z.record(z.string(), z.number()),
@@ -162,7 +163,7 @@ export type TaskFields = {
 
 export function freshCounters(phase: string): Task["counters"] {
   const visits = { [phase]: 1 };
-  return { failedRounds: 0, freeRounds: 0, setbacks: 0, delays: 0, visits, tooLittleUsd: 0 };
+  return { failedRounds: 0, freeRounds: 0, failures: 0, delays: 0, visits, tooLittleUsd: 0 };
 }
 
 type Parts = Pick<Task, "origin" | "progress" | "counters" | "build">;

@@ -22,9 +22,9 @@ export function looksLikeOutage(output: string): boolean {
 
 /** Possible host names in such an error message. */
 export function unreachedHosts(output: string): string[] {
-  const complaints = output.split("\n").filter(looksLikeOutage).join("\n");
+  const outageLines = output.split("\n").filter(looksLikeOutage).join("\n");
   return [
-    ...new Set(complaints.match(/(?<![\w.-])([a-z\d-]{1,63}\.){1,8}[a-z]{2,24}(?![\w.-]*\w)/g)),
+    ...new Set(outageLines.match(/(?<![\w.-])([a-z\d-]{1,63}\.){1,8}[a-z]{2,24}(?![\w.-]*\w)/g)),
   ];
 }
 

@@ -13,7 +13,7 @@ import { midnightMs } from "../state/dates";
 import type { HomeContext } from "../state/context";
 
 const AUTO_QUEUE_IS_OFF: Denial = {
-  because: "The line filed this itself, and the auto-queue is now off.",
+  because: "Millwright filed this itself, and the auto-queue is now off.",
   next: "Turn autoQueue.enabled on in the settings, or cancel it.",
   untilMs: null,
   isBrief: false,

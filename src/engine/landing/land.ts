@@ -40,7 +40,7 @@ export async function finalCommits(
   if (noIdentity) return waitFor({ ...noIdentity, wake });
   if (!written.signing || saysDiskIsFull(written.gitSays))
     return {
-      kind: "setback",
+      kind: "failure",
       because: `The commit could not be written. ${quote(written.gitSays)}`,
     };
   return waitFor({

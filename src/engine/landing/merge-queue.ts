@@ -159,7 +159,7 @@ async function takeStep(
       ? checkPrefix(context, batch, move.length)
       : blame(context, batch, move.bad.length)
   ).catch((error: unknown) => haltOn(homeContext, projectId, error));
-  const mayBeOneTasks = halt.kind === "setback" || (halt.kind === "wait" && halt.wait.retries);
+  const mayBeOneTasks = halt.kind === "failure" || (halt.kind === "wait" && halt.wait.retries);
   return mayBeOneTasks ? isolate(context, batch.entries, halt) : halt;
 }
 

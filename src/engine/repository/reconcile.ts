@@ -1,5 +1,5 @@
 // Brings the store in line with a project's repository, before any other step of that project: when
-// an engine starts, and after a move, a new clone, a gc or a setback.
+// an engine starts, and after a move, a new clone, a gc or a failed step.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, Refusal } from "../../core/refusal";
@@ -23,17 +23,17 @@ const SIGNS_OF_GC = ["packed-refs", "objects/info/packs"];
 /** A clone that is being made changes these until it is whole. */
 const SIGNS_OF_CLONE = ["HEAD", "refs/heads", "index"];
 
-/** Changes whenever a reconcile is due. Setbacks count, since git may have pruned a commit. */
+/** Changes whenever a reconcile is due. Failures count, since git may have pruned a commit. */
 function stampOf(store: Store, project: Project): string {
   const { id, uid, root, gitDir } = project;
   const names = isRepositoryMissing(project) ? SIGNS_OF_CLONE : SIGNS_OF_GC;
   const files = [markFile(gitDir, uid), ...names.map((name) => join(gitDir, name))];
   const tasks = store.tasks.open().filter(({ projectId }) => projectId === id);
-  const setBack = tasks.filter(({ counters }) => counters.setbacks > 0);
+  const failed = tasks.filter(({ counters }) => counters.failures > 0);
   return digest([
     root,
     fingerprint(files),
-    setBack.map((task) => [task.id, task.counters.setbacks]),
+    failed.map((task) => [task.id, task.counters.failures]),
     tasks.filter(hasWaitingWork).map(({ build }) => build.work?.commit),
   ]);
 }
@@ -101,7 +101,7 @@ async function compare(context: HomeContext, projectId: number): Promise<void> {
   await bundleWaitingWork(context, project, repository.git);
 }
 
-/** A failure blocks nothing. A step that it affects has a setback, which brings another try. */
+/** An error here blocks nothing. A step that it affects fails, which brings another try. */
 export async function reconcile(context: HomeContext, project: Project): Promise<void> {
   const reconciledStamp = stampOf(context.store, project);
   await compare(context, project.id).catch((error: unknown) => {

@@ -14,7 +14,7 @@ import { interruptedHalt } from "../worktrees/launch";
 
 const RAISE_THE_BUDGET = "Raise budget.sessionUsd, or the task's budget, or split the task.";
 
-/** A delay if the task's or the day's budget was short, which admission reports. Else a setback. */
+/** A delay if the task's or the day's budget was short, which admission reports. Else a failure. */
 function overBudget(
   context: Pick<HomeContext, "home">,
   { role, reservedUsd, costUsd }: Session,
@@ -23,7 +23,7 @@ function overBudget(
   const wasShort = (reservedUsd ?? 0) < (usableSettings(context)?.budget.sessionUsd ?? 0);
   if (wasShort)
     return { kind: "delay", because, tooLittleUsd: costUsd === 0 ? (reservedUsd ?? 0) : 0 };
-  return { kind: "setback", because, detail: RAISE_THE_BUDGET };
+  return { kind: "failure", because, detail: RAISE_THE_BUDGET };
 }
 
 /**
@@ -69,7 +69,7 @@ export function agentOutput<Name extends OutputName>(
       const checked = checkedOutput(ended, name, session.edits, schema);
       if ("output" in checked) return ready(normalised(context, session, name, checked.output));
       const detail = isOverCost(ended) ? RAISE_THE_BUDGET : undefined;
-      return { kind: "setback", because: checked.fault, detail };
+      return { kind: "failure", because: checked.fault, detail };
     }
     case "rateLimited":
     case "outage":
@@ -82,7 +82,7 @@ export function agentOutput<Name extends OutputName>(
       const because = `The ${role} did not finish. ${outcome.because}`;
       const about = { who: `The ${role}`, detail: outcome.tail };
       const denied = deniedHalt(context, session, outcome.denials ?? [], about);
-      return denied ?? { kind: "setback", because, detail: outcome.tail };
+      return denied ?? { kind: "failure", because, detail: outcome.tail };
     }
     default:
       return interruptedHalt(session, `The ${role}`);

@@ -51,7 +51,7 @@ function eligible(
   );
 }
 
-/** An answer that was paid for is kept across waits and setbacks. */
+/** An answer that was paid for is kept across waits and failures. */
 function sessionFor(
   context: Pick<HomeContext, "env" | "home" | "store">,
   task: Task,
@@ -78,7 +78,7 @@ function lastFault(
     .findLast(({ key }) => key.endsWith(` ${name}`));
   const output =
     last?.outcome?.kind === "finished" && agentOutput(context, last, run.output, run.schema);
-  if (!output || output.kind !== "setback") return "";
+  if (!output || output.kind !== "failure") return "";
   return section("An earlier try could not be used", fenced(output.because));
 }
 
@@ -145,7 +145,7 @@ export async function fanOut<Name extends OutputName>(
       return startAgent(context, task, { ...run, name, round, prompt, resumes, avoid });
     }
     const output = agentOutput(context, session, run.output, run.schema);
-    if (output.kind === "setback" && run.mayBeUnknown && isOwnProgram(route, session)) break;
+    if (output.kind === "failure" && run.mayBeUnknown && isOwnProgram(route, session)) break;
     if (output.kind !== "ready") return output;
     answers.push({
       output: output.value,

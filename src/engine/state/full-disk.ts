@@ -28,9 +28,9 @@ export function haltOnFullHome(home: Home): Halt | undefined {
   return obstacle && waitFor(withRetry({ ...obstacle, wake: whenFilesChange([]) }));
 }
 
-/** A setback that a full disk has caused does not count against the task. */
+/** A failure that a full disk has caused does not count against the task. */
 export function allowingForFullDisk(home: Home, halt: Halt): Halt {
-  if (halt.kind !== "setback") return halt;
+  if (halt.kind !== "failure") return halt;
   const { because, detail } = halt;
   if (!saysDiskIsFull(`${because} ${detail?.slice(-TAIL_CHARACTERS)}`))
     return haltOnFullHome(home) ?? halt;

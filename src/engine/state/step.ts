@@ -11,7 +11,7 @@ export type Halt =
   /** A session was cut short by its channel or its budget. */
   | { kind: "delay"; because: string; tooLittleUsd?: number }
   /** A session gave no usable result, or git failed. */
-  | { kind: "setback"; because: string; detail?: string };
+  | { kind: "failure"; because: string; detail?: string };
 
 /**
  * A step may be taken any number of times, by any engine. It reads what is stored, starts what is

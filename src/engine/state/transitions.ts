@@ -8,7 +8,7 @@ import {
   park,
   parkUntilRetry,
   retry,
-  setBack,
+  retryOrFail,
 } from "../../core/tasks/moves";
 import { isFinished, mayMove, type Task } from "../../core/tasks/task";
 import { forOutage, onBallot } from "../../core/tasks/wait";
@@ -104,9 +104,9 @@ function retryItems(context: StoreContext, { id, progress }: Task): void {
     if (item.state === "cancelled") moveTask(context, item, retry, `Retried with #${id}.`);
 }
 
-/** Turns a setback from an outage into a timed wait. Quick retries would all fail too. */
+/** Turns a failure from an outage into a timed wait. Quick retries would all fail too. */
 function waitingOutOutages(halt: Halt): Halt {
-  if (halt.kind !== "setback") return halt;
+  if (halt.kind !== "failure") return halt;
   const tail = [halt.because, ...(halt.detail?.split("\n").slice(-3) ?? [])].join("\n");
   return looksLikeOutage(tail) ? waitFor(forOutage(halt.because, halt.detail)) : halt;
 }
@@ -128,15 +128,15 @@ export function applyHalt(
   }
   if (halt.kind === "delay")
     moveTask(context, task, (now) => delay(now, halt.because, halt.tooLittleUsd), halt.because);
-  if (halt.kind === "setback") {
+  if (halt.kind === "failure") {
     const event = task.isAdvisory ? halt.because : `${halt.because} Trying again.`;
-    moveTask(context, task, (now) => setBack(now, halt.because, halt.detail), event);
+    moveTask(context, task, (now) => retryOrFail(now, halt.because, halt.detail), event);
   }
 }
 
-/** A refusal here is about the config, which the operator can mend. Anything else is a setback. */
+/** A refusal here is about the config, which the operator can mend. Anything else is a failure. */
 export function haltOn(context: HomeContext, projectId: number, error: unknown): Halt {
-  if (!(error instanceof Refusal)) return { kind: "setback", because: clip(messageOf(error), 500) };
+  if (!(error instanceof Refusal)) return { kind: "failure", because: clip(messageOf(error), 500) };
   const wake = whenFilesChange(configSources(context, context.store.projects.get(projectId)));
   return waitFor({ because: error.because, next: error.next, wake });
 }

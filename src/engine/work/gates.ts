@@ -176,7 +176,7 @@ async function runGates(submission: Submission, fresh: Judgement[]): Promise<Hal
     if (footprint) context.store.footprints.set(footprint);
     return follow(
       context,
-      update(now, { counters: { setbacks: 0, delays: 0 } }),
+      update(now, { counters: { failures: 0, delays: 0 } }),
       submission.conclusions[0]?.output.outcome,
     );
   };

@@ -81,5 +81,5 @@ export async function launch(
 export function interruptedHalt({ outcome }: Session, subject: string): Halt {
   if (outcome?.kind === "lost" && !outcome.started)
     return { kind: "delay", because: `${subject} never started.` };
-  return { kind: "setback", because: `${subject} was cut short.` };
+  return { kind: "failure", because: `${subject} was cut short.` };
 }

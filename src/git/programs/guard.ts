@@ -60,16 +60,16 @@ function replacement(program: Program): string | undefined {
   const { kind, judgement } = program;
   if (judgement.runs === "never") return markOf(program);
   if (judgement.runs === "inPlace") return undefined;
-  const complain = `echo ${markOf(program)} >&2`;
+  const printMark = `echo ${markOf(program)} >&2`;
   switch (kind) {
     case "filter":
-      return inEmptyFolder(program, "", `[ $code = 0 ] || ${complain}`);
+      return inEmptyFolder(program, "", `[ $code = 0 ] || ${printMark}`);
     case "mergeDriver":
       // Git gives the three versions as files of the current folder. A low code means a conflict.
       return inEmptyFolder(
         program,
-        `cp %O %A %B "$empty" || { ${complain}; exit 255; }`,
-        `cp "$empty"/%A %A && [ $code -lt 126 ] || { ${complain}; exit 255; }`,
+        `cp %O %A %B "$empty" || { ${printMark}; exit 255; }`,
+        `cp "$empty"/%A %A && [ $code -lt 126 ] || { ${printMark}; exit 255; }`,
       );
     default:
       return undefined;
@@ -148,8 +148,8 @@ export function guardFor(entries: ConfigEntry[], context: ProgramContext): Guard
       ...ofKind("mergeDriver", "command", "path").flatMap(settingFor),
       ...switchedOff(entries, context),
     ],
-    refusalIn(complaint) {
-      const stderr = complaint.replaceAll(WRAPPER_TEXT, "sh");
+    refusalIn(output) {
+      const stderr = output.replaceAll(WRAPPER_TEXT, "sh");
       const wanted = programs.find(({ number }) => String(number) === MARK.exec(stderr)?.[1]);
       return wanted && refusalOf(wanted, stderr);
     },

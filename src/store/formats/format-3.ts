@@ -1,6 +1,6 @@
 const PARTS = {
   origin: "firstPhase role given item afterRound standsFor aboutTask aboutIdea",
-  counters: "failedRounds freeRounds setbacks delays visits tooLittleUsd",
+  counters: "failedRounds freeRounds failures delays visits tooLittleUsd",
   build: "seed work candidate losses report builtBy builtAs installed failedInstalls",
 };
 
@@ -23,7 +23,7 @@ function splitOff([column, fields]: [string, string]): string {
  * worktrees up outside the sandbox, from the operator's own caches, so each is set up again. It also
  * took any sign-in for a subscription, and swept no transcripts.
  *
- * A task's progress is split into four columns, and one table and four columns are renamed.
+ * A task's progress is split into four columns, and some tables and fields are renamed.
  */
 export const format3 = `
   CREATE TABLE home (uid TEXT NOT NULL) STRICT;
@@ -48,8 +48,12 @@ export const format3 = `
   ALTER TABLE projects RENAME COLUMN papersFault TO workBranchFault;
   ALTER TABLE projects RENAME COLUMN verifiedRecipe TO verifiedSetup;
   ALTER TABLE remoteRuns RENAME COLUMN parcel TO pushed;
+  ALTER TABLE chatLink RENAME COLUMN trouble TO obstacle;
   DROP INDEX tasksLeashed;
   ALTER TABLE tasks RENAME COLUMN isLeashed TO isSelfFiled;
   CREATE INDEX tasksSelfFiled ON tasks (changedAtMs) WHERE isSelfFiled;
+  UPDATE tasks SET progress = json_remove(
+    json_set(progress, '$.failures', progress -> '$.setbacks'), '$.setbacks'
+  ) WHERE json_valid(progress);
   ${Object.entries(PARTS).map(splitOff).join("\n")}
 `;

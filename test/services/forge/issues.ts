@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { importIssues } from "../../../src/engine/api/commands/issues";
 import type { Team } from "../../support/forges/team";
 import { proposal, reflects } from "../../support/learning";
-import { done, writes } from "../../support/puppeteer";
+import { done, writes } from "../../support/scripted-agents";
 
 const PLAN = "# Colours\n\n- [ ] Paint the door\n- [ ] Varnish the door\n";
 

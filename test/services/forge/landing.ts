@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { Team } from "../../support/forges/team";
-import { approve, done, gives, inTurn, revise, writes } from "../../support/puppeteer";
+import { approve, done, gives, inTurn, revise, writes } from "../../support/scripted-agents";
 import { BROKEN } from "../../support/shop";
 
 export function landingStories(open: () => Promise<Team>) {
@@ -38,7 +38,7 @@ export function landingStories(open: () => Promise<Team>) {
     assert.ok(shop.checkRuns().some(({ tree }) => tree === trunk.git("rev-parse", "HEAD^{tree}")));
     assert.doesNotMatch(trunk.git("ls-remote", "--heads", hosted.gitUrl), /millwright/);
     assert.equal(shop.repo.git("rev-parse", "main"), local);
-    const token = shop.pit.env.FORGE_TOKEN;
+    const token = shop.machine.env.FORGE_TOKEN;
     assert.ok(!JSON.stringify([shop.agents.turns, shop.task(id)]).includes(token));
     assert.ok(!shop.repo.read(".git/config").includes(token));
   });

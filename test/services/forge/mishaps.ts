@@ -3,7 +3,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { needsOperator } from "../../../src/core/tasks/wait";
 import type { Team } from "../../support/forges/team";
 import { collectGarbage } from "../../support/mishaps";
-import { done, held, inTurn, writes } from "../../support/puppeteer";
+import { done, held, inTurn, writes } from "../../support/scripted-agents";
 import { BROKEN } from "../../support/shop";
 
 const MERGE = /^(PUT|POST) .*\/merge$/;
@@ -190,12 +190,12 @@ export function mishapStories(open: () => Promise<Team>) {
     assert.deepEqual(front.seen, []);
 
     writeFileSync(settings, allowed);
-    const token = shop.pit.env.FORGE_TOKEN;
-    shop.pit.env.FORGE_TOKEN = "0".repeat(40);
+    const token = shop.machine.env.FORGE_TOKEN;
+    shop.machine.env.FORGE_TOKEN = "0".repeat(40);
     await team.waits(id, /does not accept the token/);
     assert.deepEqual(shop.turns(id), []);
     assert.match((await shop.cli("doctor")).stdout, /forge +.*does not accept the token/);
-    shop.pit.env.FORGE_TOKEN = token;
+    shop.machine.env.FORGE_TOKEN = token;
     assert.match((await shop.cli("doctor")).stdout, /Writes to .*owner\/shop-\d+ as owner/);
     shop.do("retry", { id });
     await team.lands(id);

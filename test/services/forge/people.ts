@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { Team } from "../../support/forges/team";
-import { gives, held, inTurn, writes } from "../../support/puppeteer";
+import { gives, held, inTurn, writes } from "../../support/scripted-agents";
 
 export function peopleStories(open: () => Promise<Team>) {
   it("waits for a requested reviewer, gives a writer's comments to the builder, and nobody else's", async () => {

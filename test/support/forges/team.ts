@@ -1,7 +1,7 @@
 // A shop whose project lands through pull requests, with a colleague who has a clone of their own.
 import assert from "node:assert/strict";
-import type { Script } from "../puppeteer";
-import type { Files } from "../sandpit";
+import type { Script } from "../scripted-agents";
+import type { Files } from "../machine";
 import type { Shop } from "../shop";
 import { shops } from "../shop";
 import { startFront } from "./front";
@@ -14,13 +14,13 @@ export type Team<Own extends Hosted = Hosted> = Awaited<ReturnType<typeof join<O
 async function join<Own extends Hosted>(shop: Shop, host: Host, hosted: Own) {
   const front = await startFront(host.port);
   const { host: name } = new URL(front.url);
-  shop.pit.env.FORGE_TOKEN = host.token;
+  shop.machine.env.FORGE_TOKEN = host.token;
   shop.settings({
     forges: { [name]: { kind: host.kind, url: front.url, tokenEnv: "FORGE_TOKEN" } },
   });
   shop.repo.git("remote", "add", "origin", `${front.url}/${hosted.path}.git`);
   shop.repo.git("push", "--quiet", hosted.gitUrl, "main");
-  const clone = shop.pit.repo("colleague");
+  const clone = shop.machine.repo("colleague");
   const fetched = (branch: string) => {
     clone.git("fetch", "--quiet", hosted.gitUrl, branch);
     clone.git("checkout", "--quiet", "--detach", "FETCH_HEAD");

@@ -85,8 +85,9 @@ export function takeChatLock({ home }: Pick<HomeContext, "home">): Lock | undefi
 }
 
 export function recordObstacle(store: Store, obstacle: Obstacle | undefined): void {
-  const trouble = obstacle ? { because: obstacle.because, next: obstacle.next } : null;
-  if (!isDeepStrictEqual(store.chat.link().trouble, trouble)) store.chat.updateLink({ trouble });
+  const stored = obstacle ? { because: obstacle.because, next: obstacle.next } : null;
+  if (!isDeepStrictEqual(store.chat.link().obstacle, stored))
+    store.chat.updateLink({ obstacle: stored });
 }
 
 /** If an engine holds the chat lock (`isAttended`), reports what it recorded, not what we see. */
@@ -95,7 +96,7 @@ function examine(context: HomeContext): { isAttended: boolean; fault: Obstacle |
   if (!settings) return { isAttended: false, fault: NOT_SET_UP };
   const free = takeChatLock(context);
   free?.release();
-  if (!free) return { isAttended: true, fault: context.store.chat.link().trouble ?? undefined };
+  if (!free) return { isAttended: true, fault: context.store.chat.link().obstacle ?? undefined };
   const own = connectionOf(context, settings);
   return { isAttended: false, fault: "because" in own && !settings.tokenStored ? own : undefined };
 }

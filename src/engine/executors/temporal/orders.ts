@@ -133,7 +133,7 @@ async function verdictOf(
   release(context.store, worktree);
   const because =
     "The worker's report does not show that the checks ran on the tree that was sent.";
-  return { kind: "setback", because };
+  return { kind: "failure", because };
 }
 
 export async function checkOnWorker(

@@ -61,7 +61,7 @@ export async function lendWorktree(context: ProjectContext, task: Task): Promise
   const fault = setupFailure ? ` Its set-up ${setupFailure.how}` : "";
   const takeOver = { worktreeId: worktree.id, summary: null };
   const lend = (now: Task): Task =>
-    update(now, { progress: { takeOver }, counters: { setbacks: 0 } });
+    update(now, { progress: { takeOver }, counters: { failures: 0 } });
   moveTask(context, task, lend, `Your worktree is ${place.path}.${fault}`);
   return pending;
 }

@@ -26,9 +26,9 @@ export async function claudeStatus(
   if (version && status) {
     return { version, signedIn: status.loggedIn, method: status.authMethod ?? "unknown" };
   }
-  const complaint = clip(oneLine((version ? signIn : about).complaint), 300);
+  const stderr = clip(oneLine((version ? signIn : about).errorText), 300);
   return {
-    because: `${file} did not answer as Claude Code does. ${complaint}`.trim(),
+    because: `${file} did not answer as Claude Code does. ${stderr}`.trim(),
     next: "Run `claude update`, or correct the channel's path in Millwright's settings.yaml.",
   };
 }

@@ -34,10 +34,10 @@ export const codex: Runner<ProgramSettings, { command: string[] }> = {
   run: (work, session) => withProgram(work, session, runCodex),
 };
 
-function noSandbox(complaint: string): Outcome {
+function noSandbox(stderr: string): Outcome {
   return {
     kind: "cannotRun",
-    because: `Codex's own sandbox cannot start here: ${clip(oneLine(complaint), 300)}`,
+    because: `Codex's own sandbox cannot start here: ${clip(oneLine(stderr), 300)}`,
     next: 'Mend what "codex sandbox true" complains of, or take Codex off the route.',
   };
 }

@@ -70,7 +70,7 @@ export class Transcript implements PlainOutput {
       this.answer = item.text;
       log("speech", clip(item.text ?? "", MAX_SPEECH_LENGTH));
     }
-    const complaint = message ?? item?.message;
-    if (complaint) this.#plain.onLines(complaint);
+    const errorText = message ?? item?.message;
+    if (errorText) this.#plain.onLines(errorText);
   }
 }

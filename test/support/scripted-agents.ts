@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { type Files, writeFiles } from "./sandpit";
+import { type Files, writeFiles } from "./machine";
 
 export type Turn = {
   role: string;
@@ -63,7 +63,7 @@ export function held(script: Script, before?: Script) {
   return Object.assign(waits, { reached, release: () => release() });
 }
 
-export async function startPuppeteer() {
+export async function startScriptedAgents() {
   const turns: Turn[] = [];
   const scripts = new Map<
     string,
@@ -106,7 +106,7 @@ export async function startPuppeteer() {
   await once(server.setMaxListeners(0).listen(0, "127.0.0.1"), "listening");
   const { port } = server.address() as { port: number };
   return {
-    command: [process.execPath, join(__dirname, "puppet.mjs"), String(port)],
+    command: [process.execPath, join(__dirname, "scripted-agent.mjs"), String(port)],
     port,
     turns,
     scripts,

@@ -1,16 +1,16 @@
 import assert from "node:assert/strict";
-import { type Script, startPuppeteer } from "../support/puppeteer";
-import type { Files, Repo } from "../support/sandpit";
+import { type Script, startScriptedAgents } from "../support/scripted-agents";
+import type { Files, Repo } from "../support/machine";
 import { useEditor } from "./editor";
 
 /** The packaged extension with agents that each test scripts, and a fresh project per test. */
-export function usePuppetEditor(
+export function useScriptedEditor(
   models: object = { puppet: { channel: "puppet", id: "puppet-1" } },
 ) {
   const rig = useEditor({ installsVsix: true });
-  let agents: Awaited<ReturnType<typeof startPuppeteer>> | undefined;
+  let agents: Awaited<ReturnType<typeof startScriptedAgents>> | undefined;
   const settings = (more: object = {}) =>
-    rig.pit.settings({
+    rig.machine.settings({
       concurrency: 2,
       sandbox: { mode: "off" },
       channels: { puppet: { runner: "command", command: agents?.command } },
@@ -18,14 +18,14 @@ export function usePuppetEditor(
       ...more,
     });
   before(async () => {
-    agents = await startPuppeteer();
+    agents = await startScriptedAgents();
     settings();
   });
   afterEach(() => assert.deepEqual(agents?.faults ?? [], []));
   after(() => agents?.close());
 
   const cli = async (repo: Repo, ...args: string[]) => {
-    const { code, stdout, stderr } = await rig.pit.cli(repo.path, args);
+    const { code, stdout, stderr } = await rig.machine.cli(repo.path, args);
     assert.equal(code, 0, stderr);
     return stdout;
   };
@@ -34,7 +34,7 @@ export function usePuppetEditor(
     settings,
     command: () => agents?.command,
     project(name: string, config: object = {}, files: Files = { "a.txt": "one\ntwo\n" }) {
-      const repo = rig.pit.repo(name, files);
+      const repo = rig.machine.repo(name, files);
       repo.configure({ retrospectives: "off", checks: { test: "! grep BROKEN a.txt" }, ...config });
       return repo;
     },

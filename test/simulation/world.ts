@@ -4,8 +4,8 @@ import { stringify } from "yaml";
 import { type HomeContext, openHomeContext } from "../../src/engine/state/context";
 import { projectAt } from "../../src/engine/api/commands/projects";
 import { installationAt } from "../../src/system/installation";
-import { checkout, type Sandpit } from "../support/sandpit";
-import { Cast } from "./cast";
+import { checkout, type TestMachine } from "../support/machine";
+import { SimulatedAgents } from "./simulated-agents";
 import { EngineHost } from "./engine-host";
 import { GitReader } from "./git-reader";
 import type { Journal } from "./journal";
@@ -24,15 +24,15 @@ const GIT_DATE = "2030-01-01T00:00:00Z";
 /** No supervisor runs. Only the gates load anything that is built. */
 const installation = installationAt(checkout);
 
-function makeProject(sandpit: Sandpit, scenario: Scenario) {
-  Object.assign(sandpit.env, { GIT_AUTHOR_DATE: GIT_DATE, GIT_COMMITTER_DATE: GIT_DATE });
-  sandpit.settings({
+function makeProject(machine: TestMachine, scenario: Scenario) {
+  Object.assign(machine.env, { GIT_AUTHOR_DATE: GIT_DATE, GIT_COMMITTER_DATE: GIT_DATE });
+  machine.settings({
     concurrency: scenario.concurrency,
     sandbox: { mode: "off" },
     channels: { scripted: { runner: "command", command: ["never-run"] } },
     models: { scripted: { channel: "scripted", id: "scripted" } },
   });
-  const repo = sandpit.repo("project", {
+  const repo = machine.repo("project", {
     ...firstFiles,
     ".gitattributes": `${SHARED_FILE} ${scenario.merging}\n`,
     ".millwright/config.yaml": stringify({
@@ -47,23 +47,23 @@ function makeProject(sandpit: Sandpit, scenario: Scenario) {
   return repo;
 }
 
-export async function setStage(
-  sandpit: Sandpit,
+export async function createWorld(
+  machine: TestMachine,
   scenario: Scenario,
   journal: Journal,
   fateOf: (sessionId: number) => Fate,
 ) {
-  const repo = makeProject(sandpit, scenario);
+  const repo = makeProject(machine, scenario);
   const git = new GitReader(join(repo.path, ".git"));
   const executor = new ScriptedExecutor(journal, fateOf);
-  const opened = await openHomeContext(sandpit.homeRoot, installation, sandpit.env);
+  const opened = await openHomeContext(machine.homeRoot, installation, machine.env);
   const context: HomeContext = { ...opened, executor, now: () => journal.nowMs };
   const project = await projectAt(context, repo.path);
   const queueWatch = new QueueWatch(context, project.id, journal, git);
   return {
     context,
     executor,
-    cast: new Cast(scenario, journal, git, sandpit.env),
+    agents: new SimulatedAgents(scenario, journal, git, machine.env),
     commands: new OperatorCommands(context, project.id, journal),
     checkout: new OperatorCheckout(repo, git, journal),
     trunkWatch: new TrunkWatch(scenario, journal, git),
@@ -73,4 +73,4 @@ export async function setStage(
   };
 }
 
-export type Stage = Awaited<ReturnType<typeof setStage>>;
+export type World = Awaited<ReturnType<typeof createWorld>>;

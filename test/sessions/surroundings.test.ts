@@ -9,13 +9,13 @@ import { runnerOf } from "../../src/sessions/runners/table";
 import { needs } from "../support/needs";
 import { claudeBinary } from "../support/scripted-model";
 import { MADE_UP_KEY } from "./claude-session";
-import { eachInWorkshop, shell, type Workshop } from "./workshop";
+import { eachInSessionFolder, shell, type SessionFolder } from "./session-folder";
 
 const variablesOf = (runner) => runnerOf({ runner }).hostVariables;
 
 describe("following a session", () => {
-  let shop: Workshop;
-  eachInWorkshop((fresh) => (shop = fresh));
+  let shop: SessionFolder;
+  eachInSessionFolder((fresh) => (shop = fresh));
 
   it("begins before the folder exists, ends with the session, and replays later", async () => {
     const live = shop.activity(1);
@@ -44,8 +44,8 @@ describe("following a session", () => {
 });
 
 describe("preflight", () => {
-  let shop: Workshop;
-  eachInWorkshop((fresh) => (shop = fresh));
+  let shop: SessionFolder;
+  eachInSessionFolder((fresh) => (shop = fresh));
 
   it("finds no obstacle to a sandbox that works", async function () {
     needs(this, "sandbox");

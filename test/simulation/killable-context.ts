@@ -1,4 +1,4 @@
-// A line whose process can die at any write, and does nothing at all afterwards.
+// A context whose process can die at any write, and does nothing at all afterwards.
 import type * as z from "zod";
 import { type HomeContext, storeFile } from "../../src/engine/state/context";
 import type { Executor } from "../../src/sessions/executors/executor";
@@ -26,7 +26,7 @@ export class Life {
   }
 }
 
-class MortalDatabase extends Database {
+class KillableDatabase extends Database {
   #isInside = false;
   #hasWritten = false;
 
@@ -72,7 +72,7 @@ class MortalDatabase extends Database {
   }
 }
 
-function mortalExecutor(executor: Executor, life: Life): Executor {
+function killableExecutor(executor: Executor, life: Life): Executor {
   const whileAlive = () => {
     life.require();
     return executor;
@@ -94,12 +94,16 @@ function mortalExecutor(executor: Executor, life: Life): Executor {
 }
 
 /** Another process's hold on the same home as `line`, with a connection of its own. */
-export function mortalLine(context: HomeContext, life: Life, onChange: () => void): HomeContext {
-  const database = new MortalDatabase(storeFile(context.home), onChange, life);
+export function killableContext(
+  context: HomeContext,
+  life: Life,
+  onChange: () => void,
+): HomeContext {
+  const database = new KillableDatabase(storeFile(context.home), onChange, life);
   return {
     ...context,
     store: storeOver(database),
-    executor: mortalExecutor(context.executor, life),
+    executor: killableExecutor(context.executor, life),
     close: () => database.close(),
   };
 }

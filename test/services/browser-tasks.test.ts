@@ -1,11 +1,11 @@
-// The browser's gates on a real line, from a task to what its operator keeps.
+// The browser's gates in a real engine, from a task to what its operator keeps.
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { openProject } from "../../src/engine/state/project-context";
 import { browserFilesOf } from "../../src/engine/work/submission";
 import { BASKET_FLOW, SHOP, shopPage } from "../../src/gates/drills/browser-sample";
-import { approve, gives, inTurn } from "../support/puppeteer";
+import { approve, gives, inTurn } from "../support/scripted-agents";
 import type { Shop } from "../support/shop";
 import { frontPage, ONE_LOOK, teaShops } from "../support/tea-shop";
 
@@ -19,7 +19,7 @@ const outcomes = (shop: Shop, id: number, gate: string) =>
     .ofTask(id)
     .flatMap((record) => (record.gate === gate ? record.outcome : []));
 
-describe("a visual change on the line", function () {
+describe("a visual change", function () {
   this.timeout(600_000);
   const tea = teaShops();
 
@@ -178,7 +178,7 @@ describe("a visual change on the line", function () {
 
   it("looks again on a retry, once what the application needs is back", async () => {
     const shop = await tea.open();
-    const database = join(shop.pit.root, "database");
+    const database = join(shop.machine.root, "database");
     const outage = `if (!existsSync(${JSON.stringify(database)})) return response.writeHead(503).end("Down");\n  const file`;
     shop.repo.commit("Need a database", {
       "server.cjs": SHOP["server.cjs"].replace("const file", outage),

@@ -2,14 +2,14 @@
 import { randomUUID } from "node:crypto";
 import { needs } from "../support/needs";
 import type { Phone } from "../support/phone";
-import type { Turn } from "../support/puppeteer";
-import type { Repo } from "../support/sandpit";
+import type { Turn } from "../support/scripted-agents";
+import type { Repo } from "../support/machine";
 import { Shop } from "../support/shop";
 import { exchangeIn, Program, TemporalServer, Worker } from "../support/temporal";
 
 type Options = Parameters<Shop["open"]>[0] & { executor?: object; phone?: Phone };
 
-class Yard {
+class Cluster {
   readonly workers: Worker[] = [];
   readonly #programs: Program[] = [];
   exchange: Repo;
@@ -23,7 +23,7 @@ class Yard {
   ) {}
 
   async open({ executor, settings, ...options }: Options = {}) {
-    this.exchange = exchangeIn(this.shop.pit);
+    this.exchange = exchangeIn(this.shop.machine);
     this.executor = {
       address: this.server.address,
       taskQueue: `test-${randomUUID()}`,
@@ -54,7 +54,7 @@ class Yard {
 
   /** A command of the operator's that keeps running. */
   cli(...args: string[]) {
-    const program = Program.cli(this.shop.pit, this.shop.repo.path, ...args);
+    const program = Program.cli(this.shop.machine, this.shop.repo.path, ...args);
     this.#programs.push(program);
     return program;
   }
@@ -73,9 +73,9 @@ class Yard {
   }
 }
 
-/** Returns the function that opens a yard, which is closed after each test. */
-export function yards() {
-  const opened: Yard[] = [];
+/** Returns the function that opens a cluster, which is closed after each test. */
+export function clusters() {
+  const opened: Cluster[] = [];
   let server: TemporalServer | undefined;
   let sdk: string;
   before(async function () {
@@ -84,16 +84,17 @@ export function yards() {
     await server.start();
   });
   afterEach(async function () {
-    for (const yard of opened.splice(0)) {
+    for (const cluster of opened.splice(0)) {
       if (this.currentTest?.isFailed())
-        for (const { name, program } of yard.workers) console.error(`${name}:\n${program?.output}`);
-      await yard.close();
+        for (const { name, program } of cluster.workers)
+          console.error(`${name}:\n${program?.output}`);
+      await cluster.close();
     }
   });
   after(() => server?.close());
   return async ({ phone, ...options }: Options = {}) => {
-    const yard = await new Yard(server, sdk, phone).open(options);
-    opened.push(yard);
-    return yard;
+    const cluster = await new Cluster(server, sdk, phone).open(options);
+    opened.push(cluster);
+    return cluster;
   };
 }

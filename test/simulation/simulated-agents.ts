@@ -2,7 +2,7 @@
 import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Ending, Outcome } from "../../src/core/workflows/session";
-import { Repo, writeFiles } from "../support/sandpit";
+import { Repo, writeFiles } from "../support/machine";
 import { filesIn, type GitReader, treeKey } from "./git-reader";
 import type { Journal } from "./journal";
 import type { Mishap, Scenario } from "./scenario";
@@ -24,7 +24,7 @@ const finished = (output?: unknown): Outcome => ({ kind: "finished", output });
 const exited = (code: number, tail = ""): Outcome => ({ kind: "exited", code, tail, hint: null });
 const commandOf = ({ spec: { work } }: Session) => (work.runner === "shell" ? work.command : "");
 
-export class Cast {
+export class SimulatedAgents {
   constructor(
     private readonly scenario: Scenario,
     private readonly journal: Journal,

@@ -63,7 +63,7 @@ export class Repo {
   }
 }
 
-export class Sandpit {
+export class TestMachine {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), "mw-")));
   readonly homeRoot = join(this.root, "millwright");
   readonly env: NodeJS.ProcessEnv = {

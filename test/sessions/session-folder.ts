@@ -23,7 +23,7 @@ type Work = SessionSpec["work"];
 export type Options = Partial<Omit<SessionSpec, "work">> & { secrets?: Record<string, string> };
 
 /** A home, a repository and a linked worktree, all under a path with a space and an accent. */
-export class Workshop {
+export class SessionFolder {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), "atelier é ")));
   readonly home = openHome(join(this.root, "home"));
   readonly repository = join(this.root, "repository");
@@ -168,9 +168,9 @@ export class Workshop {
 }
 
 /** Gives each test of the enclosing suite a workshop of its own. */
-export function eachInWorkshop(use: (shop: Workshop) => void): void {
-  let shop: Workshop;
-  beforeEach(() => use((shop = new Workshop())));
+export function eachInSessionFolder(use: (shop: SessionFolder) => void): void {
+  let shop: SessionFolder;
+  beforeEach(() => use((shop = new SessionFolder())));
   afterEach(() => shop.close());
 }
 
