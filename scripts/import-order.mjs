@@ -5,10 +5,11 @@ const belowEngine = "gates sessions config store git code forge system core";
 
 /** The folders of `src`, each with those that it may import. */
 const layers = {
-  vscode: "telegram demo drills engine system core",
-  cli: "telegram demo drills worker engine system core",
+  vscode: "telegram demo setup drills engine system core",
+  cli: "telegram demo setup drills worker engine system core",
   telegram: "engine system core",
   demo: `engine ${belowEngine}`,
+  setup: `drills engine ${belowEngine}`,
   drills: `engine ${belowEngine}`,
   engine: belowEngine,
   worker: "sessions config git system core",

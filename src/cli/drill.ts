@@ -1,11 +1,12 @@
 import { costText } from "../core/capacity/cost";
 import { Refusal } from "../core/refusal";
-import { clip, oneLine, plural } from "../core/text";
+import { plural } from "../core/text";
 import { costOfModels, drillProject } from "../drills/drill";
 import { type DrillFinding, type DrillPart, faultsOf, PART_NAMES } from "../drills/findings";
 import { withProject } from "./context";
 import { confirm } from "./input";
 import { indented, print, printError, printJson, printStyled, styled } from "./output";
+import { interruption, showActivity } from "./progress";
 
 type Flags = { json?: boolean; models?: boolean; yes?: boolean };
 
@@ -16,13 +17,6 @@ const MARKS = {
   failed: styled("red", "FAIL  "),
   note: styled("yellow", "note  "),
 };
-
-/** Overwrites a single progress line, if standard error is a terminal. */
-function showActivity(activity: string): void {
-  if (!process.stderr.isTTY) return;
-  const text = activity && clip(`${oneLine(activity)}…`, (process.stderr.columns || 80) - 1);
-  process.stderr.write(`\r\u001B[K${text}`);
-}
 
 function findingPrinter(): (part: DrillPart, finding: DrillFinding) => void {
   let current: DrillPart | undefined;
@@ -50,13 +44,6 @@ async function consents(cost: string, yes: boolean): Promise<boolean> {
   if (process.stdin.isTTY) return confirm("Try the models?");
   const because = "Trying the models needs your consent, and there is no terminal to ask at.";
   throw new Refusal(because, "Add --yes to consent to that cost.", "input");
-}
-
-/** Aborts on a signal. The handlers stay installed, so a second Ctrl+C cannot interrupt clean-up. */
-function interruption(): AbortSignal {
-  const stop = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());
-  return stop.signal;
 }
 
 export function drill({ json = false, models = false, yes = false }: Flags): Promise<void> {

@@ -1,14 +1,66 @@
-import { applySetup, proposeSetup, type SetupProposal } from "../engine/api/commands/projects";
+import { Refusal } from "../core/refusal";
 import { requireSoundConfig } from "../engine/api/views/config";
+import type { HomeContext } from "../engine/state/context";
+import { leftOutLines } from "../setup/first-config";
+import { applySetup, proposeSetup, type SetupProposal } from "../setup/proposal";
+import type { SetupAnswer, SetupQuestion } from "../setup/questions";
+import { type Rehearsal, rehearse, rehearseUnasked } from "../setup/rehearsal";
 import { withHome } from "./context";
-import { confirm } from "./input";
+import { confirm, typed } from "./input";
 import { print } from "./output";
+import { interruption, showActivity } from "./progress";
 
-function describe({ trunk, toolchains, checks }: SetupProposal): void {
+const MAX_DETAIL_LINES = 15;
+
+function describe({ trunk, found: { setup, checks, server, leftOut } }: SetupProposal): void {
   print(`Trunk:  ${trunk}`);
-  for (const { setup } of toolchains) if (setup) print(`Set-up: ${setup}`);
-  for (const command of Object.values(checks)) print(`Check:  ${command}`);
-  for (const { server } of toolchains) if (server) print(`Server: ${server.start}`);
+  if (setup) print(`Set-up: ${setup}`);
+  for (const { command, source } of checks)
+    print(`Check:  ${command}${source ? ` (${source})` : ""}`);
+  if (server) print(`Server: ${server.start}`);
+  if (leftOut.length > 0) print(`\n${leftOutLines(leftOut).join("\n")}`);
+}
+
+function printStop({ because, detail }: Pick<SetupQuestion, "because" | "detail">): void {
+  const [command, ...output] = detail.split("\n");
+  if (command) print(["", command, ...output.slice(-MAX_DETAIL_LINES)].join("\n  "));
+  print(`\n${because}`);
+}
+
+async function ask(question: SetupQuestion): Promise<SetupAnswer | undefined> {
+  if (!process.stdin.isTTY) return undefined;
+  showActivity("");
+  printStop(question);
+  for (const [at, { label, consequence }] of question.answers.entries())
+    print(`  ${at + 1}. ${label}. ${consequence}`);
+  return question.answers[Number(await typed("Its number, or Enter to stop: ")) - 1];
+}
+
+/** A script that calls `init` for a project that is set up only wants the hosts, and no test run. */
+async function rehearsed(
+  context: HomeContext,
+  proposal: SetupProposal,
+  yes: boolean,
+): Promise<Rehearsal | undefined> {
+  const isSetupOnly = proposal.isSetUp && !process.stdin.isTTY;
+  if (!proposal.canRehearse || (isSetupOnly && !(yes && proposal.isConfined))) return undefined;
+  print(
+    `\nTrying ${isSetupOnly ? "set-up" : "set-up and the checks"} in a worktree. Ctrl+C stops that.`,
+  );
+  const options = { isSetupOnly, signal: interruption(), onActivity: showActivity };
+  try {
+    if (!yes) return await rehearse(context, proposal, { ...options, ask });
+    const { rehearsal, answered } = await rehearseUnasked(context, proposal, options);
+    showActivity("");
+    for (const text of answered) print(`\n${text}`);
+    return rehearsal;
+  } catch (error) {
+    // The config is written, so what keeps a rehearsal from starting is only reported.
+    if (!(error instanceof Refusal)) throw error;
+    return { kind: "stopped", because: error.because, next: error.next, detail: "" };
+  } finally {
+    showActivity("");
+  }
 }
 
 async function grantsHosts({ hosts }: SetupProposal, yes: boolean): Promise<boolean> {
@@ -49,7 +101,16 @@ export function init({ yes = false }: { yes?: boolean }): Promise<void> {
     });
 
     print(`\n${proposal.isSetUp ? "Kept" : "Wrote"} ${proposal.configFile}.`);
+    const rehearsal = await rehearsed(context, proposal, yes);
+    if (rehearsal?.kind === "passed") print(["\nThat passed.", ...rehearsal.notes].join(" "));
+    if (rehearsal?.kind === "cancelled") print('\nStopped. "millwright init" tries again.');
+    if (rehearsal?.kind === "stopped") {
+      // A question that was asked has shown it already.
+      if (yes || !process.stdin.isTTY || !rehearsal.detail) printStop(rehearsal);
+      print(`Next: ${rehearsal.next}`);
+    }
     for (const { because, next } of proposal.warnings) print(`${because}\nNext: ${next}`);
-    if (proposal.warnings.length === 0) print('Next: millwright add "What to build"');
+    if (proposal.warnings.length === 0 && rehearsal?.kind !== "stopped")
+      print('Next: millwright add "What to build"');
   });
 }

@@ -1,4 +1,5 @@
 // Reads the operator's input: a file, standard input, or a yes or no.
+import { once } from "node:events";
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline/promises";
 import { messageOf, Refusal } from "../core/refusal";
@@ -28,11 +29,17 @@ export async function readInput(
   throw new Refusal(`The ${what} ${TOO_LARGE}.`, next, "input");
 }
 
-/** False if there is no terminal. It prompts on standard error, to keep `--json` output valid. */
-export async function confirm(question: string): Promise<boolean> {
-  if (!process.stdin.isTTY) return false;
+/** Empty if there is no terminal. It prompts on standard error, to keep `--json` output valid. */
+export async function typed(prompt: string): Promise<string> {
+  if (!process.stdin.isTTY) return "";
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question(`${question} [y/N] `);
+  // Ctrl+C and Ctrl+D close it with no answer.
+  const closed = once(terminal, "close").then(() => "");
+  const answer = await Promise.race([terminal.question(prompt).catch(() => ""), closed]);
   terminal.close();
-  return /^y(es)?$/i.test(answer.trim());
+  return answer.trim();
+}
+
+export async function confirm(question: string): Promise<boolean> {
+  return /^y(es)?$/i.test(await typed(`${question} [y/N] `));
 }

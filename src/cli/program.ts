@@ -31,7 +31,7 @@ import { workflow } from "./workflow";
 
 function addWorkCommands(cli: Command): void {
   subcommand(cli, "init", "set up the project in this folder")
-    .option("-y, --yes", "ask nothing: accept the sandbox grants, and copy no ignored file")
+    .option("-y, --yes", "ask nothing: grant the hosts that set-up needs, and copy no ignored file")
     .action(init);
   subcommand(cli, "add", "queue a task")
     .argument("<title>")

@@ -23,7 +23,7 @@ export type DrillContext = {
 export function scratchContext({
   operator,
   scratch: { homeContext },
-}: DrillContext): ProjectContext {
+}: Pick<DrillContext, "operator" | "scratch">): ProjectContext {
   const { gitDir, root, path, defaultTrunk } = operator.project;
   const { projects } = homeContext.store;
   const { id } = projects.withGitDir(gitDir) ?? projects.add({ gitDir, root, path, defaultTrunk });
@@ -40,7 +40,7 @@ export function readyOrRefused<T>(step: Step<T>): T {
   if (step.kind === "wait") throw new Refusal(step.wait.because, step.wait.next);
   if (step.kind === "pending") throw new Error("A drill's step is still under way.");
   const because = step.kind === "denied" ? grantHint(step.denial) : step.because;
-  throw new Refusal(because, "Remove the cause, then drill again.");
+  throw new Refusal(because, "Remove the cause, then try again.");
 }
 
 export type Samples = typeof Bundle.samples;

@@ -30,6 +30,8 @@ export type CommandRun = {
 /** A package from a git repository is built as it is fetched, whatever the other settings say. */
 const NO_INSTALL_SCRIPTS = { ...merged("installWithoutScripts"), GIT_ALLOW_PROTOCOL: "none" };
 
+const INSTALLING = { ...merged("installByCopying"), ...merged("installInWorktree") };
+
 /** The registry would refuse a request with no token, even for what the cache already holds. */
 const FROM_THE_CACHE = merged("installFromCache");
 
@@ -52,7 +54,7 @@ export function commandSpec(
   const env = {
     // It keeps test runners out of watch mode.
     CI: "true",
-    ...(setup && { ...merged("installByCopying"), ...privateGitConfig(place.path) }),
+    ...(setup && { ...INSTALLING, ...privateGitConfig(place.path) }),
     ...(setup === "change" && hasSetupSecrets(host) && FROM_THE_CACHE),
     ...environment(host),
     ...(setup === "packages" && NO_INSTALL_SCRIPTS),

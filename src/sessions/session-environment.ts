@@ -1,7 +1,8 @@
-import { delimiter, isAbsolute } from "node:path";
+import { delimiter, dirname, isAbsolute } from "node:path";
 import { isWithin, real } from "../system/paths";
 import type { Host } from "./access/host";
 import { allowedEnvironment } from "./host-environment";
+import { corepackShims, pinnedVersions } from "./pinned-versions";
 import type { Location } from "./runners/runner";
 import { type RunnerChannel, runnerOf } from "./runners/table";
 
@@ -26,18 +27,23 @@ const STEERS_AN_AGENT =
  * An entry inside the operator's checkout, such as an active venv, would test their code and not
  * the change. A relative one would let a change supply the sandbox's own programs.
  */
-export function sessionPath({ project: { path, root }, settings }: Host): string {
-  const outside = path
-    .split(delimiter)
-    .filter(
-      (entry) => isAbsolute(entry) && ![entry, real(entry)].some((one) => isWithin(one, [root])),
-    );
+export function sessionPath(host: Host): string {
+  const { path, root } = host.project;
+  const pinned = pinnedVersions(host).flatMap(({ folder }) => folder ?? []);
+  const outside = [...pinned, ...path.split(delimiter), ...corepackShims(host, path)].filter(
+    (entry) => isAbsolute(entry) && ![entry, real(entry)].some((one) => isWithin(one, [root])),
+  );
   // A link on the way to an entry, as fnm and SDKMAN make, may lie in a closed folder.
-  return (settings.sandbox.mode === "off" ? outside : outside.map(real)).join(delimiter);
+  return (host.settings.sandbox.mode === "off" ? outside : outside.map(real)).join(delimiter);
 }
 
 export function environment(host: Host, channel?: RunnerChannel): Record<string, string> {
-  const base = baseEnvironment(host, sessionPath(host), channel);
+  const java = pinnedVersions(host).find(({ tool }) => tool === "java")?.folder;
+  const base = {
+    ...baseEnvironment(host, sessionPath(host), channel),
+    // Maven and Gradle prefer it to the PATH.
+    ...(java && { JAVA_HOME: dirname(java) }),
+  };
   if (!channel) return { ...base, ...host.config.env };
   const runner = runnerOf(channel);
   if (!runner.takesVariable) return base;

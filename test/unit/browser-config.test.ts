@@ -3,9 +3,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { addDesignRule, addKeptFlow, readBrowserFiles } from "../../src/config/browser-files";
 import { pathMatcher } from "../../src/core/paths";
-import { firstConfigText } from "../../src/config/first-config";
+import { firstConfigText } from "../../src/setup/first-config";
 import { readProjectConfig } from "../../src/config/project-config";
-import { detectToolchains } from "../../src/config/toolchains";
+import { detectProject } from "../../src/setup/detect";
 import { allowsHost, DESIGN_RULES_FILE, KEPT_FLOWS_FILE } from "../../src/core/browser/plan";
 import { BASKET_FLOW } from "../../src/gates/drills/browser-sample";
 import { checkout } from "../support/machine";
@@ -106,7 +106,7 @@ describe("the browser's config", () => {
     it(`is first written with ${start ?? "no server"} for ${JSON.stringify(scripts)}`, () => {
       const manifest = JSON.stringify({ scripts: { test: "vitest", ...scripts } });
       const root = folderWith({ "package.json": manifest, [lockFile]: "", "src/a.js": "" });
-      const rules = read(firstConfigText("main", detectToolchains(root, { PATH: "" }), []));
+      const rules = read(firstConfigText("main", detectProject(root, { PATH: "" }), []));
       assert.deepEqual([rules?.start, rules?.paths[0]], [start, start && "src"]);
     });
   }
@@ -114,7 +114,7 @@ describe("the browser's config", () => {
   it("is first written to take in views that lie outside today's folders", () => {
     const manifest = JSON.stringify({ scripts: { test: "vitest", dev: "nuxt dev" } });
     const root = folderWith({ "package.json": manifest, "package-lock.json": "" });
-    const { paths } = read(firstConfigText("main", detectToolchains(root, { PATH: "" }), []));
+    const { paths } = read(firstConfigText("main", detectProject(root, { PATH: "" }), []));
     const files = ["app.vue", "layouts/default.vue", "ui/Card.tsx", "server/api/tea.ts"];
     assert.deepEqual(files.map(pathMatcher(paths)), [true, true, true, false]);
   });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { firstConfigText, writeFirstConfig } from "../../src/config/first-config";
+import { firstConfigText, writeFirstConfig } from "../../src/setup/first-config";
 import { readProjectConfig } from "../../src/config/project-config";
-import { detectToolchains } from "../../src/config/toolchains";
+import { detectProject } from "../../src/setup/detect";
 import { TestMachine, writeFiles } from "../support/machine";
 
 const manifest = (more = {}) =>
@@ -62,7 +62,7 @@ describe("the first config", () => {
         writeFiles(machine.root, files);
         writeFirstConfig(
           machine.root,
-          firstConfigText("main", detectToolchains(machine.root, { PATH: "" }), []),
+          firstConfigText("main", detectProject(machine.root, { PATH: "" }), []),
         );
         const config = readProjectConfig(machine.root);
         assert.deepEqual([config.setup, Object.values(config.checks)], [setup, checks]);

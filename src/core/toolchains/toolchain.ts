@@ -3,18 +3,28 @@ import type { DevServer } from "./dev-servers";
 
 type Variables = Record<string, string>;
 
+/** One folder of a project. Names are paths from there. */
 export type Checkout = {
   has: (name: string) => boolean;
+  /** Empty if there is no such file. */
   read: (name: string) => string;
+  list: (folder: string) => string[];
   /** What a command prints, or nothing if it cannot run. */
   ask: (command: string) => string;
 };
 
+export type Check = { name: string; command: string };
+
 /** What `init` proposes for a project. */
 export type Detected = {
   name: string;
+  /** A folder in the language of the project's top is part of it, unless it has a lock file. */
+  language?: "go" | "java" | "javascript" | "python" | "rust";
   setup?: string;
+  /** The usual ones, for where the project's CI and hooks name no other. */
   checks: Record<string, string>;
+  /** The check that stands for a command of the project's CI or hooks, if this toolchain knows it. */
+  adopt?(command: string): Check | undefined;
   server?: DevServer;
   /** Where its installs fetch from. */
   hosts: string[];
@@ -79,6 +89,8 @@ export type Toolchain = {
   forgetPasses?(inCache: (folder: string) => string): string;
   /** Through a hard link, an edit to an installed file would reach the cache and other worktrees. */
   installByCopying?: Variables;
+  /** Keeps what it installs inside the worktree, where one change cannot be taken for another. */
+  installInWorktree?: Variables;
   installWithoutScripts?: Variables;
   installFromCache?: Variables;
 
@@ -92,6 +104,29 @@ export type Toolchain = {
 export function hostsIn(text: string): string[] {
   const found = text.matchAll(/https?:\/\/(?:[^@\s/]*@)?([\w.-]+)/g);
   return [...new Set([...found].flatMap(([, host]) => host ?? []))];
+}
+
+/** The operator's mirrors if the text names any, or else the public registry. */
+export function hostsInOr(text: string, ...usual: string[]): string[] {
+  const hosts = hostsIn(text);
+  return hosts.length > 0 ? hosts : usual;
+}
+
+/** An `adopt` that takes a command as it is. The first pattern that matches names the check. */
+export function adopting(patterns: Record<string, RegExp>): (command: string) => Check | undefined {
+  return (command) => {
+    const name = Object.keys(patterns).find((one) => patterns[one]?.test(command));
+    return name === undefined ? undefined : { name, command };
+  };
+}
+
+/** Whether a script or a target with this name is likely to check the code and change nothing. */
+export function namesCheck(name: string): boolean {
+  const words = name.toLowerCase().split(/[^a-z\d]+/);
+  const checks = /^(.*(test|lint|check)s?|types?|tsc|build|compile|verify|validate|vet|unit|ci)$/;
+  const acts =
+    /^(fix|write|update|watch|dev|ui|release|publish|deploy|upload|bench.*|docs?|docker)$/;
+  return words.some((word) => checks.test(word)) && !words.some((word) => acts.test(word));
 }
 
 /** On macOS, some tools keep their settings in the second place. */

@@ -21,6 +21,7 @@ import { digest } from "../../system/fingerprint";
 import type { CleanRun } from "../executors/executor";
 import type { ProjectContext } from "../state/project-context";
 import { ready, type Step } from "../state/step";
+import { checkoutDifferences, differencesText } from "./checkout-differences";
 import { runAfresh } from "./clean-run";
 
 export type CheckRun = Pick<CleanRun, "tip" | "trunk" | "purpose" | "label">;
@@ -83,11 +84,12 @@ export async function runChecks(
   return runOnceMore(context, task, run, () => runChecks(context, task, run));
 }
 
-function trunkWait(
-  context: Pick<ProjectContext, "trunk" | "whenTrunkOrConfigChanges">,
+/** Trunk is called red only if nothing shows why the checks might pass in the operator's checkout. */
+async function trunkWait(
+  context: ProjectContext,
   failure: CheckFailure,
   retryAtMs: number,
-): Wait {
+): Promise<Wait> {
   const common = {
     wake: context.whenTrunkOrConfigChanges,
     detail: failureOutput(failure),
@@ -98,6 +100,14 @@ function trunkWait(
     return withRetry({
       because: `The checks cannot run here, even on trunk (${context.trunk}). ${failureSummary(failure)}`,
       next: "Install what is missing, or correct the config, then retry.",
+      ...common,
+    });
+  }
+  const differences = differencesText(await checkoutDifferences(context, failure));
+  if (differences) {
+    return withRetry({
+      because: `The checks fail on a clean checkout of trunk (${context.trunk}), through no fault of this task. ${failureSummary(failure)} ${differences}`,
+      next: `If they pass in your checkout, commit what they need, or set the project up again to have it copied. If not, commit a fix to ${context.trunk}, or mark a task as the one that fixes trunk.`,
       ...common,
     });
   }
@@ -152,5 +162,5 @@ export async function checkTrunk(
     return runOnceMore(context, task, run, () => checkTrunk(context, task, tip, afterRun));
   }
   noteVerified(context, null);
-  return ready(trunkWait(context, failure, retryAtMs));
+  return ready(await trunkWait(context, failure, retryAtMs));
 }

@@ -88,11 +88,18 @@ export function grantTo(
   addGrants(file, grantsKey({ env: context.env, settings: readSettings(file), project }), grants);
 }
 
+export function grantDenied(
+  context: Pick<HomeContext, "env" | "home">,
+  project: Project,
+  { grant, subject }: Denial,
+): void {
+  grantTo(context, project, { [grant]: [grant === "ports" ? Number(subject) : subject] });
+}
+
 export function grantAsked(
   context: Pick<HomeContext, "env" | "home" | "store">,
   ballot: Ballot,
 ): void {
   const project = context.store.projects.get(ballot.projectId);
-  for (const { grant, subject } of denialsOf(ballot))
-    grantTo(context, project, { [grant]: [grant === "ports" ? Number(subject) : subject] });
+  for (const denial of denialsOf(ballot)) grantDenied(context, project, denial);
 }

@@ -2,18 +2,19 @@
 import * as vscode from "vscode";
 import { storedSecretName, VARIABLE_NAME } from "../../core/decisions/grants";
 import { obstacleText } from "../../core/refusal";
-import {
-  applySetup,
-  proposeSetup,
-  type SetupAnswers,
-  type SetupProposal,
-} from "../../engine/api/commands/projects";
 import { missingSetupSecrets } from "../../engine/api/views/config";
 import { grantTo } from "../../engine/worktrees/denials";
+import {
+  applySetup,
+  type Permissions,
+  proposeSetup,
+  type SetupProposal,
+} from "../../setup/proposal";
 import type { Homes } from "../state/homes";
 import type { Project } from "../state/project";
 import { inert } from "../state/text";
 import { pickFolder } from "./pickers";
+import { rehearseInEditor } from "./rehearsal";
 import type { Uses } from "./services";
 
 /** False if the operator backs out. */
@@ -50,21 +51,30 @@ export async function storeSetupSecret(
 
 const TITLE = "Set Up Millwright";
 
-async function acceptsFindings({ trunk, toolchains, checks }: SetupProposal): Promise<boolean> {
-  const setup = toolchains.flatMap((toolchain) => toolchain.setup ?? []).join(" && ");
-  const commands = Object.values(checks).join(", ");
+async function acceptsFindings({ trunk, found }: SetupProposal): Promise<boolean> {
+  const { setup = "none needed", checks, leftOut } = found;
   const items = [
     { label: "$(check) Write .millwright/config.yaml", description: "You can edit it next" },
     { label: "detected", kind: vscode.QuickPickItemKind.Separator },
     { label: "$(git-branch) Trunk", description: inert(trunk) },
-    { label: "$(package) Set-up", description: inert(setup) || "none needed" },
-    { label: "$(beaker) Checks", description: inert(commands) || "none found" },
+    { label: "$(package) Set-up", description: inert(setup) },
+    ...(checks.length > 0 ? checks : [{ command: "none found", source: undefined }]).map(
+      ({ command, source }) => ({
+        label: "$(beaker) Check",
+        description: inert(source ? `${command} (${source})` : command),
+      }),
+    ),
+    { label: "left out", kind: vscode.QuickPickItemKind.Separator },
+    ...leftOut.map(({ command, because }) => ({
+      label: `$(circle-slash) ${inert(command)}`,
+      description: because,
+    })),
   ];
   const options = { title: TITLE, placeHolder: "Press Enter to accept", ignoreFocusOut: true };
   return (await vscode.window.showQuickPick(items, options)) !== undefined;
 }
 
-async function askPermissions(proposal: SetupProposal): Promise<SetupAnswers | undefined> {
+async function askPermissions(proposal: SetupProposal): Promise<Permissions | undefined> {
   type Item = vscode.QuickPickItem & { file?: string; secret?: string };
   const { hosts } = proposal;
   const grant: Item = {
@@ -120,4 +130,5 @@ export async function setUp({ homes, workspace }: Uses<"homes">): Promise<void> 
   await vscode.window.showTextDocument(vscode.Uri.file(proposal.configFile));
   for (const warning of proposal.warnings)
     void vscode.window.showWarningMessage(inert(obstacleText(warning)), "OK");
+  if (proposal.canRehearse) await rehearseInEditor(context, proposal);
 }

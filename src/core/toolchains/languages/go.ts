@@ -1,13 +1,29 @@
-import { hostsIn, inUserConfig, type Toolchain } from "../toolchain";
+import { adopting, hostsIn, inUserConfig, type Toolchain } from "../toolchain";
+
+const adopt = adopting({
+  vet: /^go vet\b/,
+  build: /^go build\b.*\.\/\.\.\.$/,
+  // One that names some packages or tests would narrow the check.
+  test: /^go test\b(?!.* -(run|bench|fuzz|short)\b).* \.\/\.\.\.( |$)/,
+  "golangci-lint": /^golangci-lint run\b(?!.* --fix)/,
+  staticcheck: /^staticcheck\b/,
+});
 
 export const go: Toolchain = {
   detect({ has, ask }) {
-    if (!has("go.mod")) return undefined;
-    const checks = { vet: "go vet ./...", test: "go test ./..." };
-    return { name: "go", setup: "go mod download", checks, hosts: hostsIn(ask("go env GOPROXY")) };
+    if (!has("go.mod") && !has("go.work")) return undefined;
+    const all = has("go.work") ? "$(go list -m -f '{{.Path}}/...')" : "./...";
+    return {
+      name: "go",
+      language: "go",
+      setup: "go mod download",
+      checks: { vet: `go vet ${all}`, test: `go test ${all}` },
+      ...(!has("go.work") && { adopt }),
+      hosts: hostsIn(ask("go env GOPROXY")),
+    };
   },
-  lockFiles: ["go.sum"],
-  plainManifests: ["go.mod"],
+  lockFiles: ["go.sum", "go.work.sum"],
+  plainManifests: ["go.mod", "go.work"],
   unlock: [[/\bgo mod download\b/g, "go mod tidy"]],
   hostVariables: ["GOROOT", "GOPATH", "GOCACHE", "GOMODCACHE", "GOPRIVATE", "GOTOOLCHAIN"],
   registryVariables: ["GOPROXY"],

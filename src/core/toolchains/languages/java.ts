@@ -1,5 +1,5 @@
 import { withoutLogins } from "../../text";
-import type { Toolchain } from "../toolchain";
+import { type Check, hostsIn, type Toolchain } from "../toolchain";
 
 /** Maven takes a proxy's login from nowhere but its settings. The port is the sandbox's on Linux. */
 const MAVEN_IN_SANDBOX = `<localRepository>\${env.MILLWRIGHT_MAVEN_REPOSITORY}</localRepository>
@@ -12,7 +12,35 @@ function onlyMirrors(text: string): string {
   return `<settings>${withoutLogins(mirrors)}${MAVEN_IN_SANDBOX}</settings>\n`;
 }
 
+const CENTRAL = "repo.maven.apache.org";
+
+/** Of the goals that a command names, the one that does most, run with `program`. */
+function adoptGoal(command: string, program: string, goals: RegExp[]): Check | undefined {
+  const words = command.split(" ");
+  const skipsTests = /skipTests|test\.skip| (-x|--exclude-task) /.test(command);
+  const goal = goals.map((one) => words.find((word) => one.test(word))).find(Boolean);
+  if (goal === undefined || skipsTests) return undefined;
+  // `install` would also write to the cache that later checks read.
+  return { name: "test", command: `${program} ${goal === "install" ? "verify" : goal}` };
+}
+
 export const maven: Toolchain = {
+  detect({ has, read }) {
+    if (!has("pom.xml")) return undefined;
+    const wrapper = read(".mvn/wrapper/maven-wrapper.properties").replaceAll(/^#.*|\\/gm, "");
+    const program = `${has("mvnw") && wrapper ? "./mvnw" : "mvn"} -B -ntp`;
+    return {
+      name: "maven",
+      language: "java",
+      setup: `${program} validate`,
+      checks: { test: `${program} test` },
+      adopt: (command) =>
+        /^(mvn|\.\/mvnw) /.test(command)
+          ? adoptGoal(command, program, [/^(verify|install)$/, /^package$/, /^test$/])
+          : undefined,
+      hosts: [CENTRAL, ...hostsIn(wrapper)],
+    };
+  },
   hostVariables: ["MAVEN_HOME"],
   installs: ["$MAVEN_HOME"],
   settings: {
@@ -26,11 +54,30 @@ export const maven: Toolchain = {
       prelude: 'login="${HTTP_PROXY%@*}"; export MILLWRIGHT_PROXY_PASSWORD="${login##*:}"',
     },
   },
-  caches: { MILLWRIGHT_MAVEN_REPOSITORY: "maven" },
+  caches: { MILLWRIGHT_MAVEN_REPOSITORY: "maven", MAVEN_USER_HOME: "maven-home" },
+  passedTests: [/^\[\w+\] Tests run: (\d+), Failures: 0, Errors: 0, Skipped: \d+$/gm],
   failedDownload: [/^\[ERROR\] .*Could not transfer (artifact|metadata)/m],
 };
 
 export const gradle: Toolchain = {
+  detect({ has, read }) {
+    const scripts = ["build", "settings"].flatMap((one) => [`${one}.gradle`, `${one}.gradle.kts`]);
+    // With both, the two build the same code.
+    if (!scripts.some(has) || has("pom.xml")) return undefined;
+    const wrapper = read("gradle/wrapper/gradle-wrapper.properties").replaceAll(/^#.*|\\/gm, "");
+    const program = `${has("gradlew") ? "./gradlew" : "gradle"} --no-daemon --console=plain`;
+    return {
+      name: "gradle",
+      language: "java",
+      setup: `${program} --quiet dependencies`,
+      checks: { test: `${program} test` },
+      adopt: (command) =>
+        /^(gradle|\.\/gradlew) /.test(command)
+          ? adoptGoal(command, program, [/^build$/, /^check$/, /^test$/])
+          : undefined,
+      hosts: [CENTRAL, "plugins.gradle.org", "plugins-artifacts.gradle.org", ...hostsIn(wrapper)],
+    };
+  },
   hostVariables: ["GRADLE_USER_HOME"],
   homeVariables: ["GRADLE_USER_HOME"],
   caches: { GRADLE_USER_HOME: "gradle" },

@@ -1,51 +1,16 @@
-import * as z from "zod/mini";
-import { scriptedServer } from "../dev-servers";
-import { type Checkout, type Detected, hostsIn, type Toolchain } from "../toolchain";
-
-const manifestSchema = z.object({
-  packageManager: z.optional(z.string()),
-  scripts: z.optional(z.record(z.string(), z.string())),
-  dependencies: z.optional(z.unknown()),
-  devDependencies: z.optional(z.unknown()),
-  workspaces: z.optional(z.unknown()),
-});
-
-/** Cheapest first, since checks stop at the first failure. */
-const CHECK_NAMES = ["lint", "typecheck", "type-check", "build", "test"];
-
-function readManifest(checkout: Checkout): z.infer<typeof manifestSchema> | undefined {
-  try {
-    return manifestSchema.parse(JSON.parse(checkout.read("package.json")));
-  } catch {
-    return undefined;
-  }
-}
-
-/** Undefined unless `name` is the project's package manager. */
-function managedBy(name: string, checkout: Checkout, setup?: string): Detected | undefined {
-  const manifest = readManifest(checkout);
-  if (!manifest) return undefined;
-  const { packageManager = "", scripts = {} } = manifest;
-  const [used] = Object.entries({ pnpm, yarn }).find(
-    ([other, { lockFiles = [] }]) =>
-      lockFiles.some(checkout.has) || packageManager.startsWith(`${other}@`),
-  ) ?? ["npm"];
-  if (used !== name) return undefined;
-  const names = CHECK_NAMES.filter((one) => scripts[one]?.includes("no test specified") === false);
-  const run = (script: string): string => (script === "test" ? "test" : `run ${script}`);
-  const checks = Object.fromEntries(names.map((script) => [script, `${name} ${run(script)}`]));
-  const server = scriptedServer(name, scripts, checkout.has);
-  const hosts = hostsIn(checkout.ask("npm config get registry"));
-  return { name, setup, checks, ...(server && { server }), hosts };
-}
+import { hostsIn, type Toolchain } from "../toolchain";
+import { detectPackageManager } from "./package-scripts";
 
 export const npm: Toolchain = {
-  detect(checkout) {
-    const { dependencies, devDependencies, workspaces } = readManifest(checkout) ?? {};
-    const installs = (dependencies ?? devDependencies ?? workspaces) !== undefined;
-    const unlocked = installs ? "npm install --no-package-lock" : undefined;
-    return managedBy("npm", checkout, checkout.has("package-lock.json") ? "npm ci" : unlocked);
-  },
+  detect: (checkout) =>
+    detectPackageManager(checkout, {
+      name: "npm",
+      setup: ["package-lock.json", "npm-shrinkwrap.json"].some(checkout.has)
+        ? "npm ci"
+        : "npm install --no-package-lock",
+      exec: "npx --no-install",
+      inEachPackage: (script) => `npm run ${script} --workspaces --if-present`,
+    }),
   lockFiles: ["package-lock.json", "npm-shrinkwrap.json"],
   manifests: ["package.json", ".npmrc"],
   packageFields: [
@@ -82,7 +47,13 @@ export const npm: Toolchain = {
 };
 
 export const pnpm: Toolchain = {
-  detect: (checkout) => managedBy("pnpm", checkout, "pnpm install --frozen-lockfile"),
+  detect: (checkout) =>
+    detectPackageManager(checkout, {
+      name: "pnpm",
+      setup: `pnpm install ${checkout.has("pnpm-lock.yaml") ? "--frozen-lockfile" : "--no-lockfile"}`,
+      exec: "pnpm exec",
+      inEachPackage: (script) => `pnpm --recursive run ${script}`,
+    }),
   lockFiles: ["pnpm-lock.yaml"],
   manifests: ["pnpm-workspace.yaml"],
   unlock: [[/\bpnpm (install|i)\b( --frozen-lockfile)?/g, "pnpm install --no-frozen-lockfile"]],
@@ -103,8 +74,14 @@ export const pnpm: Toolchain = {
 
 export const yarn: Toolchain = {
   detect(checkout) {
-    const flag = checkout.has(".yarnrc.yml") ? "--immutable" : "--frozen-lockfile";
-    const found = managedBy("yarn", checkout, `yarn install ${flag}`);
+    const isModern =
+      checkout.has(".yarnrc.yml") || /"yarn@[2-9]/.test(checkout.read("package.json"));
+    const found = detectPackageManager(checkout, {
+      name: "yarn",
+      setup: `yarn install ${isModern ? "--immutable" : "--frozen-lockfile"}`,
+      exec: "yarn run",
+      inEachPackage: (script) => `yarn workspaces ${isModern ? "foreach --all " : ""}run ${script}`,
+    });
     return found && { ...found, hosts: [...found.hosts, ...hostsIn(checkout.read("yarn.lock"))] };
   },
   lockFiles: ["yarn.lock"],
@@ -131,10 +108,18 @@ export const yarn: Toolchain = {
 };
 
 export const bun: Toolchain = {
-  lockFiles: ["bun.lock"],
+  detect: (checkout) =>
+    detectPackageManager(checkout, {
+      name: "bun",
+      setup: "bun install --frozen-lockfile",
+      exec: "bun run",
+      inEachPackage: (script) => `bun run --filter '*' ${script}`,
+    }),
+  lockFiles: ["bun.lock", "bun.lockb"],
   hostVariables: ["BUN_INSTALL"],
   settings: {
     bun: { places: () => ["~/.bunfig.toml"], format: { kind: "toml", keep: /^install$/ } },
   },
   caches: { BUN_INSTALL_CACHE_DIR: "bun" },
+  passedTests: [/^ +(\d+) pass$/gm],
 };

@@ -1,23 +1,35 @@
-import { djangoServer } from "../dev-servers";
-import { hostsIn, inUserConfig, type Toolchain, variableName } from "../toolchain";
+import { hostsIn, hostsInOr, inUserConfig, type Toolchain, variableName } from "../toolchain";
+import { pythonChecks, readPyproject } from "./python-project";
+
+const PYPI = ["pypi.org", "files.pythonhosted.org"];
+
+const REQUIREMENTS = [
+  ...["", "-dev", "_dev", "-test", "_test", "-tests"].map((kind) => `requirements${kind}.txt`),
+  ...["dev", "test"].map((kind) => `${kind}-requirements.txt`),
+  ...["dev", "test", "tests"].map((kind) => `requirements/${kind}.txt`),
+  "tests/requirements.txt",
+];
 
 export const pip: Toolchain = {
-  detect({ has, read, ask }) {
-    const mentions = ["pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt"].map(read);
-    const hasPytest =
-      has("pytest.ini") || has("conftest.py") || mentions.join("").includes("pytest");
-    if (has("uv.lock") || !hasPytest) return undefined;
-    const requirements = ["requirements.txt", "requirements-dev.txt"].filter(has);
-    const isPackage = has("setup.py") || read("pyproject.toml").includes("[project]");
-    const install = [...requirements.map((name) => `-r ${name}`), ...(isPackage ? ["-e ."] : [])];
-    return {
-      name: "pytest",
-      // A venv of its own, since an editable install elsewhere would import the operator's checkout.
-      setup: ["python3 -m venv .venv && .venv/bin/pip install pytest", ...install].join(" "),
-      checks: { test: ".venv/bin/python -m pytest" },
-      ...(has("manage.py") && { server: djangoServer(".venv/bin/python") }),
-      hosts: hostsIn(ask("pip config get global.index-url")),
-    };
+  detect(checkout) {
+    const { has, ask } = checkout;
+    const project = readPyproject(checkout);
+    const found = pythonChecks(checkout, ".venv/bin/python -m ", ".venv/bin/python");
+    if (project.tool !== "pip" || !found.checks.test) return undefined;
+    const extras = project.extras.length > 0 ? `'.[${project.extras.join(",")}]'` : ".";
+    const install = [
+      ...REQUIREMENTS.filter(has).map((name) => `-r ${name}`),
+      ...project.groups.map((name) => `--group ${name}`),
+      ...(project.isPackage ? [`-e ${extras}`] : []),
+    ];
+    // A venv of its own, since an editable install elsewhere would import the operator's checkout.
+    const steps = [
+      "python3 -m venv .venv",
+      ...(project.groups.length > 0 ? [".venv/bin/pip install 'pip>=25.1'"] : []),
+      [".venv/bin/pip install pytest", ...install].join(" "),
+    ];
+    const hosts = hostsInOr(ask("pip config get global.index-url"), ...PYPI);
+    return { name: "pip", setup: steps.join(" && "), ...found, hosts };
   },
   lockFiles: ["Pipfile.lock"],
   manifests: ["pyproject.toml", "setup.py", "Pipfile"],
@@ -50,14 +62,20 @@ export const pip: Toolchain = {
 };
 
 export const uv: Toolchain = {
-  detect({ has, read }) {
-    if (!has("uv.lock")) return undefined;
+  detect(checkout) {
+    const { tool, extras, groups, isWorkspace } = readPyproject(checkout);
+    if (tool !== "uv") return undefined;
+    const flags = [
+      ...(isWorkspace ? ["--all-packages"] : []),
+      ...extras.map((name) => `--extra ${name}`),
+      ...groups.filter((name) => name !== "dev").map((name) => `--group ${name}`),
+    ];
+    const run = "uv run --no-sync ";
     return {
       name: "uv",
-      setup: "uv sync --locked",
-      checks: { test: "uv run --no-sync pytest" },
-      ...(has("manage.py") && { server: djangoServer("uv run --no-sync python") }),
-      hosts: hostsIn(read("uv.lock")),
+      setup: ["uv sync --locked", ...flags].join(" "),
+      ...pythonChecks(checkout, run, `${run}python`, "pytest"),
+      hosts: hostsInOr(checkout.read("uv.lock"), ...PYPI),
     };
   },
   lockFiles: ["uv.lock"],
@@ -81,7 +99,25 @@ export const uv: Toolchain = {
 };
 
 export const poetry: Toolchain = {
+  detect(checkout) {
+    const { tool, extras, groups } = readPyproject(checkout);
+    if (tool !== "poetry") return undefined;
+    const flags = [
+      ...extras.map((name) => `--extras ${name}`),
+      ...groups.map((name) => `--with ${name}`),
+    ];
+    const sources = checkout.read("poetry.lock").match(/^type = "legacy"\s+url = .*/gm) ?? [];
+    return {
+      name: "poetry",
+      setup: ["poetry install --no-interaction", ...flags].join(" "),
+      ...pythonChecks(checkout, "poetry run ", "poetry run python", "pytest"),
+      hosts: [...PYPI, ...hostsIn(sources.join("\n"))],
+    };
+  },
   lockFiles: ["poetry.lock"],
+  unlock: [[/\bpoetry install\b/g, "poetry lock && poetry install"]],
+  installs: ["~/.local/share/pypoetry/venv", "~/.local/share/pipx/venvs/poetry"],
+  installInWorktree: { POETRY_VIRTUALENVS_IN_PROJECT: "true" },
   namedLogins: [{ prefix: "POETRY_HTTP_BASIC", files: ["pyproject.toml"] }],
   caches: { POETRY_CACHE_DIR: "poetry" },
   installWithoutScripts: { POETRY_INSTALLER_ONLY_BINARY: ":all:" },

@@ -1,10 +1,29 @@
-import { hostsIn, type Toolchain } from "../toolchain";
+import { adopting, hostsInOr, type Toolchain } from "../toolchain";
+
+/** These need another compiler or another crate, or run only some of the tests. */
+const IS_SPECIAL = / (-Z|--target[ =]|--manifest-path|-p |--package|--doc|--test |--no-run|--fix)/;
+
+const adoptAny = adopting({
+  format: /^cargo fmt\b.*--check/,
+  clippy: /^cargo clippy\b/,
+  test: /^cargo test\b(?!.*--no-default-features)/,
+});
 
 export const cargo: Toolchain = {
   detect({ has, read }) {
     if (!has("Cargo.toml")) return undefined;
-    const hosts = hostsIn(read(".cargo/config.toml"));
-    return { name: "cargo", setup: "cargo fetch", checks: { test: "cargo test" }, hosts };
+    const isWorkspace = /^\[workspace\]/m.test(read("Cargo.toml"));
+    const isNarrower = (command: string): boolean =>
+      isWorkspace && command.startsWith("cargo test") && !/ --(workspace|all)( |$)/.test(command);
+    return {
+      name: "cargo",
+      language: "rust",
+      setup: "cargo fetch",
+      checks: { test: isWorkspace ? "cargo test --workspace" : "cargo test" },
+      adopt: (command) =>
+        IS_SPECIAL.test(command) || isNarrower(command) ? undefined : adoptAny(command),
+      hosts: hostsInOr(read(".cargo/config.toml"), "index.crates.io", "static.crates.io"),
+    };
   },
   lockFiles: ["Cargo.lock"],
   plainManifests: ["Cargo.toml"],

@@ -28,6 +28,7 @@ import { telegramAnswer } from "../chat/connection";
 import { viewAt } from "../commands/projects";
 import { usesForge } from "./forge";
 import { jobsOf } from "./jobs";
+import { programsAnswer } from "./programs";
 import { agentsKeptHere, workersAnswer } from "./workers";
 
 export type Finding = { subject: string; ok: boolean; text: string; next: string | null };
@@ -149,6 +150,8 @@ export async function diagnose(opened: HomeContext, folder: string): Promise<Fin
   const path = homeContext.env.PATH ?? "";
   if (known) findings.push(await examine("config", () => configAnswer(homeContext, known)));
   const context = known && unlessRefused(() => openProject(homeContext, known.id));
+  if (context && !settings.executor)
+    findings.push(await examine("programs", async () => programsAnswer(context)));
   if (context && usesForge(context))
     findings.push(await examine("forge", () => describeForgeAccess(context)));
   findings.push(await examine("sandbox", () => sandboxAnswer(settings, path)));

@@ -1,19 +1,23 @@
+// The text of a project's first config.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { stringify } from "yaml";
+import { configFile } from "../config/project-config";
+import { oneLine } from "../core/text";
 import type { DevServer } from "../core/toolchains/dev-servers";
-import type { Detected } from "../core/toolchains/toolchain";
-import { configFile } from "./project-config";
+import type { LeftOut } from "./choose-checks";
+import type { Detection } from "./detect";
 
 const yaml = (value: object): string => stringify(value, { lineWidth: 0 }).trimEnd();
 
-export function combinedChecks(toolchains: Detected[]): Record<string, string> {
-  const entries = toolchains.flatMap(({ name, checks }) =>
-    Object.entries(checks).map(([check, command]) => {
-      return [toolchains.length > 1 ? `${name}-${check}` : check, command] as const;
-    }),
-  );
-  return Object.fromEntries(entries);
+/** One heading for each reason, with its commands indented below. */
+export function leftOutLines(leftOut: LeftOut[]): string[] {
+  return [...new Set(leftOut.map(({ because }) => because))].flatMap((reason) => [
+    `Left out, as ${reason}:`,
+    ...leftOut.flatMap(({ command, because }) =>
+      because === reason ? `  ${oneLine(command)}` : [],
+    ),
+  ]);
 }
 
 function browserConfigLines({ name, start, paths }: DevServer): string[] {
@@ -24,10 +28,9 @@ function browserConfigLines({ name, start, paths }: DevServer): string[] {
   ];
 }
 
-export function firstConfigText(trunk: string, toolchains: Detected[], copy: string[]): string {
-  const setup = toolchains.flatMap((toolchain) => toolchain.setup ?? []).join(" && ");
-  const checks = combinedChecks(toolchains);
-  const server = toolchains.find((toolchain) => toolchain.server)?.server;
+export function firstConfigText(trunk: string, found: Detection, copy: string[]): string {
+  const { setup, server, leftOut } = found;
+  const checks = Object.fromEntries(found.checks.map(({ name, command }) => [name, command]));
   const noChecks = [
     '# None was found. Name one here, or write "checks: none" to land untested changes.',
     "checks:",
@@ -40,10 +43,10 @@ export function firstConfigText(trunk: string, toolchains: Detected[], copy: str
     yaml({ trunk }),
     "",
     "# Runs when a worktree is new or its lock files have changed.",
-    setup === "" ? "# setup: make install" : yaml({ setup }),
+    setup === undefined ? "# setup: make install" : yaml({ setup }),
     "",
     "# A change lands only when all of these pass on a clean checkout of it.",
-    ...(Object.keys(checks).length > 0 ? [yaml({ checks })] : noChecks),
+    ...(found.checks.length > 0 ? [yaml({ checks })] : noChecks),
     "",
     ...(server ? browserConfigLines(server) : []),
     "# Ignored files that a worktree needs. Agents can read them.",
@@ -52,6 +55,8 @@ export function firstConfigText(trunk: string, toolchains: Detected[], copy: str
     '# Say "ask" to hold each change until you approve it.',
     "land: { approval: auto }",
     "",
+    ...leftOutLines(leftOut).map((line) => `# ${line}`),
+    ...(leftOut.length > 0 ? [""] : []),
   ].join("\n");
 }
 

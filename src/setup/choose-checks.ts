@@ -1,0 +1,110 @@
+// Decides which of a project's commands become checks, and says why the others do not.
+import { posix } from "node:path";
+import { quote } from "shell-quote";
+import { type Check, type Detected, namesCheck } from "../core/toolchains/toolchain";
+import type { ProjectCommand } from "./project-commands";
+
+/** `file` is a task runner's. */
+export type Tool = Detected & { folder: string; file?: string };
+
+export type ProposedCheck = Check & {
+  /** The file that runs it. Absent for a toolchain's usual check. */
+  source?: string;
+  /** The toolchain's usual command, which this one stands in for. */
+  usual?: string;
+  /** It is the toolchain's tests, so it is never left out unasked. */
+  isMainTest: boolean;
+};
+
+/** `because` completes "Left out, as …". */
+export type LeftOut = { command: string; because: string };
+
+export function inFolder(folder: string, command: string): string {
+  return folder === "." ? command : `cd ${quote([folder])} && ${command}`;
+}
+
+/** These prepare a machine or report on a run, whatever their arguments are called. */
+const PLUMBING =
+  /^(sudo|echo|printf|export|set|mkdir|cp|mv|rm|cat|git|gh|curl|test|rustup|docker|brew|apt\S*|actions\/\S+)( |$)|\b(install|add|sync|upload\S*|setup\S*)\b|^\w+ (ci|i)\b/;
+
+function looksLikeCheck({ command }: ProjectCommand): boolean {
+  const isKnown = /\b(tox|nox|mvnw?|gradlew?|clippy|fmt|mypy|ruff|pre-commit|prek)\b/.test(command);
+  const words = command.split(" ").filter((word) => !word.startsWith("-"));
+  return !PLUMBING.test(command) && (isKnown || words.some(namesCheck));
+}
+
+/** Checks stop at the first failure, so the cheap ones go first. Tests may need what is built. */
+function rank({ name }: Check): number {
+  return [/build|compile/, /test|unit|spec/].findLastIndex((kind) => kind.test(name));
+}
+
+class Choice {
+  readonly checks = new Map<string, ProposedCheck>();
+  readonly leftOut = new Map<string, string>();
+  readonly #hasSeveral: boolean;
+
+  constructor(private readonly tools: Tool[]) {
+    this.#hasSeveral = tools.filter(({ file }) => !file).length > 1;
+  }
+
+  #nameOf({ name, folder }: Tool, check: string): string {
+    if (!this.#hasSeveral) return check;
+    return `${folder === "." ? name : posix.basename(folder)}-${check}`;
+  }
+
+  addUsual(tool: Tool): void {
+    for (const [check, run] of Object.entries(tool.checks)) {
+      const name = this.#nameOf(tool, check);
+      const command = inFolder(tool.folder, run);
+      this.checks.set(name, { name, command, isMainTest: check === "test" });
+    }
+  }
+
+  consider(found: ProjectCommand): void {
+    const { folder, source, unfit } = found;
+    const said = inFolder(folder, found.command);
+    const near = this.tools.filter((tool) => tool.folder === folder);
+    const tools = near.length > 0 ? near : this.tools.filter((tool) => tool.folder === ".");
+    const tool = tools.find((one) => one.adopt?.(found.command));
+    const check = tool?.adopt?.(found.command);
+    if (!tool || !check) {
+      if (looksLikeCheck(found))
+        this.leftOut.set(said, unfit ?? "it is no usual check of its toolchain");
+      return;
+    }
+    // In one folder of a project it checks less, so it stands in for nothing.
+    const part = folder === tool.folder ? "" : `${posix.basename(folder)}-`;
+    const name = this.#nameOf(tool, part + check.name);
+    const command = inFolder(folder, check.command);
+    const known = this.checks.get(name);
+    if (known?.command === command) this.checks.set(name, { source, ...known });
+    else if (unfit) this.leftOut.set(said, unfit);
+    else if (known && (known.source ?? source === tool.file))
+      this.leftOut.set(said, `the check "${name}" is another form of it`);
+    else {
+      const { command: usual, isMainTest = false } = known ?? {};
+      this.checks.set(name, { name, command, source, usual, isMainTest });
+    }
+  }
+}
+
+/** What CI and the hooks run stands in for a toolchain's usual check of the same name. */
+export function chooseChecks(
+  tools: Tool[],
+  commands: ProjectCommand[],
+): { checks: ProposedCheck[]; leftOut: LeftOut[] } {
+  const choice = new Choice(tools);
+  for (const tool of tools) if (!tool.file) choice.addUsual(tool);
+  const hasUsual = choice.checks.size > 0;
+  for (const tool of tools) if (tool.file && !hasUsual) choice.addUsual(tool);
+  for (const command of commands) choice.consider(command);
+  for (const { file, folder, checks } of tools) {
+    for (const command of Object.values(checks))
+      if (file) choice.consider({ command, source: file, folder });
+  }
+  const checks = [...choice.checks.values()].toSorted((one, other) => rank(one) - rank(other));
+  const leftOut = [...choice.leftOut]
+    .filter(([command]) => !checks.some((check) => check.command === command))
+    .map(([command, because]) => ({ command, because }));
+  return { checks, leftOut };
+}

@@ -1,0 +1,36 @@
+// The changes that an answer in a rehearsal makes to a project's config. Each keeps its comments.
+import { type Document, isSeq, parseDocument } from "yaml";
+import { configSchema } from "../config/project-config";
+import { parseYaml, readText } from "../config/yaml-file";
+import { writeAtomically } from "../system/atomic-write";
+import { real } from "../system/paths";
+import type { LeftOut } from "./choose-checks";
+import { leftOutLines } from "./first-config";
+
+/** Writes nothing unless the result can be read back. */
+function edit(file: string, change: (document: Document) => void, leftOut?: LeftOut): void {
+  const document = parseDocument(readText(file));
+  change(document);
+  const notes = leftOutLines(leftOut ? [leftOut] : []).map((line) => ` ${line}`);
+  document.comment = [...(document.comment ? [document.comment] : []), ...notes].join("\n") || null;
+  const text = document.toString({ lineWidth: 0 });
+  parseYaml(file, text, configSchema);
+  writeAtomically(real(file), text);
+}
+
+export function addCopy(file: string, path: string): void {
+  edit(file, (document) => {
+    if (isSeq(document.get("copy"))) document.addIn(["copy"], path);
+    else document.set("copy", document.createNode([path], { flow: true }));
+  });
+}
+
+/** With no `command` it takes the check out. */
+export function replaceCheck(file: string, name: string, old: LeftOut, command?: string): void {
+  const path = ["checks", name];
+  edit(
+    file,
+    (document) => (command ? document.setIn(path, command) : document.deleteIn(path)),
+    old,
+  );
+}

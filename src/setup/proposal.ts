@@ -1,0 +1,87 @@
+// What setting up a project proposes, and writing it down once the operator has answered.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { configFile } from "../config/project-config";
+import { readSettings } from "../config/settings";
+import type { Obstacle } from "../core/refusal";
+import { guessedTrunk, projectAt } from "../engine/api/commands/projects";
+import type { HomeContext } from "../engine/state/context";
+import { grantTo } from "../engine/worktrees/denials";
+import { findRepository, identityObstacle, ignoredAmong } from "../git/repository";
+import { grantsKey, grantsOf } from "../sessions/access/host";
+import { secretsNamedByProject, secretValue } from "../sessions/access/setup-secrets";
+import type { Project } from "../store/projects";
+import { type Detection, detectProject } from "./detect";
+import { firstConfigText, writeFirstConfig } from "./first-config";
+
+export type SetupProposal = {
+  project: Project;
+  configFile: string;
+  /** The config exists, and is left as it is. */
+  isSetUp: boolean;
+  trunk: string;
+  found: Detection;
+  /** There is a config with checks, or there will be. */
+  canRehearse: boolean;
+  isConfined: boolean;
+  /** Ignored files that worktrees may need. They can hold secrets, so only a person may say yes. */
+  copyable: string[];
+  /** Where the toolchains fetch from. Empty once the project has grants. */
+  hosts: string[];
+  /** Variables that the package managers' settings name. Only a person may grant one. */
+  secrets: { name: string; hasValue: boolean }[];
+  warnings: Obstacle[];
+};
+
+/** Detects a configuration, without writing in the repository. Throws a refusal. */
+export async function proposeSetup(context: HomeContext, folder: string): Promise<SetupProposal> {
+  const project = await projectAt(context, folder);
+  const repository = await findRepository(project.root, context.env);
+  const file = configFile(project.root);
+  const isSetUp = existsSync(file);
+  const found = detectProject(project.root, context.env);
+  const envFiles = [".env", ".env.local", ".env.test"].filter((name) =>
+    existsSync(join(project.root, name)),
+  );
+
+  const settings = readSettings(context.home.settingsFile);
+  const host = { ...context, project, settings };
+  const isConfined = settings.sandbox.mode !== "off";
+  const hosts = isConfined && !(grantsKey(host) in settings.sandbox.grants) ? found.hosts : [];
+  const secrets = secretsNamedByProject(host)
+    .filter((name) => !grantsOf(host).setupSecrets.includes(name))
+    .map((name) => ({ name, hasValue: secretValue(host, name) !== undefined }));
+
+  const noChecks = {
+    because: "No checks were found, so no task can be added yet.",
+    next: 'Name one in the config, or write "checks: none" there to land untested changes.',
+  };
+  const lacksChecks = !isSetUp && found.checks.length === 0;
+  const warnings = [lacksChecks ? noChecks : undefined, await identityObstacle(repository)];
+  return {
+    project,
+    configFile: file,
+    isSetUp,
+    trunk: await guessedTrunk(repository),
+    found,
+    canRehearse: !lacksChecks,
+    isConfined,
+    copyable: isSetUp ? [] : await ignoredAmong(repository, envFiles),
+    hosts,
+    secrets,
+    warnings: warnings.filter((warning) => warning !== undefined),
+  };
+}
+
+export type Permissions = { copy: string[]; hosts: string[]; setupSecrets: string[] };
+
+export function applySetup(
+  context: Pick<HomeContext, "env" | "home">,
+  proposal: SetupProposal,
+  permissions: Permissions,
+): void {
+  const { project, trunk, found, isSetUp } = proposal;
+  const { copy, hosts, setupSecrets } = permissions;
+  if (!isSetUp) writeFirstConfig(project.root, firstConfigText(trunk, found, copy));
+  if (hosts.length + setupSecrets.length > 0) grantTo(context, project, { hosts, setupSecrets });
+}

@@ -1,0 +1,110 @@
+// Turns what stopped a rehearsal into a question, each answer of which is a button.
+import { configFile } from "../config/project-config";
+import { accessWords, type Denial } from "../core/decisions/access";
+import { listed } from "../core/text";
+import { type CheckFailure, failureOutput, subjectOf } from "../core/verdicts/checks";
+import { checkoutDifferences, differencesText } from "../engine/runs/checkout-differences";
+import type { ProjectContext } from "../engine/state/project-context";
+import { grantDenied } from "../engine/worktrees/denials";
+import { missingPrograms } from "../sessions/missing-programs";
+import type { ProposedCheck } from "./choose-checks";
+import { addCopy, replaceCheck } from "./config-edits";
+
+export type SetupAnswer = {
+  label: string;
+  consequence: string;
+  /** `init --yes` may choose it. */
+  isAutomatic: boolean;
+  apply(): void;
+};
+
+/** `detail` is what the command printed. */
+export type SetupQuestion = { because: string; detail: string; answers: SetupAnswer[] };
+
+export type Stop = { failure: CheckFailure; denials: Denial[] };
+
+const MAX_FILES_OFFERED = 3;
+
+function allow(context: ProjectContext, { failure }: Stop, denial: Denial): SetupAnswer {
+  return {
+    label: `Allow it to ${accessWords(denial)}`,
+    consequence:
+      denial.grant === "setupSecrets"
+        ? "This project's set-up gets it. Agents and checks do not."
+        : "This project's agents, set-up and checks may then do so.",
+    isAutomatic: denial.grant === "hosts" && failure.check === null,
+    apply: () => grantDenied(context, context.project, denial),
+  };
+}
+
+function copy({ project }: ProjectContext, path: string): SetupAnswer {
+  return {
+    label: `Copy ${path} into each worktree`,
+    consequence: "Agents can then read it.",
+    isAutomatic: false,
+    apply: () => addCopy(configFile(project.root), path.replace(/\/$/, "")),
+  };
+}
+
+/** Only a check that was just proposed is changed unasked, and the tests are never left out so. */
+function doWithout(
+  { project, config }: ProjectContext,
+  { check: name, command }: CheckFailure,
+  proposed: ProposedCheck[],
+  because: string,
+): SetupAnswer[] {
+  if (name === null) return [];
+  const { usual, isMainTest = true } = proposed.find((check) => check.name === name) ?? {};
+  const replace = (other?: string) => (): void =>
+    replaceCheck(configFile(project.root), name, { command, because }, other);
+  const consequence = `Changes then land without passing ${command}.`;
+  if (usual !== undefined && usual !== command)
+    return [
+      { label: `Run ${usual} instead`, consequence, isAutomatic: true, apply: replace(usual) },
+    ];
+  if (Object.keys(config.checks).length === 1) return [];
+  const label = `Leave out the check "${name}"`;
+  return [{ label, consequence, isAutomatic: !isMainTest, apply: replace() }];
+}
+
+/** A shell names a program that it cannot find, even where a script called it. */
+function programsNotFound(context: ProjectContext, { command, tail }: CheckFailure): string[] {
+  const named = [...tail.matchAll(/: ([\w.+-]+): (?:command )?not found\s*$/gm)];
+  const programs = named.flatMap(([, name]) => name ?? []);
+  return [...new Set([...missingPrograms(context, [command]), ...programs])];
+}
+
+export async function questionAbout(
+  context: ProjectContext,
+  stop: Stop,
+  proposed: ProposedCheck[],
+): Promise<SetupQuestion> {
+  const { failure, denials } = stop;
+  const detail = failureOutput(failure);
+  const missing = programsNotFound(context, failure);
+  const differences = await checkoutDifferences(context, failure);
+  const wishes = listed(denials.map(accessWords), 3);
+  const causes = [
+    ...(missing.length > 0 ? [`it calls ${listed(missing)}, which is not installed`] : []),
+    ...(denials.length > 0 ? [`the sandbox did not let it ${wishes}`] : []),
+  ];
+  const [cause = `it fails on a clean checkout of ${context.trunk}`] = causes;
+  const because = [
+    `${subjectOf(failure)} fails on a clean checkout of ${context.trunk}${causes.length > 0 ? `: ${causes.join(", and ")}` : ""}.`,
+    ...(missing.length > 0 ? [] : [differencesText(differences) ?? []].flat()),
+  ].join(" ");
+  const isLikely = (path: string): boolean => /(^|\/)\.env\b/.test(path) || detail.includes(path);
+  const files = differences.ignored.filter(isLikely).slice(0, MAX_FILES_OFFERED);
+  const answers = [
+    ...denials.map((denial) => allow(context, stop, denial)),
+    ...files.map((path) => copy(context, path)),
+    ...doWithout(context, failure, proposed, cause),
+    {
+      label: "Try again",
+      consequence: "Choose it once you have installed or committed what is missing.",
+      isAutomatic: false,
+      apply: () => undefined,
+    },
+  ];
+  return { because, detail, answers };
+}
