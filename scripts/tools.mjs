@@ -72,6 +72,8 @@ const tools = {
   "git-lfs": { find: () => onPath("git-lfs"), install: apt("git-lfs"), brew: "git-lfs" },
   "ssh-keygen": { find: () => onPath("ssh-keygen"), install: apt("openssh-client") },
   postgres: { find: findPostgres, install: apt("postgresql"), brew: "postgresql" },
+  redis: { find: () => onPath("redis-server"), install: apt("redis-server"), brew: "redis" },
+  "git-crypt": { find: () => onPath("git-crypt"), install: apt("git-crypt"), brew: "git-crypt" },
 };
 
 /** The program's path, or undefined. */

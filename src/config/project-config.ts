@@ -6,6 +6,7 @@ import { FileMemo } from "../system/fingerprint";
 import { issuesSchema, pullRequestShape } from "./forges";
 import { gateRulesShape } from "./gate-rules";
 import { command, durationMs, oneOf, patterns, text, variableName } from "./scalars";
+import { servicesSchema } from "./services";
 import { mapping, parseYaml, readText } from "./yaml-file";
 
 const word = z
@@ -75,6 +76,7 @@ export const configSchema = mapping({
   setupInputs: patterns,
   copy: z.array(pathInProject).default([]),
   env: z.record(variableName, text).default({}),
+  services: servicesSchema,
   checks: checksSchema,
   riskyPaths: patterns,
   checkTimeout: durationMs.prefault("30m"),
