@@ -12,11 +12,13 @@ import { interruption, showActivity } from "./progress";
 
 const MAX_DETAIL_LINES = 15;
 
-function describe({ trunk, found: { setup, checks, server, leftOut } }: SetupProposal): void {
+function describe({ trunk, found }: SetupProposal): void {
+  const { setup, checks, services, server, leftOut } = found;
   print(`Trunk:  ${trunk}`);
   if (setup) print(`Set-up: ${setup}`);
   for (const { command, source } of checks)
     print(`Check:  ${command}${source ? ` (${source})` : ""}`);
+  for (const name of Object.keys(services)) print(`Starts: ${name}, fresh for each run`);
   if (server) print(`Server: ${server.start}`);
   if (leftOut.length > 0) print(`\n${leftOutLines(leftOut).join("\n")}`);
 }

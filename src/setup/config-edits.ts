@@ -25,6 +25,13 @@ export function addCopy(file: string, path: string): void {
   });
 }
 
+export function addService(file: string, name: string, service: object): void {
+  edit(file, (document) => {
+    if (!document.get("services")) document.set("services", document.createNode({}));
+    document.setIn(["services", name], document.createNode(service));
+  });
+}
+
 /** With no `command` it takes the check out. */
 export function replaceCheck(file: string, name: string, old: LeftOut, command?: string): void {
   const path = ["checks", name];

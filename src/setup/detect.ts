@@ -4,9 +4,12 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isLockFile } from "../core/changes/dependency-files";
 import { unlessBroken } from "../core/refusal";
+import { proposeServices } from "../core/services/propose";
+import { BUILT_IN_NAMES, type ProposedService } from "../core/services/service";
 import type { DevServer } from "../core/toolchains/dev-servers";
 import { TOOLCHAINS } from "../core/toolchains/table";
 import type { Checkout } from "../core/toolchains/toolchain";
+import { serviceProgram } from "../sessions/services/programs";
 import {
   chooseChecks,
   inFolder,
@@ -22,11 +25,13 @@ export type Detection = {
   checks: ProposedCheck[];
   leftOut: LeftOut[];
   server: DevServer | undefined;
+  /** Those that its files name and this machine can start. */
+  services: Record<string, ProposedService>;
   /** Where its installs fetch from. */
   hosts: string[];
 };
 
-function checkoutAt(root: string, env: NodeJS.ProcessEnv): Checkout {
+export function checkoutAt(root: string, env: NodeJS.ProcessEnv): Checkout {
   const options = { cwd: root, env, shell: true, encoding: "utf8", timeout: 10_000 } as const;
   const text = (name: string): string => new TextDecoder().decode(readFileSync(join(root, name)));
   return {
@@ -38,6 +43,16 @@ function checkoutAt(root: string, env: NodeJS.ProcessEnv): Checkout {
 }
 
 const NO_PROJECTS = /^(\.|node_modules$|vendor$|examples?$|docs?$)/;
+
+/** One that is not installed is asked about if the checks turn out to need it. */
+function startableServices(checkout: Checkout, path: string): Detection["services"] {
+  const proposed = proposeServices(checkout);
+  const entries = BUILT_IN_NAMES.flatMap((use) => {
+    const isInstalled = "file" in (serviceProgram({ name: use, use }, path) ?? {});
+    return proposed[use] && isInstalled ? [[use, proposed[use]] as const] : [];
+  });
+  return Object.fromEntries(entries);
+}
 
 export function detectProject(root: string, env: NodeJS.ProcessEnv): Detection {
   const checkout = checkoutAt(root, env);
@@ -69,6 +84,7 @@ export function detectProject(root: string, env: NodeJS.ProcessEnv): Detection {
     setup: steps.join(" && ") || undefined,
     ...chooseChecks(tools, commands),
     server: atTop.find(({ server }) => server)?.server,
+    services: startableServices(checkout, env.PATH ?? ""),
     hosts: [...new Set(tools.flatMap(({ hosts }) => hosts))],
   };
 }

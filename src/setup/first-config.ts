@@ -29,7 +29,7 @@ function browserConfigLines({ name, start, paths }: DevServer): string[] {
 }
 
 export function firstConfigText(trunk: string, found: Detection, copy: string[]): string {
-  const { setup, server, leftOut } = found;
+  const { setup, server, services, leftOut } = found;
   const checks = Object.fromEntries(found.checks.map(({ name, command }) => [name, command]));
   const noChecks = [
     '# None was found. Name one here, or write "checks: none" to land untested changes.',
@@ -48,6 +48,9 @@ export function firstConfigText(trunk: string, found: Detection, copy: string[])
     "# A change lands only when all of these pass on a clean checkout of it.",
     ...(found.checks.length > 0 ? [yaml({ checks })] : noChecks),
     "",
+    ...(Object.keys(services).length > 0
+      ? ["# Each builder and each run of the checks gets fresh ones.", yaml({ services }), ""]
+      : []),
     ...(server ? browserConfigLines(server) : []),
     "# Ignored files that a worktree needs. Agents can read them.",
     copy.length > 0 ? yaml({ copy }) : "# copy: [.env]",

@@ -1,6 +1,10 @@
 // Turns what stopped a rehearsal into a question, each answer of which is a button.
 import { configFile } from "../config/project-config";
 import { accessWords, type Denial } from "../core/decisions/access";
+import { BUILT_IN } from "../core/services/built-in";
+import { proposeServices } from "../core/services/propose";
+import type { BuiltInName } from "../core/services/service";
+import { wantedServices } from "../core/services/wanted";
 import { listed } from "../core/text";
 import { type CheckFailure, failureOutput, subjectOf } from "../core/verdicts/checks";
 import { checkoutDifferences, differencesText } from "../engine/runs/checkout-differences";
@@ -8,7 +12,8 @@ import type { ProjectContext } from "../engine/state/project-context";
 import { grantDenied } from "../engine/worktrees/denials";
 import { missingPrograms } from "../sessions/missing-programs";
 import type { ProposedCheck } from "./choose-checks";
-import { addCopy, replaceCheck } from "./config-edits";
+import { addCopy, addService, replaceCheck } from "./config-edits";
+import { checkoutAt } from "./detect";
 
 export type SetupAnswer = {
   label: string;
@@ -43,6 +48,16 @@ function copy({ project }: ProjectContext, path: string): SetupAnswer {
     consequence: "Agents can then read it.",
     isAutomatic: false,
     apply: () => addCopy(configFile(project.root), path.replace(/\/$/, "")),
+  };
+}
+
+function serve({ project, env }: ProjectContext, use: BuiltInName, isNew: boolean): SetupAnswer {
+  const proposed = proposeServices(checkoutAt(project.root, env))[use] ?? {};
+  return {
+    label: `Give it ${BUILT_IN[use].title} of its own`,
+    consequence: "Each builder and each run of the checks gets a fresh one. Yours is not touched.",
+    isAutomatic: isNew,
+    apply: () => addService(configFile(project.root), use, proposed),
   };
 }
 
@@ -84,7 +99,11 @@ export async function questionAbout(
   const missing = programsNotFound(context, failure);
   const differences = await checkoutDifferences(context, failure);
   const wishes = listed(denials.map(accessWords), 3);
+  const services = wantedServices(failure.check === null ? "" : failure.tail).filter(
+    (use) => !context.config.services.some((service) => service.use === use),
+  );
   const causes = [
+    ...services.map((use) => `it could not reach ${BUILT_IN[use].title}`),
     ...(missing.length > 0 ? [`it calls ${listed(missing)}, which is not installed`] : []),
     ...(denials.length > 0 ? [`the sandbox did not let it ${wishes}`] : []),
   ];
@@ -96,6 +115,7 @@ export async function questionAbout(
   const isLikely = (path: string): boolean => /(^|\/)\.env\b/.test(path) || detail.includes(path);
   const files = differences.ignored.filter(isLikely).slice(0, MAX_FILES_OFFERED);
   const answers = [
+    ...services.map((use) => serve(context, use, proposed.length > 0)),
     ...denials.map((denial) => allow(context, stop, denial)),
     ...files.map((path) => copy(context, path)),
     ...doWithout(context, failure, proposed, cause),

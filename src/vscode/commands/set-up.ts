@@ -52,7 +52,7 @@ export async function storeSetupSecret(
 const TITLE = "Set Up Millwright";
 
 async function acceptsFindings({ trunk, found }: SetupProposal): Promise<boolean> {
-  const { setup = "none needed", checks, leftOut } = found;
+  const { setup = "none needed", checks, services, leftOut } = found;
   const items = [
     { label: "$(check) Write .millwright/config.yaml", description: "You can edit it next" },
     { label: "detected", kind: vscode.QuickPickItemKind.Separator },
@@ -64,6 +64,7 @@ async function acceptsFindings({ trunk, found }: SetupProposal): Promise<boolean
         description: inert(source ? `${command} (${source})` : command),
       }),
     ),
+    ...Object.keys(services).map((name) => ({ label: "$(database) Service", description: name })),
     { label: "left out", kind: vscode.QuickPickItemKind.Separator },
     ...leftOut.map(({ command, because }) => ({
       label: `$(circle-slash) ${inert(command)}`,

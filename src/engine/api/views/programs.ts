@@ -5,6 +5,7 @@ import { listed } from "../../../core/text";
 import { findProgram } from "../../../sessions/find-program";
 import { missingPrograms } from "../../../sessions/missing-programs";
 import { meetsPin, type Pin, pinnedVersions } from "../../../sessions/pinned-versions";
+import { serviceProgram } from "../../../sessions/services/programs";
 import { environment } from "../../../sessions/session-environment";
 import type { ProjectContext } from "../../state/project-context";
 
@@ -35,6 +36,10 @@ export function programsAnswer(context: ProjectContext): string | Obstacle {
       because: `Set-up or a check calls ${listed(missing)}, which sessions do not find on the PATH.`,
       next: "Install it outside the checkout, or correct the command in .millwright/config.yaml.",
     };
+  }
+  for (const service of context.config.services) {
+    const program = serviceProgram(service, environment(context).PATH ?? "");
+    if (program && "missing" in program) return program.missing;
   }
   const used = pinnedVersions(context).flatMap(({ tool, version, file, folder }) =>
     folder ? `Sessions use ${tool} ${version}, as ${file} says.` : [],
