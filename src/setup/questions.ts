@@ -82,10 +82,13 @@ function doWithout(
   return [{ label, consequence, isAutomatic: !isMainTest, apply: replace() }];
 }
 
-/** A shell names a program that it cannot find, even where a script called it. */
+/** A shell or make names a program that it cannot find, even where a script called it. */
 function programsNotFound(context: ProjectContext, { command, tail }: CheckFailure): string[] {
-  const named = [...tail.matchAll(/: ([\w.+-]+): (?:command )?not found\s*$/gm)];
-  const programs = named.flatMap(([, name]) => name ?? []);
+  const patterns = [
+    /: ([\w.+-]+): (?:command )?not found\s*$/gm,
+    /^make\S*: ([\w.+-]+): No such/gm,
+  ];
+  const programs = patterns.flatMap((one) => [...tail.matchAll(one)].map(([, name = ""]) => name));
   return [...new Set([...missingPrograms(context, [command]), ...programs])];
 }
 

@@ -23,6 +23,22 @@ describe("a trunk whose checks do not pass", () => {
     assert.deepEqual(shop.states(...ids), ["done", "done"]);
   });
 
+  it("is not called red while the checkout has what a worktree lacks, and that is named", async () => {
+    const shop = await open({
+      files: { "a.txt": "", ".gitignore": "generated\nnode_modules\n" },
+      config: { setup: "true", checks: { test: 'test -n "$SHOP_MODE" && cat generated/b c.txt' } },
+    });
+    shop.repo.write({ "generated/b": "", "c.txt": "", "node_modules/d": "" });
+    Object.assign(shop.context.env, { SHOP_MODE: "test", UNRELATED: "1" });
+    const id = shop.add("B");
+    await shop.settle();
+    assert.doesNotMatch(shop.task(id).reason, /\bred\b/);
+    assert.match(
+      shop.task(id).reason,
+      /ignored files \(generated\/\), uncommitted changes \(c\.txt\), and variables \(SHOP_MODE\)/,
+    );
+  });
+
   it("lets a task marked as the fix run, and releases the others when it lands", async () => {
     const shop = await open({ files: { "a.txt": BROKEN } });
     const other = shop.add("Other");

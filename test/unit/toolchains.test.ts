@@ -34,6 +34,42 @@ const projects = {
     "python3 -m venv .venv && .venv/bin/pip install pytest",
     [".venv/bin/python -m pytest"],
   ],
+  bun: [
+    { "package.json": manifest(), "bun.lock": "" },
+    "bun install --frozen-lockfile",
+    ["bun run build", "bun run test"],
+  ],
+  "pnpm's workspaces": [
+    {
+      "package.json": "{}",
+      "pnpm-lock.yaml": "",
+      "pnpm-workspace.yaml": "packages:\n  - 'packages/*'\n",
+      "packages/a/package.json": manifest(),
+    },
+    "pnpm install --frozen-lockfile",
+    ["pnpm --recursive run build", "pnpm --recursive run test"],
+  ],
+  "pip, with an extra for its tests": [
+    { "pyproject.toml": "[project.optional-dependencies]\ntests = ['pytest']\ndev = []" },
+    "python3 -m venv .venv && .venv/bin/pip install pytest -e '.[tests]'",
+    [".venv/bin/python -m pytest"],
+  ],
+  Poetry: [
+    { "pyproject.toml": "[tool.poetry.group.test.dependencies]\npytest = '*'" },
+    "poetry install --no-interaction --with test",
+    ["poetry run pytest"],
+  ],
+  Maven: [{ "pom.xml": "", "build.gradle": "" }, "mvn -B -ntp validate", ["mvn -B -ntp test"]],
+  Gradle: [
+    { "build.gradle.kts": "", gradlew: "" },
+    "./gradlew --no-daemon --console=plain --quiet dependencies",
+    ["./gradlew --no-daemon --console=plain test"],
+  ],
+  "cargo's workspaces": [
+    { "Cargo.toml": "[workspace]" },
+    "cargo fetch",
+    ["cargo test --workspace"],
+  ],
   cargo: [{ "Cargo.toml": "", Makefile: "test:\n\tcargo test" }, "cargo fetch", ["cargo test"]],
   go: [{ "go.mod": "" }, "go mod download", ["go vet ./...", "go test ./..."]],
   make: [{ Makefile: "lint := x\r\ntest: all\r\n\t./run\r\n" }, undefined, ["make test"]],

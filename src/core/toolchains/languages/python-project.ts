@@ -49,8 +49,8 @@ export function readPyproject({ has, read }: Checkout): PythonProject {
 }
 
 const adoptProgram = adopting({
-  // One that names files or markers may narrow the check.
-  test: /^pytest( -(?![km]\b)\S+| tests?\/?)*$/,
+  // Any other argument may narrow the check.
+  test: /^pytest( (-[vqxs]+|-r\w+|-W\S+|--(cov|strict|doctest|color|tb|durations)\S*))*$/,
   ruff: /^ruff check\b(?!.* --fix)/,
   "ruff-format": /^ruff format\b.* --(check|diff)/,
   black: /^black\b.* --check/,

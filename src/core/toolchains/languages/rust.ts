@@ -1,12 +1,13 @@
 import { adopting, hostsInOr, type Toolchain } from "../toolchain";
 
-/** These need another compiler or another crate, or run only some of the tests. */
-const IS_SPECIAL = / (-Z|--target[ =]|--manifest-path|-p |--package|--doc|--test |--no-run|--fix)/;
+/** These need another compiler or another crate. */
+const IS_SPECIAL = / (-Z|--target[ =]|--manifest-path|-p |--package|--fix)/;
 
 const adoptAny = adopting({
   format: /^cargo fmt\b.*--check/,
   clippy: /^cargo clippy\b/,
-  test: /^cargo test\b(?!.*--no-default-features)/,
+  // Any other argument may narrow the check.
+  test: /^cargo test( (--(workspace|all|all-features|locked|verbose|no-fail-fast|release)|-v+|--features[ =]\S+))*$/,
 });
 
 export const cargo: Toolchain = {

@@ -1,0 +1,133 @@
+import assert from "node:assert/strict";
+import { detectProject } from "../../src/setup/detect";
+import { type Files, TestMachine, writeFiles } from "../support/machine";
+
+const workflow = (...steps: string[]) =>
+  `on: [push]\njobs:\n  ci:\n    steps:\n${steps.map((step) => `      - ${step}\n`).join("")}`;
+const CI = ".github/workflows/ci.yml";
+const scripts = (named: object, more = {}) => JSON.stringify({ scripts: named, ...more });
+
+function detected(files: Files) {
+  const machine = new TestMachine();
+  try {
+    writeFiles(machine.root, files);
+    const { setup, checks, leftOut } = detectProject(machine.root, { PATH: "" });
+    return {
+      setup,
+      checks: checks.map(({ command }) => command),
+      leftOut: Object.fromEntries(leftOut.map(({ command, because }) => [command, because])),
+    };
+  } finally {
+    machine.remove();
+  }
+}
+
+describe("the checks that a project's own files name", () => {
+  const files = {
+    "package.json": scripts({
+      test: "vitest",
+      "types:check": "tsc",
+      format: "oxfmt --check",
+      "lint:fix": "eslint --fix",
+      release: "changeset publish",
+    }),
+    [CI]: workflow(
+      "run: npm ci",
+      "run: npm test",
+      "run: |\n          npm run types:check # Slow\n          npm run format && npx knip",
+      "run: npm run lint:fix",
+      "run: npm run release",
+    ),
+  };
+  const wanted = ["npm run types:check", "npm run format", "npx --no-install knip", "npm test"];
+
+  it("takes what CI runs, tests last, and nothing that rewrites or publishes", () => {
+    assert.deepEqual(detected(files).checks, wanted);
+  });
+
+  it("reads files that Windows saved in the same way", () => {
+    const saved = Object.entries(files).map(([name, text]) => [
+      name,
+      `\uFEFF${text.replaceAll("\n", "\r\n")}`,
+    ]);
+    assert.deepEqual(detected(Object.fromEntries(saved)).checks, wanted);
+  });
+
+  it("names each check that it leaves out, with the reason", () => {
+    const { checks, leftOut } = detected({
+      "go.mod": "",
+      [CI]: workflow(
+        "uses: actions/checkout@v4",
+        "uses: golangci/golangci-lint-action@v6",
+        "run: go test -race ./...",
+        "run: go test -count=2 ./...",
+        "{ run: staticcheck ./..., if: matrix.new }",
+        "run: go test -tags ${{ matrix.tags }} ./...",
+        "run: ./scripts/check-licences.sh",
+      ),
+    });
+    assert.deepEqual(checks, ["go vet ./...", "go test -race ./..."]);
+    assert.deepEqual(leftOut, {
+      "golangci/golangci-lint-action": "only CI can run an action",
+      "go test -count=2 ./...": 'the check "test" is another form of it',
+      "staticcheck ./...": "it runs only under a condition",
+      "go test -tags ${{ matrix.tags }} ./...": "it uses variables or a pipe",
+      "./scripts/check-licences.sh": "it is no usual check of its toolchain",
+    });
+  });
+
+  const narrower = {
+    "go.mod": ["run: go test -run Quick ./...", "{ run: go test ./..., working-directory: sub }"],
+    "Cargo.toml": ["run: cargo test --doc", "run: cargo test -p one", "run: cargo test --lib"],
+    "pytest.ini": ["run: pytest -m smoke", "run: pytest tests/test_one.py", "run: pytest --co"],
+    "pom.xml": ["run: mvn verify -DskipTests"],
+  };
+  for (const [file, steps] of Object.entries(narrower)) {
+    it(`keeps all the tests of a project with ${file}, where CI runs only some`, () => {
+      const usual = detected({ [file]: "" }).checks.at(-1);
+      assert.ok(detected({ [file]: "", [CI]: workflow(...steps) }).checks.includes(usual));
+    });
+  }
+
+  it("passes over a workflow for releases, and one that cannot be read", () => {
+    const { checks } = detected({
+      "package.json": scripts({ test: "vitest", "check:package": "publint" }),
+      [CI]: workflow("run: npm run check:package").replace("[push]", "{ push: { tags: [v*] } }"),
+      ".github/workflows/broken.yml": "on: [",
+    });
+    assert.deepEqual(checks, ["npm test"]);
+  });
+
+  it("reads GitLab's CI, the hooks and the task runner", () => {
+    const { checks, leftOut } = detected({
+      "pyproject.toml": "[project]\nname = 'a'\n[dependency-groups]\ntest = ['pytest']",
+      "uv.lock": "",
+      ".gitlab-ci.yml": "types:\n  script:\n    - uv run mypy src\n",
+      ".husky/pre-push": "#!/bin/sh\nuv run ruff check .\n",
+      justfile: "lint:\n  vale docs\ntest *args:\n  uv run pytest {{args}}\n",
+    });
+    const run = "uv run --no-sync";
+    assert.deepEqual(checks, [
+      `${run} mypy src`,
+      `${run} ruff check .`,
+      "just lint",
+      `${run} pytest`,
+    ]);
+    assert.deepEqual(Object.keys(leftOut), ["just test"]);
+  });
+
+  it("sets up each folder of a repository whose top is no project", () => {
+    const { setup, checks } = detected({
+      "web app/package.json": scripts({ test: "vitest" }),
+      "web app/package-lock.json": "",
+      "server/go.mod": "",
+      "docs/package.json": scripts({ build: "astro build" }),
+    });
+    assert.equal(setup, "(cd server && go mod download) && (cd 'web app' && npm ci)");
+    assert.deepEqual(checks, [
+      "cd server && go vet ./...",
+      "cd server && go test ./...",
+      "cd 'web app' && npm test",
+    ]);
+  });
+});
