@@ -2,7 +2,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import * as z from "zod";
 import { readProjectConfig } from "../../src/config/project-config";
 import { messageOf } from "../../src/core/refusal";
@@ -62,7 +62,10 @@ function environmentIn(folder: string): NodeJS.ProcessEnv {
     RUSTUP_HOME: join(homedir(), ".rustup"),
     PYENV_ROOT: join(homedir(), ".pyenv"),
     ...allowedEnvironment(process.env),
-    PATH: process.env.PATH,
+    // `npm run` has put this project's own programs on it.
+    PATH: process.env.PATH?.split(delimiter)
+      .filter((one) => !one.endsWith("node_modules/.bin"))
+      .join(delimiter),
     HOME: join(folder, "home"),
     MILLWRIGHT_HOME: join(folder, "millwright"),
   };

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { openSqlite } from "../../src/system/sqlite";
+import { needs } from "../support/needs";
 import { useEditor } from "./editor";
 
 describe("a newcomer to the packaged extension", function () {
@@ -22,6 +23,31 @@ describe("a newcomer to the packaged extension", function () {
     await ui.run("Millwright: Look for Projects Again");
     await ui.sees(ui.sideBar, "Set Up This Project");
     assert.equal(existsSync(rig.machine.homeRoot), false);
+  });
+
+  it("is asked with a button for the file that the checks lack in a worktree", async function () {
+    needs(this, "sandbox");
+    const repo = rig.machine.repo("shop", {
+      "package.json": JSON.stringify({ scripts: { test: "cat prices.csv" } }),
+      ".github/workflows/ci.yml": "on: push\njobs: { ci: { steps: [run: ./check-links.sh] } }",
+      ".gitignore": "prices.csv\n",
+    });
+    repo.write({ "prices.csv": "tea,3\n" });
+    const ui = await rig.editor.open({ folder: repo.path });
+    await ui.run("Millwright: Set Up This Project");
+    await ui.sees(ui.picker, "check-links.sh");
+    await ui.screenshot("set-up-left-out");
+    await ui.answer("Press Enter to accept");
+    await ui.answer(/Tick what you allow/);
+
+    await ui.sees(ui.toasts, "Your checkout has ignored files (prices.csv)");
+    await ui.screenshot("rehearsal-question");
+    await ui.toasts.getByRole("button", { name: "Choose…" }).click();
+    await ui.sees(ui.picker, "Try again");
+    await ui.screenshot("rehearsal-answers");
+    await ui.choose("Copy prices.csv into each worktree");
+    await ui.sees(ui.toasts, "Set-up and the checks pass in a worktree");
+    assert.match(repo.read(".millwright/config.yaml"), /^copy: \[ ?prices\.csv/m);
   });
 
   it("opens the demo from an empty window and answers its red ballot and vetoes its yellow", async () => {

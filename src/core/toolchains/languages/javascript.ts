@@ -22,7 +22,12 @@ export const npm: Toolchain = {
     },
   ],
   unlock: [[/\bnpm (ci|clean-install)\b/g, "npm install"]],
-  hostVariables: ["NPM_CONFIG_CACHE", "NPM_CONFIG_PREFIX", "COREPACK_HOME"],
+  hostVariables: [
+    "NPM_CONFIG_CACHE",
+    "NPM_CONFIG_PREFIX",
+    "COREPACK_HOME",
+    "COREPACK_INTEGRITY_KEYS",
+  ],
   registryVariables: ["NPM_CONFIG_REGISTRY", "COREPACK_NPM_REGISTRY"],
   settings: {
     npm: {
