@@ -1,12 +1,12 @@
 // One tree's files, outlines and manifests, each read once and only when it is asked for.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Tree } from "../core/changes/tree";
+import { foldersAbove } from "../core/paths";
 import type { Manifest } from "./manifests/manifest";
 import { MANIFEST_NAMES, readManifest } from "./manifests/read";
 import type { Outline } from "./outline";
 import { readOutline } from "./outlines/read";
-import { type Ecosystem, foldersAbove, isForeign, isSample, joined } from "./places";
-import { manifestEcosystem } from "./places";
+import { type Ecosystem, isForeign, isSample, joined, manifestEcosystem } from "./places";
 
 /** With more paths than this, a tree lists the whole repository, which pays only for very many. */
 const PATHS_PER_READ = 100;

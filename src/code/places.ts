@@ -65,30 +65,6 @@ export const isSample = (path: string): boolean => SAMPLES.test(aboveSource(path
 /** Tooling, docs and benchmarks: the project's own, but not its product. */
 export const isSupporting = (path: string): boolean => SUPPORTING.test(aboveSource(path));
 
-/** "" is the top. */
-export function folderOf(path: string): string {
-  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
-}
-
-export function nameOf(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
-}
-
-/** Nearest first, down to "". */
-export function foldersAbove(path: string): string[] {
-  const folder = folderOf(path);
-  return folder === "" ? [""] : [folder, ...foldersAbove(folder)];
-}
-
-export function isWithin(folder: string, path: string): boolean {
-  return folder === "" || `${path}/`.startsWith(`${folder}/`);
-}
-
-/** `path` must be within `folder`. */
-export function seenFrom(folder: string, path: string): string {
-  return folder === "" ? path : path.slice(folder.length + 1);
-}
-
 export function joined(...parts: string[]): string {
   return posix.join(".", ...parts).replace(/^\.\/?$|\/$/, "");
 }

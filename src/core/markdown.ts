@@ -20,6 +20,11 @@ export function fenced(text: string, language = ""): string {
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }
 
+/** A section of outside text. It is empty if the text is. */
+export function quotedSection(heading: string, text: string): string {
+  return section(heading, text && fenced(text));
+}
+
 /** One line of outside text, which can make no link, image or tag in Markdown. */
 export function inertMarkdown(text: string): string {
   return oneLine(text).replaceAll(/[\\`*[\]<>|]|^[#+-]/g, "\\$&");

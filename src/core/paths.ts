@@ -8,9 +8,32 @@ export function pathMatcher(listed: readonly string[]): (path: string) => boolea
     { dot: true, nocase: true },
   );
   // A real name may hold a pattern's special characters, as in app/[id]/page.tsx.
-  const isNamed = (path: string): boolean =>
-    patterns.some((pattern) => `${path}/`.startsWith(`${pattern}/`));
-  return (path) => isNamed(path) || matches(path);
+  return (path) => patterns.some((pattern) => folderHolds(pattern, path)) || matches(path);
+}
+
+/** "" is the top. */
+export function folderOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}
+
+export function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** A folder holds itself, and the top holds everything. */
+export function folderHolds(folder: string, path: string): boolean {
+  return folder === "" || `${path}/`.startsWith(`${folder}/`);
+}
+
+/** `folder` must hold `path`. */
+export function seenFrom(folder: string, path: string): string {
+  return folder === "" ? path : path.slice(folder.length + 1);
+}
+
+/** Nearest first, down to "". */
+export function foldersAbove(path: string): string[] {
+  const folder = folderOf(path);
+  return folder === "" ? [""] : [folder, ...foldersAbove(folder)];
 }
 
 /** The folders above a path in a repository, outermost first. */

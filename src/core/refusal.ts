@@ -19,12 +19,17 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message.trim() : String(error);
 }
 
+/** Rethrows any other error. */
+export function ignoreRefusal(error: unknown): undefined {
+  if (error instanceof Refusal) return undefined;
+  throw error;
+}
+
 export function unlessRefused<T>(attempt: () => T): T | undefined {
   try {
     return attempt();
   } catch (error) {
-    if (error instanceof Refusal) return undefined;
-    throw error;
+    return ignoreRefusal(error);
   }
 }
 

@@ -1,6 +1,5 @@
 // Finds source among the files that git leaves out of a snapshot.
 import { join } from "node:path";
-import { nameOf } from "../core/changes/dependency-files";
 import { neededAmong } from "../core/changes/needed-files";
 import { testFileMatcher } from "../core/changes/test-files";
 import {
@@ -12,7 +11,7 @@ import {
   writtenAmong,
 } from "../core/changes/written-files";
 import { grouped } from "../core/grouping";
-import { foldersOf } from "../core/paths";
+import { foldersOf, nameOf } from "../core/paths";
 import { ambiguousFiles, possibleSource, textAt } from "./baseline";
 import { statsAt } from "./disk";
 import type { Git } from "./git";

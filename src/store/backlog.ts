@@ -38,15 +38,8 @@ export class Backlog {
       WHERE backlog.projectId = ? AND kind = ? AND text = ? AND (? OR detail = ?)
         AND (backlog.state = 'open' OR (backlog.state = 'queued' AND NOT finished))`;
     const { projectId, kind, text, detail } = item;
-    const known = this.database.first(
-      itemRow,
-      same,
-      projectId,
-      kind,
-      text,
-      kind === "debt",
-      detail,
-    );
+    const values = [projectId, kind, text, kind === "debt", detail];
+    const known = this.database.first(itemRow, same, ...values);
     return known?.id ?? this.database.insert("backlog", { ...item, state: "open" });
   }
 

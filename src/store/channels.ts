@@ -8,10 +8,8 @@ export class Channels {
   constructor(private readonly database: Database) {}
 
   get(name: string): ChannelState {
-    return (
-      this.database.first(channelRow, "SELECT state FROM channels WHERE name = ?", name)?.state ??
-      NEW_CHANNEL
-    );
+    const sql = "SELECT state FROM channels WHERE name = ?";
+    return this.database.first(channelRow, sql, name)?.state ?? NEW_CHANNEL;
   }
 
   /** Writes only if something differs, so it is cheap to call on every tick. */
@@ -20,12 +18,8 @@ export class Channels {
       JSON.stringify(state) === JSON.stringify({ ...state, ...changes });
     if (isSame(this.get(name))) return;
     this.database.transaction(() => {
-      const state = { ...this.get(name), ...changes };
-      this.database.write(
-        "INSERT OR REPLACE INTO channels (name, state) VALUES (?, ?)",
-        name,
-        state,
-      );
+      const sql = "INSERT OR REPLACE INTO channels (name, state) VALUES (?, ?)";
+      this.database.write(sql, name, { ...this.get(name), ...changes });
     });
   }
 }

@@ -33,11 +33,8 @@ export class DuePages {
     };
     for (const [kind, source] of Object.entries(sources)) {
       const rows = `SELECT projectId, ?, id FROM ${source} projectId = ?`;
-      this.database.write(
-        `INSERT INTO duePages (projectId, kind, subject) ${rows}`,
-        kind,
-        projectId,
-      );
+      const sql = `INSERT INTO duePages (projectId, kind, subject) ${rows}`;
+      this.database.write(sql, kind, projectId);
     }
   }
 

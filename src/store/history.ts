@@ -1,6 +1,7 @@
 // Tasks with their agent sessions, read in bulk for reports.
 import * as z from "zod";
 import { tokensSchema } from "../core/capacity/cost";
+import { grouped } from "../core/grouping";
 import type { TaskFact } from "../core/report/facts";
 import { taskStates } from "../core/tasks/task";
 import { outcomeSchema } from "../core/workflows/session";
@@ -49,14 +50,10 @@ export class History {
   /** The tasks that changed, or had a session end, since then. `project` is the project's root. */
   since(sinceMs: number): TaskFact[] {
     return this.database.read(() => {
-      const tasks: TaskFact[] = this.database
-        .all(taskRow, TASKS, sinceMs, sinceMs)
-        .map((task) => ({ ...task, sessions: [] }));
-      const byId = new Map(tasks.map((task) => [task.id, task]));
-      for (const session of this.database.all(sessionRow, SESSIONS, sinceMs, sinceMs)) {
-        byId.get(session.taskId)?.sessions.push(session);
-      }
-      return tasks;
+      const sessions = this.database.all(sessionRow, SESSIONS, sinceMs, sinceMs);
+      const byTask = grouped(sessions, ({ taskId }) => taskId);
+      const tasks = this.database.all(taskRow, TASKS, sinceMs, sinceMs);
+      return tasks.map((task) => ({ ...task, sessions: byTask.get(task.id) ?? [] }));
     });
   }
 

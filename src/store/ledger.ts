@@ -19,13 +19,8 @@ export type Scope =
 
 function conditionOf(scope: Scope): [string, ...unknown[]] {
   if ("taskId" in scope) return [OF_TASK_AND_ITEMS, scope.taskId, scope.taskId];
-  if ("stream" in scope) {
-    return [
-      "taskId IN (SELECT id FROM tasks WHERE projectId = ? AND stream = ?)",
-      scope.projectId,
-      scope.stream,
-    ];
-  }
+  const ofStream = "taskId IN (SELECT id FROM tasks WHERE projectId = ? AND stream = ?)";
+  if ("stream" in scope) return [ofStream, scope.projectId, scope.stream];
   // A session is charged to the day that it ends in, so one still open counts against today.
   return ["(endedAtMs >= ? OR endedAtMs IS NULL)", scope.sinceMs];
 }

@@ -21,6 +21,10 @@ export class Messages {
     return this.database.all(messageRow, sql, taskId);
   }
 
+  fromOperator(taskId: number): Message[] {
+    return this.ofTask(taskId).filter(({ from }) => from === OPERATOR);
+  }
+
   /** Without what the operator has said that no builder has been given yet. */
   heardBy(taskId: number): Message[] {
     const sql = `SELECT * FROM messages WHERE taskId = ? AND (heard OR "from" != ?) ORDER BY id`;

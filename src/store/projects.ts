@@ -60,21 +60,21 @@ export function folderOf({ id, root, folder }: Project): Record<"whole" | "name"
 
 /** A repository that has no project yet, as a command that only reads sees it. */
 export function unregistered(location: Location): Project {
-  const unset = {
+  return {
+    ...location,
+    id: 0,
+    uid: "",
     folder: null,
     origins: null,
     pagesFolder: null,
     reconciledStamp: null,
     verifiedSetup: null,
-  };
-  const idle = {
     paused: false,
     batch: null,
     intent: null,
     workBranchFault: null,
     lookedAtMs: null,
   };
-  return { ...location, ...unset, ...idle, id: 0, uid: "" };
 }
 
 export class Projects {

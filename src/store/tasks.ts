@@ -90,6 +90,10 @@ export class Tasks {
     return this.#open.all() as Task[];
   }
 
+  openIn(projectId: number): Task[] {
+    return this.open().filter((task) => task.projectId === projectId);
+  }
+
   ofProject(projectId: number): Task[] {
     return this.#where("projectId = ? ORDER BY id", projectId);
   }
@@ -215,10 +219,7 @@ export class Tasks {
   }
 
   #where(condition: string, ...values: unknown[]): Task[] {
-    return this.database.all(
-      taskRow,
-      `SELECT * FROM tasks WHERE ${condition}`,
-      ...values,
-    ) as Task[];
+    const sql = `SELECT * FROM tasks WHERE ${condition}`;
+    return this.database.all(taskRow, sql, ...values) as Task[];
   }
 }

@@ -1,5 +1,6 @@
+import { folderHolds, folderOf, seenFrom } from "../../core/paths";
 import type { Codebase } from "../codebase";
-import { folderOf, isWithin, joined, seenFrom } from "../places";
+import { joined } from "../places";
 import type { Conventions, PublicModule } from "./conventions";
 
 /** A module's path has three steps on these hosts, and usually two elsewhere. */
@@ -7,7 +8,7 @@ const MODULE =
   /^((github\.com|gitlab\.com|bitbucket\.org|codeberg\.org|golang\.org)\/[^/]+|[^/]+\.[^/]+)(\/[^/]+)?/;
 
 const provides = (name: string, specifier: string): boolean =>
-  isWithin(name, specifier.replace(/\.v\d+(?=\/|$)/, ""));
+  folderHolds(name, specifier.replace(/\.v\d+(?=\/|$)/, ""));
 
 async function filesOf(code: Codebase, folder: string): Promise<string[]> {
   const names = (await code.list(folder)).filter((name) => /(?<!_test)\.go$/.test(name));

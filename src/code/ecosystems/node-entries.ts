@@ -1,10 +1,11 @@
 // The source files behind the entry points that a package.json names. A resolver leads from one
 // specifier to a built file. This starts from all of them, and goes back to sources in a git tree.
 import { resolveExports } from "resolve-pkg-maps";
+import { folderHolds, seenFrom } from "../../core/paths";
 import { unlessBroken } from "../../core/refusal";
 import type { Codebase } from "../codebase";
 import type { Manifest } from "../manifests/manifest";
-import { isWithin, joined, seenFrom } from "../places";
+import { joined } from "../places";
 import type { PublicModule } from "./conventions";
 import { layoutsAbove, starIn } from "./tsconfig";
 
@@ -30,7 +31,7 @@ async function sourceStems(
   const named = joined(target).replace(ENDING, "");
   const built = joined(folder, named);
   const configured = (await layoutsAbove(code, path)).flatMap(({ outDir, rootDir }) =>
-    outDir && isWithin(outDir, built)
+    outDir && folderHolds(outDir, built)
       ? joined(rootDir ?? joined(folder, "src"), seenFrom(outDir, built))
       : [],
   );

@@ -1,6 +1,7 @@
 import { isBuiltin } from "node:module";
+import { folderOf } from "../../core/paths";
 import type { Codebase } from "../codebase";
-import { folderOf, joined } from "../places";
+import { joined } from "../places";
 import type { Conventions } from "./conventions";
 import { guessesFor, isEntryPoint, publicModules } from "./node-entries";
 import { aliasesAbove, layoutsAbove, starIn } from "./tsconfig";

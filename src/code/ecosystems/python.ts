@@ -1,7 +1,8 @@
+import { folderHolds, folderOf, foldersAbove, nameOf, seenFrom } from "../../core/paths";
 import type { Codebase } from "../codebase";
 import { normalised } from "../manifests/python";
 import { ALL } from "../outline";
-import { folderOf, foldersAbove, isWithin, joined, nameOf, seenFrom } from "../places";
+import { joined } from "../places";
 import type { Conventions, PublicModule } from "./conventions";
 import { alwaysThere, suppliersOf } from "./python-names";
 
@@ -64,7 +65,7 @@ async function publicModules(code: Codebase, path: string): Promise<PublicModule
   const importNameOf = (file: string): string => seenFrom(folderOf(top), stemOf(file));
   const isHidden = (file: string): boolean =>
     /(^|\/)(_|internal\b|migrations\/)/.test(importNameOf(file));
-  const packages = foldersAbove(path).filter((folder) => isWithin(top, folder));
+  const packages = foldersAbove(path).filter((folder) => folderHolds(top, folder));
   // A private module is seen only through those that pass its names on.
   const nearby = isHidden(path) ? [...new Set([top, folderOf(path)])] : [];
   const neighbours = await Promise.all(

@@ -1,5 +1,6 @@
+import { folderHolds, folderOf, foldersAbove, nameOf } from "../../core/paths";
 import type { Codebase } from "../codebase";
-import { folderOf, foldersAbove, isWithin, joined, nameOf } from "../places";
+import { joined } from "../places";
 import type { Conventions, PublicModule } from "./conventions";
 
 async function libraryOf(code: Codebase, path: string): Promise<PublicModule | undefined> {
@@ -45,7 +46,8 @@ export const rust: Conventions = {
   provides: (name, specifier) => squeezed(name) === squeezed(specifier),
   async publicModules(code, path) {
     const library = await libraryOf(code, path);
-    const isInside = nameOf(path) === "Cargo.toml" || isWithin(folderOf(library?.path ?? ""), path);
+    const isInside =
+      nameOf(path) === "Cargo.toml" || folderHolds(folderOf(library?.path ?? ""), path);
     return library && isInside ? [library] : [];
   },
   isEntryPoint: async (code, path) => (await libraryOf(code, path))?.path === path,

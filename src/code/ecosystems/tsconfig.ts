@@ -1,8 +1,9 @@
 // The path aliases and folders that a tsconfig.json or jsconfig.json sets. The libraries for this
 // read the disk synchronously, where these files come from a git tree in another process.
 import { parse } from "jsonc-parser/lib/esm/main.js";
+import { folderOf, foldersAbove } from "../../core/paths";
 import type { Codebase } from "../codebase";
-import { folderOf, foldersAbove, joined } from "../places";
+import { joined } from "../places";
 import { optionalText, tableAt, texts } from "../tables";
 
 type Alias = [pattern: string, targets: string[]];

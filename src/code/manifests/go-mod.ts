@@ -1,4 +1,4 @@
-import { isWithin } from "../places";
+import { folderHolds } from "../../core/paths";
 import type { Declared, Dependency } from "./manifest";
 
 /** A new major version has a path of its own, but is the same package. */
@@ -30,7 +30,7 @@ export function readGoMod(text: string): Declared {
       name: withoutMajor(path),
       version: replacement ?? version,
       folder: replacement?.startsWith(".") ? replacement.split(/\s/)[0] : undefined,
-      isIndirect: /\/\/\s*indirect/.test(line) && !tools.some((tool) => isWithin(path, tool)),
+      isIndirect: /\/\/\s*indirect/.test(line) && !tools.some((tool) => folderHolds(path, tool)),
     };
   });
   if (name === undefined) return { dependencies, isUnreadable: true };

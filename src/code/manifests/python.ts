@@ -1,5 +1,5 @@
 import { parse } from "smol-toml";
-import { nameOf } from "../places";
+import { nameOf } from "../../core/paths";
 import { optionalText, tableAt, texts } from "../tables";
 import type { Declared, Dependency } from "./manifest";
 

@@ -1,4 +1,5 @@
-import { type Ecosystem, folderOf, isWithin, joined } from "../places";
+import { folderHolds, folderOf } from "../../core/paths";
+import { type Ecosystem, joined } from "../places";
 import { readCargoToml } from "./cargo";
 import { readGoMod } from "./go-mod";
 import type { Declared, Dependency, Manifest } from "./manifest";
@@ -23,7 +24,7 @@ export const MANIFEST_NAMES: Record<Ecosystem, string[]> = {
 function placed(dependency: Dependency, from: string): Dependency {
   const { folder } = dependency;
   if (folder === undefined) return dependency;
-  const isOutside = /^([/~]|[a-z]:)/i.test(folder) || isWithin("..", joined(from, folder));
+  const isOutside = /^([/~]|[a-z]:)/i.test(folder) || folderHolds("..", joined(from, folder));
   return isOutside ? { ...dependency, version: folder } : { ...dependency, isLink: true };
 }
 

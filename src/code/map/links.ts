@@ -1,14 +1,15 @@
 // Where an import leads. That depends on the whole tree, so it is worked out when it is asked for.
+import { folderHolds, folderOf, nameOf, seenFrom } from "../../core/paths";
 import type { Codebase } from "../codebase";
 import { conventions } from "../ecosystems/catalogue";
-import { folderOf, isWithin, joined, nameOf, seenFrom, sourceEcosystem } from "../places";
+import { joined, sourceEcosystem } from "../places";
 
 /** Python and Rust may end an import with a name from inside the module. Leading dots stay. */
 const INNER_NAME = /(?<=^\.+)[^.]+$|(?<=[^.])(\.|::)[^.:]+$/;
 
 async function goFolder(code: Codebase, path: string, name: string): Promise<string | undefined> {
   const { modulePath, folder = "" } = (await code.packageOf("go", path)) ?? {};
-  if (modulePath === undefined || !isWithin(modulePath, name)) return undefined;
+  if (modulePath === undefined || !folderHolds(modulePath, name)) return undefined;
   return `${joined(folder, seenFrom(modulePath, name)) || "."}/`;
 }
 

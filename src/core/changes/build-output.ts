@@ -1,6 +1,6 @@
 // Guesses from its path whether a git-ignored file was generated.
-import { foldersOf } from "../paths";
-import { isLockFile, nameOf } from "./dependency-files";
+import { foldersOf, nameOf } from "../paths";
+import { isLockFile } from "./dependency-files";
 import { testFileMatcher } from "./test-files";
 
 export const anyOf = (words: string): string => `(${words.trim().split(/\s+/).join("|")})`;

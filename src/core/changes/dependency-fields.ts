@@ -1,8 +1,9 @@
 // Extracts a change's package lists, without any script that would run during an install.
 import { parse, stringify } from "smol-toml";
 import * as z from "zod";
+import { nameOf } from "../paths";
 import { allOf } from "../toolchains/table";
-import { isLockFile, nameOf } from "./dependency-files";
+import { isLockFile } from "./dependency-files";
 import type { FileDiff } from "./diff";
 
 type Format = { read(text: string): unknown; write(value: object): string };

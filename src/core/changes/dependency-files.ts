@@ -1,3 +1,4 @@
+import { nameOf } from "../paths";
 import { allOf } from "../toolchains/table";
 
 const LOCK_FILES = new Set([...allOf("lockFiles"), "Gemfile.lock", "composer.lock"]);
@@ -7,8 +8,6 @@ const MANIFESTS = new Set([
   "Gemfile",
   "composer.json",
 ]);
-
-export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
 export function isLockFile(path: string): boolean {
   return LOCK_FILES.has(nameOf(path));

@@ -1,5 +1,6 @@
 // Finds files that a change needs and that look generated only by their folder, such as `tmp` or `src/gen`.
 import { grouped } from "../grouping";
+import { nameOf } from "../paths";
 import {
   ambiguousFolderOf,
   folderOf,
@@ -8,7 +9,6 @@ import {
   isOutputFile,
   isTemporaryFolder,
 } from "./build-output";
-import { nameOf } from "./dependency-files";
 import { CODE, refersTo, stemOf, writesTo } from "./references";
 import {
   isBuilt,

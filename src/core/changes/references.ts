@@ -1,7 +1,7 @@
 // Whether some code refers to a file, going by its text alone.
+import { nameOf } from "../paths";
 import { literalPattern } from "../text";
 import { anyOf, folderOf } from "./build-output";
-import { nameOf } from "./dependency-files";
 
 export const CODE = new RegExp(
   `\\.${anyOf(`[cm]?[jt]sx? py[ix]? go rs rb php java kts? scala swift cs c cc cpp h hpp m exs? erl

@@ -1,7 +1,7 @@
 // Whether a change alters what set-up makes, going by what the last set-up read.
 import * as z from "zod";
-import { foldersOf } from "../paths";
-import { isDependencyFile, nameOf } from "./dependency-files";
+import { foldersOf, nameOf } from "../paths";
+import { isDependencyFile } from "./dependency-files";
 import type { ChangedFile } from "./diff";
 
 export const setupReadsSchema = z.object({

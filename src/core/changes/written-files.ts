@@ -1,4 +1,5 @@
 // Tells hand-written files from generated ones, where the path does not say.
+import { nameOf } from "../paths";
 import { literalPattern } from "../text";
 import {
   folderOf,
@@ -7,7 +8,6 @@ import {
   isOutputFile,
   mayBeModuleFolder,
 } from "./build-output";
-import { nameOf } from "./dependency-files";
 import { CODE, mentions, refersTo, stemOf } from "./references";
 
 const WRITTEN_DATA = /\.(json|ya?ml|toml|md|txt|csv|xml|html|svg)$/i;

@@ -19,7 +19,7 @@ import { saysDiskIsFull } from "../../system/disk";
 import { digest } from "../../system/fingerprint";
 import type { HomeContext, StoreContext } from "../state/context";
 import { usableSettings } from "../state/project-context";
-import { logEvent } from "../state/transitions";
+import { logProjectEvent } from "../state/transitions";
 import { Capacity } from "./capacity";
 
 /** Only a subscription's replies carry usage windows, so a reply without them is metered. */
@@ -191,5 +191,5 @@ export function noteEnding(
     hold: { ...hold, untilMs },
     strikes: state.strikes + Number(isNew),
   });
-  if (isNew) logEvent(context, { projectId: session.projectId, taskId: null }, obstacleText(hold));
+  if (isNew) logProjectEvent(context, session.projectId, obstacleText(hold));
 }

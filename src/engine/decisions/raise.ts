@@ -13,7 +13,7 @@ import { addBallot, closeBallot, revise } from "../state/ballots";
 import type { StoreContext } from "../state/context";
 import type { ProjectContext } from "../state/project-context";
 import { type Halt, waitFor } from "../state/step";
-import { logEvent, logTaskEvent, moveTask } from "../state/transitions";
+import { logProjectEvent, logTaskEvent, moveTask } from "../state/transitions";
 import type { Standing } from "./standing";
 
 function openAlarmIfDue(context: StoreContext, task: Task): void {
@@ -23,7 +23,7 @@ function openAlarmIfDue(context: StoreContext, task: Task): void {
   const subject = task.stream === null ? `Task #${task.id}` : `The stream "${task.stream}"`;
   const question = alarmQuestion(subject, reds);
   addBallot(context, task, question, { tasks: reds.flatMap(({ tasks }) => tasks) });
-  logEvent(context, { projectId: task.projectId, taskId: null }, question.question);
+  logProjectEvent(context, task.projectId, question.question);
 }
 
 function alarmOver(store: Store, task: Task): Ballot | undefined {
@@ -43,12 +43,8 @@ function merge(context: StoreContext, task: Task, earlier: Ballot, question: Que
   const advice = [...earlier.advice, ...question.advice];
   const isLasting = earlier.isLasting || question.isLasting;
   closeBallot(context, earlier, { state: "replaced" });
-  const merged = addBallot(
-    context,
-    task,
-    { ...wider, advice, isLasting },
-    { tasks: [...earlier.tasks, task.id] },
-  );
+  const tasks = [...earlier.tasks, task.id];
+  const merged = addBallot(context, task, { ...wider, advice, isLasting }, { tasks });
   for (const other of earlier.tasks.map((id) => context.store.tasks.get(id))) {
     const { wait } = other;
     if (wait && ballotOf(wait) === earlier.id)
@@ -66,7 +62,7 @@ function ballotFor(context: StoreContext, task: Task, question: Question, sameAs
   if (related?.how === "join") return revise(context.store, related.ballot, {}, task.id);
   const ballot = related
     ? merge(context, task, related.ballot, question)
-    : addBallot(context, task, question, { tasks: [task.id] });
+    : addBallot(context, task, question);
   openAlarmIfDue(context, task);
   return ballot;
 }
@@ -96,7 +92,7 @@ function yellowFor(
   // Never a shared ballot, whose veto would revert other tasks for this one's decision.
   const isOwn = (ballot: Ballot): boolean => isOpenYellow(ballot) && ballot.tasks.length === 1;
   const open = sameAs ?? context.store.ballots.ofTask(task.id).find(isOwn);
-  if (!open) return addBallot(context, task, question, { tasks: [task.id], closesAtMs });
+  if (!open) return addBallot(context, task, question, { closesAtMs });
   const changes = {
     question: sameAs ? open.question : sentence(`${open.question} Also: ${question.question}`),
     facts: union(open.facts, question.facts),
@@ -113,7 +109,7 @@ export function goAhead(
 ): void {
   const ballot =
     question.colour === "green"
-      ? addBallot(context, task, question, { tasks: [task.id] })
+      ? addBallot(context, task, question)
       : yellowFor(context, task, question, sameAs);
   const isAsBuilt = question.options[0]?.effect !== "instruct";
   if (isAsBuilt) context.store.rulings.set({ ...ballot, facts: question.facts }, true);
@@ -134,12 +130,6 @@ export function noteFollowed(context: StoreContext, task: Task, ruled: Standing[
     const facts = followed.flatMap(({ fact, ballotId }) => (ballotId === id ? fact : []));
     const question = sentence(`It follows decision ${id}. ${earlier.question}`);
     if (isOpenYellow(earlier)) revise(context.store, earlier, {}, task.id);
-    else
-      addBallot(
-        context,
-        task,
-        { ...changeQuestion(facts, "green"), question },
-        { tasks: [task.id] },
-      );
+    else addBallot(context, task, { ...changeQuestion(facts, "green"), question });
   }
 }

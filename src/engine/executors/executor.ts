@@ -40,6 +40,8 @@ export interface ExecutorSteps {
   prepare(job: Job): Promise<Step<Prepared>>;
   startAgent(job: Job, wanted: Launch): Promise<Halt>;
   check(job: Job, run: CleanRun): Promise<Step<Checked>>;
+  /** What an open session is doing, where that is more than its own `activity` says. */
+  activityOf?(context: HomeContext, session: Session): string;
   /** Called each time an open session is polled. */
   watch?(context: HomeContext, session: Session): void;
   collect(context: HomeContext, session: Session, ending: Ending): Promise<Collected>;

@@ -157,7 +157,6 @@ export function fileInbox(context: ProjectContext, task: Task, lessons: Lessons)
     if (outcome.reasons) left.push(`${raw.path} stays in the inbox. ${outcome.reasons}`);
   }
   const closesAtMs = context.now() + context.config.ballots.vetoWindow;
-  if (filed.length > 0)
-    addBallot(context, task, notesQuestion(filed, left), { tasks: [task.id], closesAtMs });
+  if (filed.length > 0) addBallot(context, task, notesQuestion(filed, left), { closesAtMs });
   return left;
 }

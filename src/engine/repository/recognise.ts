@@ -10,7 +10,7 @@ import { real } from "../../system/paths";
 import type { HomeContext } from "../state/context";
 import { usableSettings } from "../state/project-context";
 import { isAtItsPath } from "../state/repository-presence";
-import { logEvent, moveTask } from "../state/transitions";
+import { logProjectEvent, moveTask } from "../state/transitions";
 
 const MAX_TASKS_AS_EVIDENCE = 200;
 
@@ -67,12 +67,8 @@ export async function recognise(
   }
   // Elsewhere, history alone is too little: two projects may have begun from one template.
   for (const project of gone.toReversed()) {
-    const { sharesHistory, sharesRemote, holdsItsWork } = await similarity(
-      store,
-      project,
-      repository,
-    );
-    if (holdsItsWork || (sharesHistory && sharesRemote)) return project;
+    const alike = await similarity(store, project, repository);
+    if (alike.holdsItsWork || (alike.sharesHistory && alike.sharesRemote)) return project;
   }
   return undefined;
 }
@@ -135,12 +131,10 @@ export async function adopt(
         store.projects.update(project.id, { pagesFolder: null });
         store.duePages.markAllDue(project.id);
       }
-      for (const task of store.tasks.open()) {
-        if (task.projectId === project.id && task.wait?.wake.by === "files")
-          moveTask(context, task, wake);
-      }
+      for (const task of store.tasks.openIn(project.id))
+        if (task.wait?.wake.by === "files") moveTask(context, task, wake);
       const news = isNewClone ? "is a new clone" : "has moved";
-      logEvent(context, { projectId: project.id, taskId: null }, `The repository ${news}: ${root}`);
+      logProjectEvent(context, project.id, `The repository ${news}: ${root}`);
     });
   }
   if (!isMarked || project.origins === null) await markRepository(store, project, repository);

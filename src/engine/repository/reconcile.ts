@@ -2,7 +2,7 @@
 // an engine starts, and after a move, a new clone, a gc or a failed step.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, Refusal } from "../../core/refusal";
+import { ignoreRefusal, messageOf } from "../../core/refusal";
 import { markFile } from "../../git/identity";
 import { pointAtRecord, register, worktreesIn } from "../../git/registrations";
 import { findRepository, type Repository } from "../../git/repository";
@@ -13,10 +13,10 @@ import { digest, fingerprint } from "../../system/fingerprint";
 import type { HomeContext } from "../state/context";
 import { repositoryOf } from "../state/project-context";
 import { isRepositoryMissing } from "../state/repository-presence";
-import { logEvent } from "../state/transitions";
+import { logProjectEvent } from "../state/transitions";
 import { worktreePath } from "../worktrees/pool";
 import { adopt, recognise } from "./recognise";
-import { bundleWaitingWork, recordLandings, recoverWork, hasWaitingWork } from "./work";
+import { bundleWaitingWork, hasWaitingWork, recordLandings, recoverWork } from "./work";
 
 /** A gc writes these. */
 const SIGNS_OF_GC = ["packed-refs", "objects/info/packs"];
@@ -28,7 +28,7 @@ function stampOf(store: Store, project: Project): string {
   const { id, uid, root, gitDir } = project;
   const names = isRepositoryMissing(project) ? SIGNS_OF_CLONE : SIGNS_OF_GC;
   const files = [markFile(gitDir, uid), ...names.map((name) => join(gitDir, name))];
-  const tasks = store.tasks.open().filter(({ projectId }) => projectId === id);
+  const tasks = store.tasks.openIn(id);
   const failed = tasks.filter(({ counters }) => counters.failures > 0);
   return digest([
     root,
@@ -53,10 +53,7 @@ export function resetReconciling(store: Store): void {
 async function adoptCloneInPlace(context: HomeContext, project: Project): Promise<void> {
   if (!existsSync(project.root) || !existsSync(project.gitDir)) return;
   const { git } = repositoryOf(context, project);
-  const repository = await findRepository(project.root, git.env).catch((error: unknown) => {
-    if (error instanceof Refusal) return undefined;
-    throw error;
-  });
+  const repository = await findRepository(project.root, git.env).catch(ignoreRefusal);
   if (repository?.gitDir !== project.gitDir) return;
   if ((await recognise(context.store, repository))?.id === project.id)
     await adopt(context, project, repository);
@@ -106,7 +103,7 @@ export async function reconcile(context: HomeContext, project: Project): Promise
   const reconciledStamp = stampOf(context.store, project);
   await compare(context, project.id).catch((error: unknown) => {
     const text = `The store could not be compared with the repository. ${messageOf(error)}`;
-    logEvent(context, { projectId: project.id, taskId: null }, text);
+    logProjectEvent(context, project.id, text);
   });
   context.store.projects.update(project.id, { reconciledStamp });
 }

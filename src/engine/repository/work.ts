@@ -153,12 +153,8 @@ export async function recoverWork(
     forgetCollected(context, project, isGone);
   });
   const kept = held.filter(({ work }) => !isGone(work.commit) && work.commit !== work.base.commit);
-  if (kept.length > 0)
-    await addMissingRefs(
-      git,
-      kept.map(({ task }) => task),
-      await workRefs(git),
-    );
+  const tasks = kept.map(({ task }) => task);
+  if (tasks.length > 0) await addMissingRefs(git, tasks, await workRefs(git));
 }
 
 /** Whether it may be long before its work lands. */

@@ -6,7 +6,7 @@ import { checkedOutput, isOverCost } from "../../core/workflows/output-checks";
 import type { OutputName, Outputs } from "../../core/workflows/outputs";
 import { runnerOf } from "../../sessions/runners/table";
 import type { Session } from "../../store/sessions";
-import type { HomeContext } from "../state/context";
+import type { GitContext, HomeContext } from "../state/context";
 import { usableSettings } from "../state/project-context";
 import { type Halt, pending, ready, type Step } from "../state/step";
 import { deniedHalt } from "../worktrees/denials";
@@ -55,7 +55,7 @@ function normalised<Name extends OutputName>(
 
 /** The session's output, if it ran to its end and passes the output checks. */
 export function agentOutput<Name extends OutputName>(
-  context: Pick<HomeContext, "env" | "home" | "store">,
+  context: GitContext,
   session: Session,
   name: Name,
   schema?: z.ZodType,

@@ -11,24 +11,18 @@ import { outageHalt } from "../worktrees/outages";
 import { lease, type Leased, release } from "../worktrees/pool";
 import { countTests, executorFor } from "./executors";
 
-async function commitFor(
-  { repository }: Pick<ProjectContext, "repository">,
-  { tip, trunk, onlyPaths }: CleanRun,
-): Promise<string> {
-  return onlyPaths
-    ? trunkWithFiles(repository, { commit: tip.commit, trunk }, onlyPaths)
-    : tip.commit;
-}
-
 async function runInTurn(
   context: ProjectContext,
   task: Task | null,
   worktree: Leased,
   run: CleanRun,
 ): Promise<Step<Checked>> {
-  const commit = await commitFor(context, run);
+  const { tip, trunk, onlyPaths } = run;
+  const commit = onlyPaths
+    ? await trunkWithFiles(context.repository, { commit: tip.commit, trunk }, onlyPaths)
+    : tip.commit;
   const staysHere = Boolean(run.adapt ?? run.collectFiles ?? run.outputs ?? run.mustLeaveNoDiff);
-  const contents = { commit, trunk: run.trunk, head: commit, needsSetup: true, staysHere };
+  const contents = { commit, trunk, head: commit, needsSetup: true, staysHere };
   const job = { context, task, worktree, contents };
   const executor = await executorFor(job);
   return executor.kind === "ready" ? executor.value.check(job, run) : executor;
@@ -83,14 +77,8 @@ export async function runAfresh(
   const passed = failure ? [] : checkSessions(context.store, worktree, Object.keys(run.commands));
   const tests = await countTests(context, passed);
   context.store.transaction(() => {
-    checkRuns.add({
-      projectId,
-      purpose: run.purpose,
-      subject,
-      failure,
-      tests,
-      atMs: context.now(),
-    });
+    const { purpose } = run;
+    checkRuns.add({ projectId, purpose, subject, failure, tests, atMs: context.now() });
     if (failure === null) recordFlaky(context, task, subject);
     release(context.store, worktree);
   });

@@ -6,7 +6,7 @@ import type { Task } from "../../core/tasks/task";
 import type { OutputName, Outputs } from "../../core/workflows/outputs";
 import { runnerOf } from "../../sessions/runners/table";
 import type { Session } from "../../store/sessions";
-import type { HomeContext } from "../state/context";
+import type { GitContext } from "../state/context";
 import type { ProjectContext } from "../state/project-context";
 import { ready, type Step } from "../state/step";
 import { agentOutput } from "./agent-output";
@@ -53,7 +53,7 @@ function eligible(
 
 /** An answer that was paid for is kept across waits and failures. */
 function sessionFor(
-  context: Pick<HomeContext, "env" | "home" | "store">,
+  context: GitContext,
   task: Task,
   name: string,
   run: FanOut<OutputName>,
@@ -67,12 +67,7 @@ function sessionFor(
 }
 
 /** Tells the model why its last answer was unusable, or it may repeat the mistake. */
-function lastFault(
-  context: Pick<HomeContext, "env" | "home" | "store">,
-  task: Task,
-  name: string,
-  run: FanOut<OutputName>,
-): string {
+function lastFault(context: GitContext, task: Task, name: string, run: FanOut<OutputName>): string {
   const last = context.store.sessions
     .ofTask(task.id)
     .findLast(({ key }) => key.endsWith(` ${name}`));
@@ -131,11 +126,8 @@ export async function fanOut<Name extends OutputName>(
     const name = `round ${round} ${run.name} ${at}`;
     const session = sessionFor(context, task, name, run);
     if (!session) {
-      const wanted = nextModels(
-        run,
-        models,
-        answers.map((answer) => answer.session),
-      );
+      const taken = answers.map((answer) => answer.session);
+      const wanted = nextModels(run, models, taken);
       if (wanted.length === 0) break;
       const avoid = route.filter((model) => !wanted.includes(model)).map((model) => model.name);
       const told = (prompt: string): string =>
@@ -147,11 +139,8 @@ export async function fanOut<Name extends OutputName>(
     const output = agentOutput(context, session, run.output, run.schema);
     if (output.kind === "failure" && run.mayBeUnknown && isOwnProgram(route, session)) break;
     if (output.kind !== "ready") return output;
-    answers.push({
-      output: output.value,
-      session,
-      sharesLineage: lineages.includes(session.lineage ?? ""),
-    });
+    const sharesLineage = lineages.includes(session.lineage ?? "");
+    answers.push({ output: output.value, session, sharesLineage });
   }
   return ready(answers);
 }

@@ -4,7 +4,7 @@ import { basename, join, resolve } from "node:path";
 import type { Job } from "../../config/jobs";
 import type { Settings } from "../../config/settings";
 import { readText } from "../../config/yaml-file";
-import { rescheduled, isDueToFire, type JobState } from "../../core/learning/schedule";
+import { isDueToFire, type JobState, rescheduled } from "../../core/learning/schedule";
 import { section, sections } from "../../core/markdown";
 import { obstacleText, Refusal } from "../../core/refusal";
 import { isFinished, type Task } from "../../core/tasks/task";
@@ -15,7 +15,7 @@ import type { Project } from "../../store/projects";
 import { fileTask, type Filing, workflowFor } from "../filing/tasks";
 import type { HomeContext, StoreContext } from "../state/context";
 import { openProject, type ProjectContext } from "../state/project-context";
-import { logEvent } from "../state/transitions";
+import { logProjectEvent } from "../state/transitions";
 
 const userHome = ({ env }: Pick<HomeContext, "env">): string => env.HOME ?? env.USERPROFILE ?? "";
 const broken = (because: string): Refusal =>
@@ -131,7 +131,7 @@ function fire(context: HomeContext, job: Job): void {
     });
     const projectId = (projectOfJob(context, job) ?? context.store.projects.all()[0])?.id;
     const text = `The job "${job.name}" did not run. ${obstacleText(error)}`;
-    if (projectId !== undefined) logEvent(context, { projectId, taskId: null }, text);
+    if (projectId !== undefined) logProjectEvent(context, projectId, text);
   }
 }
 

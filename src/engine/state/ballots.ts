@@ -11,15 +11,15 @@ type Changes = Partial<Omit<Ballot, "id" | "tasks">>;
 
 export function addBallot(
   context: StoreContext,
-  { projectId, stream }: Task,
+  { id, projectId, stream }: Task,
   question: Question,
-  more: { tasks: number[]; closesAtMs?: number },
+  more: { tasks?: number[]; closesAtMs?: number } = {},
 ): Ballot {
   const ballot = context.store.ballots.add({
     ...question,
     projectId,
     stream,
-    tasks: more.tasks,
+    tasks: more.tasks ?? [id],
     state: question.colour === "green" ? "logged" : "open",
     openedAtMs: context.now(),
     closesAtMs: more.closesAtMs ?? null,
@@ -47,9 +47,7 @@ export function openOrJoinBallot(context: StoreContext, task: Task, question: Qu
   const same = context.store.ballots
     .open(task.projectId)
     .find((open) => open.topic === question.topic && keysOf(open) === keysOf(question));
-  return same
-    ? revise(context.store, same, {}, task.id)
-    : addBallot(context, task, question, { tasks: [task.id] });
+  return same ? revise(context.store, same, {}, task.id) : addBallot(context, task, question);
 }
 
 export function closeBallot(context: StoreContext, ballot: Ballot, changes: Changes): void {

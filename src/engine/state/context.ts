@@ -30,6 +30,9 @@ export type HomeContext = StoreContext & {
   close(): void;
 };
 
+/** Enough to find a project's repository and run git in it. */
+export type GitContext = Pick<HomeContext, "env" | "home" | "store">;
+
 const MIGRATION_TIMEOUT_MS = 30_000;
 
 export function storeFile(home: Home): string {

@@ -8,7 +8,7 @@ import { landingsIn } from "../../git/landed";
 import { contains, upstreamRef } from "../../git/remote";
 import type { Store } from "../../store/store";
 import type { HomeContext } from "./context";
-import { openProject, repositoryOf } from "./project-context";
+import { openProject, repositoryWithId } from "./project-context";
 
 export type Span = { before: string; after: string };
 
@@ -29,10 +29,8 @@ export const refsOf = (trunk: string): string[] => [`refs/heads/${trunk}`, upstr
 async function original(git: Git, task: Task, landed: Span): Promise<Span | undefined> {
   const { work } = task.build;
   const spans = [landed, ...(work ? [{ before: work.base.commit, after: work.commit }] : [])];
-  const present = await presentAmong(
-    git,
-    spans.map(({ after }) => after),
-  );
+  const commits = spans.map(({ after }) => after);
+  const present = await presentAmong(git, commits);
   return spans.find(({ after }) => present.has(after));
 }
 
@@ -53,7 +51,7 @@ async function hasGrown(
 export async function landedChange(context: HomeContext, task: Task): Promise<Span | undefined> {
   const { commit } = task;
   if (commit === null) return undefined;
-  const { git } = repositoryOf(context, context.store.projects.get(task.projectId));
+  const { git } = repositoryWithId(context, task.projectId);
   const since = context.store.pullRequests.latest(task.id)?.trunkBefore;
   const landed = { before: since ?? `${commit}^`, after: commit };
   const trunks = refsOf(targetOf(context, task));

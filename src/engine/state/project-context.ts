@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { browserSources } from "../../config/browser-files";
+import { builtInDefinitions } from "../../config/built-ins";
 import { configFile, type ProjectConfig, readProjectConfig } from "../../config/project-config";
 import {
   definitionSources,
@@ -8,7 +9,6 @@ import {
   type RolesAndWorkflows,
 } from "../../config/roles-and-workflows";
 import { readSettings, type Settings } from "../../config/settings";
-import { builtInDefinitions } from "../../config/built-ins";
 import { Refusal, unlessRefused } from "../../core/refusal";
 import type { Task, Tip } from "../../core/tasks/task";
 import type { Wake } from "../../core/tasks/wait";
@@ -23,7 +23,7 @@ import type { Project } from "../../store/projects";
 import type { Store } from "../../store/store";
 import { fingerprint } from "../../system/fingerprint";
 import { isWithin } from "../../system/paths";
-import type { HomeContext } from "./context";
+import type { GitContext, HomeContext } from "./context";
 import { refuseIfMissing } from "./repository-presence";
 import { type Halt, ready, type Step, waitFor } from "./step";
 import { readOnBranch, trunkOf } from "./target-branch";
@@ -61,6 +61,10 @@ export function repositoryOf(
   return { root, gitDir, git: new Git(root, env) };
 }
 
+export function repositoryWithId(context: GitContext, projectId: number): Repository {
+  return repositoryOf(context, context.store.projects.get(projectId));
+}
+
 function definitionFolders(
   context: Pick<HomeContext, "installation">,
   { root }: Pick<Project, "root">,
@@ -82,7 +86,7 @@ export function definitionsOf(
 export function configSources(context: HomeContext, project: Project): string[] {
   const definitions = definitionSources(definitionFolders(context, project));
   const repository = repositoryOf(context, project);
-  const tasks = context.store.tasks.open().filter(({ projectId }) => projectId === project.id);
+  const tasks = context.store.tasks.openIn(project.id);
   const targets = new Set(tasks.flatMap(({ target }) => target ?? []));
   return [
     configFile(project.root),
@@ -96,7 +100,7 @@ export function configSources(context: HomeContext, project: Project): string[] 
 }
 
 /** Every project's checkouts and git folder, the operator's linked worktrees among them. */
-function projectFolders(context: Pick<HomeContext, "env" | "home" | "store">): string[] {
+function projectFolders(context: GitContext): string[] {
   return context.store.projects.all().flatMap((project) => {
     const linked = worktreesIn(repositoryOf(context, project), "").map(({ path }) => path);
     const theirs = linked.filter((path) => !isWithin(path, [context.home.root]));

@@ -30,12 +30,12 @@ export function logEvent(
   text: string,
 ): void {
   const { projectId, taskId } = about;
-  context.store.events.add({
-    projectId,
-    taskId,
-    atMs: context.now(),
-    text: clip(text, MAX_EVENT_CHARACTERS),
-  });
+  const clipped = clip(text, MAX_EVENT_CHARACTERS);
+  context.store.events.add({ projectId, taskId, atMs: context.now(), text: clipped });
+}
+
+export function logProjectEvent(context: StoreContext, projectId: number, text: string): void {
+  logEvent(context, { projectId, taskId: null }, text);
 }
 
 export function logTaskEvent(context: StoreContext, { projectId, id }: Task, text: string): void {

@@ -1,14 +1,15 @@
 // Shifts the store's times when the clock is set back, so that rules can trust them. The shift can
 // be undone, since either reading may have been the wrong one.
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { CLOCK_TOLERANCE_MS, isConfirmed, isClockRestored, adjustedTime } from "../../core/clock";
+import { adjustedTime, CLOCK_TOLERANCE_MS, isClockRestored, isConfirmed } from "../../core/clock";
 import { unlessBroken } from "../../core/refusal";
 import { spanText } from "../../core/time";
+import { readJson } from "../../sessions/read-json";
 import { writeAtomically } from "../../system/atomic-write";
 import type { HomeContext } from "../state/context";
-import { logEvent } from "../state/transitions";
+import { logProjectEvent } from "../state/transitions";
 
 const recordSchema = z.object({
   fromMs: z.number(),
@@ -25,10 +26,7 @@ export class ClockWatch {
 
   constructor(private readonly context: HomeContext) {
     this.#file = join(context.home.state, "clock-set-back.json");
-    if (existsSync(this.#file))
-      this.#last = unlessBroken(() =>
-        recordSchema.parse(JSON.parse(readFileSync(this.#file, "utf8"))),
-      );
+    this.#last = unlessBroken(() => readJson(this.#file, recordSchema));
   }
 
   /** Call it before anything else in a tick. */
@@ -57,8 +55,7 @@ export class ClockWatch {
         record.changed[time.id] = [time.ms, ms];
       }
       const text = `The clock has gone back by ${spanText(fromMs - toMs)}. Stored times were moved with it.`;
-      for (const { id } of store.projects.all())
-        logEvent(this.context, { projectId: id, taskId: null }, text);
+      for (const { id } of store.projects.all()) logProjectEvent(this.context, id, text);
       writeAtomically(this.#file, JSON.stringify(record));
     });
     this.#last = record;

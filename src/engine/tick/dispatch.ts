@@ -44,15 +44,12 @@ export function resetOnStart(
   });
 }
 
-export function stopStaleSessions(
+export function stopIfStale(
   context: Pick<HomeContext, "executor" | "store">,
-  sessions: Session[],
+  { id, taskId, attempt }: Session,
 ): void {
-  for (const { id, taskId, attempt } of sessions) {
-    if (taskId !== null && context.store.tasks.get(taskId).progress.attempt !== attempt) {
-      context.executor.stop(id);
-    }
-  }
+  if (taskId !== null && context.store.tasks.get(taskId).progress.attempt !== attempt)
+    context.executor.stop(id);
 }
 
 /** If not, it updates the reason that the task's wait gives. */
@@ -124,11 +121,8 @@ export function dispatch(
 
   // A cancelled task's agent counts until it has stopped.
   const running = new Set(open.flatMap(({ id, state }) => (state === "running" ? id : [])));
-  holders.push(
-    ...context.store.sessions
-      .open()
-      .filter(({ taskId }) => taskId !== null && !running.has(taskId)),
-  );
+  const sessions = context.store.sessions.open();
+  holders.push(...sessions.filter(({ taskId }) => taskId !== null && !running.has(taskId)));
   const stuck = holders.filter(({ projectId, taskId }) => isStuck(projectId, taskId));
   // With broken settings, tasks start one by one, only to wait with the reason.
   const slots = (settings?.concurrency ?? 1) - holders.length;

@@ -8,7 +8,7 @@ import { advanceMergeQueue } from "../landing/merge-queue";
 import { isForgeDue, syncForge } from "../landing/pull-requests/sync";
 import { validateNext } from "../learning/auto-queue";
 import { stopMappers } from "../map/refresh";
-import { resetReconciling, needsReconciling, reconcile } from "../repository/reconcile";
+import { needsReconciling, reconcile, resetReconciling } from "../repository/reconcile";
 import { collectOrWaitForDisk } from "../runs/collect";
 import { executors } from "../runs/executors";
 import { fireJob } from "../schedule/scheduler";
@@ -19,7 +19,7 @@ import { forgetWorkBranchFault, hasPagesDue } from "../state/work-branch";
 import { advanceTask } from "../work/advance";
 import { type IsOccupied, releaseIdleLeases } from "../worktrees/pool";
 import { ClockWatch } from "./clock-watch";
-import { dispatch, resetOnStart, stopStaleSessions } from "./dispatch";
+import { dispatch, resetOnStart, stopIfStale } from "./dispatch";
 import { Faults } from "./faults";
 import { sweep } from "./retention";
 import { writePages } from "./work-branch/commit";
@@ -85,7 +85,7 @@ export class Engine {
       occupied.has(stepName({ projectId, taskId }));
 
     for (const session of sessions)
-      attempt(`stopping ${stepName(session)}`, () => stopStaleSessions(context, [session]));
+      attempt(`stopping ${stepName(session)}`, () => stopIfStale(context, session));
     attempt("veto windows", () => closeWindows(context));
     const settings = usableSettings(context);
     for (const job of settings?.jobs ?? [])
@@ -95,9 +95,8 @@ export class Engine {
     const unreconciled = new Set<number>();
     // The merge queues go first, since they share the worktrees for checks with the tasks.
     for (const project of context.store.projects.all()) {
-      if (
-        attempt(`finding repository ${project.id}`, () => needsReconciling(context.store, project))
-      ) {
+      const isDue = (): boolean => needsReconciling(context.store, project);
+      if (attempt(`finding repository ${project.id}`, isDue)) {
         unreconciled.add(project.id);
         due.set(`repository ${project.id}`, () => reconcile(context, project));
         continue;

@@ -16,7 +16,7 @@ import { remove } from "../../system/remove";
 import { backUpDaily } from "../api/commands/restore";
 import { fileRecords } from "../decisions/records";
 import { picturesFolder } from "../runs/pictures";
-import { type HomeContext, sessionFolder } from "../state/context";
+import { type GitContext, type HomeContext, sessionFolder } from "../state/context";
 import {
   openProject,
   type ProjectContext,
@@ -71,7 +71,7 @@ async function shrinkPools(context: ProjectContext, beforeMs: number): Promise<v
 
 /** It comes before the sessions' folders go, since they say where Claude Code's folder was. */
 async function sweepTranscripts(
-  context: Pick<HomeContext, "env" | "home" | "store">,
+  context: GitContext,
   { channels }: Settings,
   due: Session[],
 ): Promise<void> {

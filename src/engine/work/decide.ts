@@ -69,22 +69,13 @@ async function decide(
     // The operator may have answered these very facts while the architect was at work.
     if (standing(submission, facts).open.length < facts.length) return nextAttempt(now);
     const sameAs = sameQuestion(submission, question, said.value);
+    const because = `It needs your decision. ${question.question}`;
     if (question.colour === "red")
-      return raise(
-        context,
-        now,
-        question,
-        reason ?? { because: `It needs your decision. ${question.question}` },
-        sameAs,
-      );
+      return raise(context, now, question, reason ?? { because }, sameAs);
     goAhead(context, now, question, sameAs);
     if (instead === undefined) return now;
-    giveFeedback(
-      context.store,
-      now,
-      DECISION,
-      `${question.question} Go ahead with this: ${instead}`,
-    );
+    const instruction = `${question.question} Go ahead with this: ${instead}`;
+    giveFeedback(context.store, now, DECISION, instruction);
     return sendBackFree(now, phase.retry, "The architect has chosen a way on.");
   };
   moveTask(context, task, move);

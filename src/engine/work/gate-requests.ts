@@ -123,13 +123,8 @@ export async function verdictOf(submission: Submission, gate: Gate): Promise<Ste
     const result = await gate.judge({ ...input, results });
     if (result.kind === "cannotJudge") {
       const { because, next, detail, topic } = result;
-      return waitFor({
-        because,
-        next,
-        detail,
-        topic,
-        wake: submission.context.whenTrunkOrConfigChanges,
-      });
+      const wake = submission.context.whenTrunkOrConfigChanges;
+      return waitFor({ because, next, detail, topic, wake });
     }
     if (result.kind !== "needsRuns") return ready(result);
     for (const request of result.requests) {

@@ -174,35 +174,24 @@ async function runGates(submission: Submission, fresh: Judgement[]): Promise<Hal
   const footprint = isChange ? await footprintOf(submission) : undefined;
   const passOn = (now: Task): Task => {
     if (footprint) context.store.footprints.set(footprint);
-    return follow(
-      context,
-      update(now, { counters: { failures: 0, delays: 0 } }),
-      submission.conclusions[0]?.output.outcome,
-    );
+    const passed = update(now, { counters: { failures: 0, delays: 0 } });
+    return follow(context, passed, submission.conclusions[0]?.output.outcome);
   };
-  return conclude(
-    submission,
-    fresh,
-    passOn,
-    isChange ? "Passed its gates." : `Finished "${submission.task.progress.phase}".`,
-  );
+  const event = isChange ? "Passed its gates." : `Finished "${submission.task.progress.phase}".`;
+  return conclude(submission, fresh, passOn, event);
 }
 
 export async function judge(context: ProjectContext, task: Task): Promise<Halt> {
   const opened = await openSubmission(context, task);
   if (opened.kind !== "ready") return opened;
   const submission = opened.value;
-  if (submission.isChange && task.build.report?.status === "escalate")
-    return decideEscalation(submission);
-  if (
-    submission.isChange &&
-    isSeed(task) &&
-    submission.candidate.tree === submission.candidate.base.tree
-  ) {
+  const { isChange, candidate } = submission;
+  if (isChange && task.build.report?.status === "escalate") return decideEscalation(submission);
+  if (isChange && isSeed(task) && candidate.tree === candidate.base.tree) {
     const because = `${context.trunk} is already as this task would leave it.`;
     return waitFor(forOperator({ because, next: "Cancel it." }));
   }
-  if (submission.isChange && !isSeed(task) && (await isAboveItsTier(submission))) return pending;
+  if (isChange && !isSeed(task) && (await isAboveItsTier(submission))) return pending;
 
   const fresh: Judgement[] = [];
   try {

@@ -63,12 +63,8 @@ async function candidateOf(
   const { change, conflict } = await rebaseChange(git, work, tip.value, commitMessage(task));
   if (conflict) {
     const because = conflictWords(context.trunk, conflict);
-    moveTask(
-      context,
-      task,
-      (now) => sendBackFree(now, phaseOf(context, task).retry, because),
-      because,
-    );
+    const sendBack = (now: Task): Task => sendBackFree(now, phaseOf(context, task).retry, because);
+    moveTask(context, task, sendBack, because);
     return pending;
   }
   return moveTask(context, task, (now) => update(now, { build: { candidate: change } }))
@@ -140,31 +136,17 @@ export async function openSubmission(
         assignment: { ...assignment, criteria: assignment.criteria.slice(criteriaLeft) },
         ...conclusionsAsFiles(conclusions),
       };
-  const onTrunk = (pattern: string): Promise<string[]> =>
-    filesWith(git, candidate.base.tree, pattern);
-  const { config, installation } = context;
-  const rules = { ...config, knownSecrets: () => knownSecrets(context) };
-  const browserFiles: GateInput["browserFiles"] = () => browserFilesOf(context);
-  const input = {
+  const input: Submission["input"] = {
     ...subject,
-    filesWith: onTrunk,
-    browserFiles,
+    filesWith: (pattern) => filesWith(git, candidate.base.tree, pattern),
+    browserFiles: () => browserFilesOf(context),
     report,
-    rules,
-    dist: installation.dist,
+    rules: { ...context.config, knownSecrets: () => knownSecrets(context) },
+    dist: context.installation.dist,
   };
   const history = context.store.gateResults.ofTask(task.id);
-  return ready({
-    context,
-    task,
-    phase,
-    isChange,
-    candidate,
-    input,
-    history,
-    conclusions,
-    criteriaLeft,
-  });
+  const judged = { isChange, candidate, conclusions, criteriaLeft };
+  return ready({ context, task, phase, ...judged, input, history });
 }
 
 /** A digest of the patch, which stays the same after a clean rebase. */

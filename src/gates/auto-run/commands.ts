@@ -1,6 +1,6 @@
 // Reads commands for the files that they run and the package scripts that they call. Nothing is run.
-import { nameOf } from "../../code/places";
 import { texts } from "../../code/tables";
+import { nameOf } from "../../core/paths";
 
 export type Named = {
   /** As written, so relative to some folder, and perhaps to no file at all. */

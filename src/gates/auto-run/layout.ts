@@ -1,6 +1,13 @@
 // The names in a tree as a checkout has them: a file under a link has the link's name too.
-import { folderOf, foldersAbove, isWithin, joined, nameOf, seenFrom } from "../../code/places";
-import { pathMatcher } from "../../core/paths";
+import { joined } from "../../code/places";
+import {
+  folderHolds,
+  folderOf,
+  foldersAbove,
+  nameOf,
+  pathMatcher,
+  seenFrom,
+} from "../../core/paths";
 import { folded, rowsFor } from "./matching";
 import type { Row } from "./table";
 
@@ -67,7 +74,7 @@ export class Layout {
   #throughOneLink(name: string): string[] {
     return [name, ...foldersAbove(name)].flatMap((target) =>
       (this.#linksTo.get(target) ?? [])
-        .filter((link) => !isWithin(link, name))
+        .filter((link) => !folderHolds(link, name))
         .map((link) => joined(link, seenFrom(target, name))),
     );
   }

@@ -1,9 +1,9 @@
 // Follows the files of the table to the files and package scripts that they name.
-import { isWithin, nameOf } from "../../code/places";
 import { tableAt } from "../../code/tables";
+import type { OwnHooks } from "../../core/changes/own-hooks";
 import type { Tree } from "../../core/changes/tree";
 import { AUTO_RUN_KIND } from "../../core/decisions/facts";
-import type { OwnHooks } from "../../core/changes/own-hooks";
+import { folderHolds, nameOf } from "../../core/paths";
 import { commandTexts, type Named, namedBy, nearbyImports } from "./commands";
 import { dataIn } from "./data";
 import type { Layout } from "./layout";
@@ -120,7 +120,7 @@ class Search {
 
 export async function reachOf(tree: Tree, layout: Layout, own: OwnHooks): Promise<Reach> {
   const search = new Search(layout);
-  const isOwn = (name: string): boolean => own.paths.some((path) => isWithin(path, name));
+  const isOwn = (name: string): boolean => own.paths.some((path) => folderHolds(path, name));
   for (const path of layout.paths) {
     for (const [row, name] of layout.rowsOf(path)) if (row.names) search.queue({ path, name, row });
     if (own.paths.length > 0 && layout.namesOf(path).some(isOwn)) search.addFiles([path], OWN_GIT);

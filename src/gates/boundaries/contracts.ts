@@ -1,12 +1,6 @@
 // The interfaces that are not imported: commands, their options, and root schemas.
-import {
-  type Ecosystem,
-  folderOf,
-  isSchema,
-  manifestEcosystem,
-  sourceEcosystem,
-} from "../../code/places";
-import { pathMatcher } from "../../core/paths";
+import { type Ecosystem, isSchema, manifestEcosystem, sourceEcosystem } from "../../code/places";
+import { folderOf, pathMatcher } from "../../core/paths";
 import { record, removed } from "./differences";
 import type { Inspection } from "./inspection";
 import { comparePool } from "./pools";

@@ -3,11 +3,11 @@ import {
   isForeign,
   isSchema,
   isUncovered,
-  isWithin,
   manifestEcosystem,
   sourceEcosystem,
 } from "../../code/places";
 import type { Fact } from "../../core/decisions/facts";
+import { folderHolds } from "../../core/paths";
 import { listed } from "../../core/text";
 import type { Notes } from "../../core/verdicts/notes";
 import { folderCrossings } from "./folders";
@@ -59,7 +59,7 @@ export async function findCrossings(survey: Survey): Promise<Crossings> {
   const others = folders.filter(
     ({ path = "", floor }) =>
       !roots.some(
-        (root) => isWithin(root.name, path) && (root.floor === "red" || floor === "yellow"),
+        (root) => folderHolds(root.name, path) && (root.floor === "red" || floor === "yellow"),
       ),
   );
   const uncovered = paths.filter(isUncovered);

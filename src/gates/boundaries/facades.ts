@@ -1,7 +1,7 @@
 // New modules that only re-export.
 import { conventions } from "../../code/ecosystems/catalogue";
-import { nameOf, sourceEcosystem } from "../../code/places";
-import { pathMatcher } from "../../core/paths";
+import { sourceEcosystem } from "../../code/places";
+import { nameOf, pathMatcher } from "../../core/paths";
 import type { Inspection } from "./inspection";
 
 async function hasMoved({ before, files }: Inspection, path: string): Promise<boolean> {

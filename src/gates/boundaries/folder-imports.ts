@@ -1,7 +1,8 @@
 // Imports from folders that a veto may still remove.
 import type { Codebase } from "../../code/codebase";
 import { targetOf } from "../../code/map/links";
-import { isWithin, sourceEcosystem } from "../../code/places";
+import { sourceEcosystem } from "../../code/places";
+import { folderHolds } from "../../core/paths";
 import type { Inspection } from "./inspection";
 import type { FolderImport } from "./report";
 
@@ -20,7 +21,7 @@ export async function importsFrom(
     const added = now.filter((specifier) => !old.includes(specifier));
     const targets = await Promise.all(added.map((specifier) => targetOf(after, path, specifier)));
     return folders
-      .filter((folder) => targets.some((target) => target && isWithin(folder, target)))
+      .filter((folder) => targets.some((target) => target && folderHolds(folder, target)))
       .map((folder) => ({ path, folder }));
   });
   return (await Promise.all(found)).flat();

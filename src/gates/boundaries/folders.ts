@@ -1,7 +1,7 @@
 // New top-level folders, and files outside the declared ones. No file is read for this.
-import { foldersAbove, isUncovered, isWithin, joined, sourceEcosystem } from "../../code/places";
+import { isUncovered, joined, sourceEcosystem } from "../../code/places";
 import type { Fact } from "../../core/decisions/facts";
-import { pathMatcher } from "../../core/paths";
+import { folderHolds, foldersAbove, pathMatcher } from "../../core/paths";
 import { floorOf, type Survey } from "./report";
 
 /** Adding one of these commits the project to nothing. */
@@ -24,7 +24,7 @@ function strayFolder(path: string, declared: string[]): string | undefined {
 
 export async function folderCrossings({ before, files, rules }: Survey): Promise<Fact[]> {
   const added = files
-    .filter(({ path, status }) => status === "added" && !isWithin(".millwright", path))
+    .filter(({ path, status }) => status === "added" && !folderHolds(".millwright", path))
     .map(({ path }) => path);
   const { folders } = rules.boundaries;
   if (folders.length > 0) {

@@ -1,8 +1,8 @@
-import { folderOf, foldersAbove, isWithin, nameOf } from "../../code/places";
 import type { ChangedFile } from "../../core/changes/diff";
 import type { Tree } from "../../core/changes/tree";
 import { type Fact, keyOf } from "../../core/decisions/facts";
 import { union } from "../../core/decisions/roll-up";
+import { folderHolds, folderOf, foldersAbove, nameOf } from "../../core/paths";
 import { plural } from "../../core/text";
 import type { Gate } from "../gate";
 import { findCrossings } from "./crossings";
@@ -11,7 +11,7 @@ import type { FolderImport } from "./report";
 /** Names the highest folder that trunk lacks, if the fact is about that one or one inside it. */
 async function withNewFolder(before: Tree, fact: Fact): Promise<Fact> {
   if (fact.kind !== "package") return fact;
-  const around = foldersAbove(fact.path ?? "").filter((one) => one && isWithin(one, fact.name));
+  const around = foldersAbove(fact.path ?? "").filter((one) => one && folderHolds(one, fact.name));
   for (const folder of around.toReversed()) {
     const siblings = await before.list(folderOf(folder));
     if (!siblings.includes(`${nameOf(folder)}/`)) return { ...fact, folder };
@@ -25,7 +25,7 @@ function foldersBuiltOn(unsettled: Fact[], files: ChangedFile[], imports: Folder
     const { folder } = fact;
     if (folder === undefined) return [];
     const file =
-      files.find(({ path, status }) => status !== "deleted" && isWithin(folder, path)) ??
+      files.find(({ path, status }) => status !== "deleted" && folderHolds(folder, path)) ??
       imports.find((one) => one.folder === folder);
     return file ? { ...fact, path: file.path } : [];
   });

@@ -2,14 +2,9 @@ import type { Codebase } from "../../code/codebase";
 import { conventions } from "../../code/ecosystems/catalogue";
 import type { Manifest } from "../../code/manifests/manifest";
 import type { Import } from "../../code/outline";
-import {
-  type Ecosystem,
-  foldersAbove,
-  isSample,
-  isWithin,
-  sourceEcosystem,
-} from "../../code/places";
+import { type Ecosystem, isSample, sourceEcosystem } from "../../code/places";
 import type { Fact } from "../../core/decisions/facts";
+import { folderHolds, foldersAbove } from "../../core/paths";
 import { knownDependency, newDependency } from "./dependencies";
 import type { Inspection } from "./inspection";
 
@@ -54,7 +49,7 @@ async function isUsedOnTrunk(before: Codebase, need: Need): Promise<boolean> {
     (path) => sourceEcosystem(path) === need.ecosystem && !isSample(path),
   );
   const nearestFirst = foldersAbove(need.path).flatMap((folder) =>
-    sources.filter((path) => isWithin(folder, path)),
+    sources.filter((path) => folderHolds(folder, path)),
   );
   const word =
     /\w+/.exec(need.ecosystem === "python" ? need.specifier : need.name.replace(/.*\//, ""))?.[0] ??
@@ -80,7 +75,7 @@ async function factAbout(
     files.map((file) => file.path),
   );
   const every = await after.everyManifest(ecosystem);
-  const own = [...changed, ...every.filter(({ folder }) => isWithin(folder, path))];
+  const own = [...changed, ...every.filter(({ folder }) => folderHolds(folder, path))];
   if (isSupplied(own, need) || (await isUsedOnTrunk(before, need))) return undefined;
 
   const text = `${path} imports ${name}, which`;

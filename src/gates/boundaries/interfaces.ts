@@ -4,17 +4,10 @@ import { conventions } from "../../code/ecosystems/catalogue";
 import type { PublicModule } from "../../code/ecosystems/conventions";
 import { namesOf } from "../../code/exports";
 import { isOffered } from "../../code/outline";
-import {
-  type Ecosystem,
-  folderOf,
-  foldersAbove,
-  joined,
-  manifestEcosystem,
-  sourceEcosystem,
-} from "../../code/places";
-import { pathMatcher } from "../../core/paths";
+import { type Ecosystem, joined, manifestEcosystem, sourceEcosystem } from "../../code/places";
+import { folderOf, foldersAbove, pathMatcher } from "../../core/paths";
 import { record, removed } from "./differences";
-import { type Comparison, compareExports } from "./exports";
+import { compareExports, type Comparison } from "./exports";
 import type { Inspection } from "./inspection";
 import { comparePool } from "./pools";
 

@@ -36,14 +36,14 @@ async function askForge(host: string): Promise<NewForge | undefined> {
 /** Empty where the editor's sign-in is to be used. Undefined if the operator backs out. */
 async function askToken(forge: NewForge): Promise<string | undefined> {
   const offered = offeredSignIn(forge);
-  const ways = [
+  const sources = [
     { label: `Use the editor's ${offered?.name} sign-in`, isSignIn: true },
     { label: "Paste a token", isSignIn: false },
   ];
-  const way = offered ? await vscode.window.showQuickPick(ways, asking) : ways[1];
-  if (way?.isSignIn) return (await signIn(forge, true)) && "";
+  const source = offered ? await vscode.window.showQuickPick(sources, asking) : sources[1];
+  if (source?.isSignIn) return (await signIn(forge, true)) && "";
   const token =
-    way &&
+    source &&
     (await vscode.window.showInputBox({
       ...asking,
       password: true,

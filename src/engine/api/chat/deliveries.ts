@@ -2,10 +2,9 @@
 import {
   type Delivery,
   type DeliveryStatus,
-  statusOf,
   type Listener,
+  statusOf,
 } from "../../../core/chat/delivery";
-import { OPERATOR } from "../../../core/workflows/prompt";
 import type { Session } from "../../../store/sessions";
 import type { Store } from "../../../store/store";
 import type { HomeContext, StoreContext } from "../../state/context";
@@ -20,7 +19,7 @@ const latestOf = (sessions: readonly Session[]): number =>
 
 /** Starts tracking the operator's latest message. Call it in the transaction that stored it. */
 export function track(context: StoreContext, taskId: number, cardId: number): void {
-  const said = context.store.messages.ofTask(taskId).findLast(({ from }) => from === OPERATOR);
+  const said = context.store.messages.fromOperator(taskId).at(-1);
   if (!said) return;
   const sessions = agentSessions(context.store, taskId);
   const builder = sessions.find((one) => one.taskId === taskId && one.edits && !one.outcome);

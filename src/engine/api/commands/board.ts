@@ -9,6 +9,7 @@ import { fileOnce, MAX_TITLE_CHARACTERS } from "../../filing/tasks";
 import { latestPlan } from "../../work/flow/handover";
 import { numberOf } from "./cli-usage";
 import { command } from "./command";
+import { ballotId, optionNamed, SEE_OPEN_BALLOTS } from "./votes";
 
 function caseFor(
   store: Store,
@@ -40,25 +41,13 @@ export const convene = command({
     listedBefore: "workflow",
   },
   needsEngine: true,
-  input: z.object({
-    ballot: z.int("expected a ballot's number"),
-    option: z.string().trim().toLowerCase().optional(),
-  }),
+  input: z.object({ ballot: ballotId, option: z.string().trim().toLowerCase().optional() }),
   run(context, project, input) {
     const ballot = context.store.ballots.open(project.id).find(({ id }) => id === input.ballot);
-    if (!ballot)
-      throw new Refusal(
-        `Ballot ${input.ballot} is not open.`,
-        'See the open ones with "millwright ballots".',
-      );
+    if (!ballot) throw new Refusal(`Ballot ${input.ballot} is not open.`, SEE_OPEN_BALLOTS);
     const { id, question, options } = ballot;
-    const leaning = options.find((one) =>
-      input.option === undefined ? one.isRecommended : one.id === input.option,
-    );
-    if (!leaning) {
-      const next = `Choose ${options.map((one) => one.id).join(" or ")}.`;
-      throw new Refusal(`Ballot ${id} has no option "${input.option}".`, next, "input");
-    }
+    const recommended = options.find(({ isRecommended }) => isRecommended)?.id;
+    const leaning = optionNamed(ballot, input.option ?? recommended);
     const key = `board ${id} ${leaning.id}`;
     const title = clip(`Board on "${leaning.label}": ${question}`, MAX_TITLE_CHARACTERS);
     const body = caseFor(context.store, ballot, leaning);

@@ -5,7 +5,7 @@ import type { Task } from "../../../core/tasks/task";
 import { ballotOf } from "../../../core/tasks/wait";
 import { OPERATOR } from "../../../core/workflows/prompt";
 import { isEffect, REPLY, targetOf } from "../../../core/workflows/workflow";
-import type { HomeContext } from "../../state/context";
+import type { HomeContext, StoreContext } from "../../state/context";
 import { contextOfTask, phaseOf } from "../../state/project-context";
 import { logTaskEvent, moveTask } from "../../state/transitions";
 import { follow } from "../../work/flow/follow";
@@ -19,6 +19,12 @@ export function takesReply(context: HomeContext, taskId: number, branch: string)
   return target !== undefined && !isEffect(target);
 }
 
+/** Returns the message's id. */
+export function addOperatorMessage(context: StoreContext, task: Task, text: string): number {
+  logTaskEvent(context, task, `You said: ${text}`);
+  return context.store.messages.add(task.id, { round: task.progress.rounds, from: OPERATOR, text });
+}
+
 /** Stores a reply for the next phase. Call it before the branch is taken. */
 export function leaveReply(context: HomeContext, task: Task, branch: string, text?: string): void {
   if (text === undefined) return;
@@ -27,8 +33,7 @@ export function leaveReply(context: HomeContext, task: Task, branch: string, tex
       `After "${branch}" no phase of #${task.id} would read your reply.`,
       "Send the reply by itself, or choose without it.",
     );
-  context.store.messages.add(task.id, { round: task.progress.rounds, from: OPERATOR, text });
-  logTaskEvent(context, task, `You said: ${text}`);
+  addOperatorMessage(context, task, text);
 }
 
 /** Moves the task along `branch`. Returns the last event that this added to its history. */

@@ -75,16 +75,19 @@ export function command<Input extends z.ZodType>(definition: Command<Input>): Co
   return definition;
 }
 
+export type Availability = {
+  isAvailable: (task: Task) => boolean;
+  /** The task is already as the command would leave it, so asking again is no error. */
+  isSettled?: (task: Task) => boolean;
+  /** Completes "so it cannot …", and gives the next step. */
+  otherwise: { cannot: string; next: string };
+};
+
+type TaskRun<Values> = { run: (context: HomeContext, task: Task, input: Values) => string };
+
 /** A command on one task. Its CLI command takes the task's number before any other argument. */
 export function taskCommand<Input extends z.ZodType<{ id: number }>>(
-  definition: Declaration<Input> & {
-    isAvailable: (task: Task) => boolean;
-    /** The task is already as the command would leave it, so asking again is no error. */
-    isSettled?: (task: Task) => boolean;
-    /** Completes "so it cannot …", and gives the next step. */
-    otherwise: { cannot: string; next: string };
-    run: (context: HomeContext, task: Task, input: z.output<Input>) => string;
-  },
+  definition: Declaration<Input> & Availability & TaskRun<z.output<Input>>,
 ): TaskCommand<Input> {
   const { cli, isAvailable, isSettled, otherwise } = definition;
   return {

@@ -4,7 +4,6 @@ import { bullets, section, sections } from "../../../core/markdown";
 import { Refusal } from "../../../core/refusal";
 import * as moves from "../../../core/tasks/moves";
 import { clip, oneLine } from "../../../core/text";
-import { OPERATOR } from "../../../core/workflows/prompt";
 import type { BacklogItem } from "../../../store/backlog";
 import type { Project } from "../../../store/projects";
 import type { Store } from "../../../store/store";
@@ -123,7 +122,7 @@ export const refine = command({
       throw new Refusal(`#${id} is done, so it cannot be refined.`, "Note an idea instead.");
     refuseWhileLanding(project, task);
     const { body, criteria, allow } = context.store.tasks.contract(id);
-    const notes = context.store.messages.ofTask(id).filter(({ from }) => from === OPERATOR);
+    const notes = context.store.messages.fromOperator(id);
     const conversation = fileOnce(context, project, {
       title: task.title,
       body: sections(

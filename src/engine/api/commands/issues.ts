@@ -96,9 +96,7 @@ export const fileIssues = command({
   needsEngine: true,
   input: z.object({ stream: z.string().optional(), idea: z.int().optional() }),
   run(context, project, { stream, idea }) {
-    const tasks = context.store.tasks
-      .open()
-      .filter((task) => task.projectId === project.id && task.stream === stream);
+    const tasks = context.store.tasks.openIn(project.id).filter((task) => task.stream === stream);
     const subjects = [
       ...tasks.filter(({ parent }) => parent === null).map(({ id }) => ({ taskId: id })),
       ...(idea === undefined ? [] : [{ ideaId: ideaIn(context.store, project, idea).id }]),

@@ -20,9 +20,7 @@ function write(context: ProjectContext, path: string, text: string | null): void
 }
 
 function openLibrarians({ store, project }: Pick<ProjectContext, "project" | "store">): Task[] {
-  return store.tasks
-    .open()
-    .filter(({ projectId, workflow }) => projectId === project.id && workflow === LIBRARY);
+  return store.tasks.openIn(project.id).filter(({ workflow }) => workflow === LIBRARY);
 }
 
 /** Cancels the librarian during autosaves. It would file unfinished text, at a session per save. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { liftHolds } from "../../capacity/channels";
-import { logEvent } from "../../state/transitions";
+import { logProjectEvent } from "../../state/transitions";
 import { type Command, command } from "./command";
 
 const nothing = z.object({});
@@ -12,8 +12,7 @@ function pausing(paused: boolean, description: string, said: string): Command<ty
     run(context, project) {
       context.store.projects.update(project.id, { paused });
       if (!paused) liftHolds(context);
-      if (project.paused !== paused)
-        logEvent(context, { projectId: project.id, taskId: null }, said);
+      if (project.paused !== paused) logProjectEvent(context, project.id, said);
       return { said };
     },
   });

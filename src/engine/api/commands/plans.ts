@@ -18,6 +18,8 @@ const markdown = z
   .refine((text) => body.safeParse(text).success, TOO_LARGE)
   .transform((text) => text.replaceAll(/\r\n?/g, "\n").trimEnd());
 
+const BY_OPERATOR = { seat: null, model: null, modelName: null, lineage: null, threadId: null };
+
 /** Replaces the ballot too, so that a vote on the old plan cannot approve the new one. */
 export const editPlan = taskCommand({
   input: z.object({ id: taskId, plan: markdown }),
@@ -30,20 +32,8 @@ export const editPlan = taskCommand({
     const context = contextOfTask(homeContext, task);
     const { intro } = checkedPlan(context, plan);
     const round = task.progress.rounds + 1;
-    const author = {
-      slot: 0,
-      seat: null,
-      model: null,
-      modelName: null,
-      lineage: null,
-      threadId: null,
-    };
-    homeContext.store.conclusions.add({
-      ...earlier,
-      ...author,
-      round,
-      output: { summary: intro, plan },
-    });
+    const output = { summary: intro, plan };
+    homeContext.store.conclusions.add({ ...earlier, ...BY_OPERATOR, slot: 0, round, output });
     const askAgain = (now: Task): Task =>
       askOperator(context, update(now, { progress: { rounds: round } }), phaseOf(context, now));
     moveTask(homeContext, task, askAgain);
@@ -57,12 +47,8 @@ export const importPlan = command({
     name: z.string().default("plan"),
     stream: shortText(100).optional(),
   }),
-  run(context, project, { plan, name, stream }) {
-    const filed = filePlan(openProject(context, project.id), plan, {
-      name,
-      stream,
-      isImport: true,
-    });
+  run(context, project, { plan, ...naming }) {
+    const filed = filePlan(openProject(context, project.id), plan, { ...naming, isImport: true });
     return { ...filed, taskId: filed.taskIds[0] };
   },
 });

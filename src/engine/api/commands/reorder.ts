@@ -13,8 +13,7 @@ export const reorder = command({
   input: z.object({ ids: z.array(taskId).min(1), before: taskId.nullable() }),
   run(context, project, { ids, before }) {
     const waiting = context.store.tasks
-      .open()
-      .filter(({ projectId }) => projectId === project.id)
+      .openIn(project.id)
       .filter(({ state }) => state === "queued" || state === "waiting");
     for (const id of before === null ? ids : [...ids, before]) {
       if (waiting.some((task) => task.id === id)) continue;

@@ -24,11 +24,8 @@ import { moveTask } from "../../state/transitions";
 /** The home's id is in the name, so that a new store's copy does not replace a lost store's. */
 export function backUpDaily(context: Pick<HomeContext, "home" | "now" | "store">): void {
   const { home, store } = context;
-  const file = backupFile(
-    home.backups,
-    "daily",
-    `${dateOf(context.now())}-${store.projects.homeUid()}`,
-  );
+  const label = `${dateOf(context.now())}-${store.projects.homeUid()}`;
+  const file = backupFile(home.backups, "daily", label);
   if (!existsSync(file)) backUp(storeFile(home), home.backups, file);
 }
 
@@ -84,9 +81,9 @@ async function takeNewerWork(context: HomeContext, project: Project): Promise<vo
 function pausedReport(store: Store): string[] {
   const projects = store.projects.all();
   if (projects.length === 0) return [];
-  const open = store.tasks.open();
+
   const rows = projects.flatMap(({ id: projectId, root }) => {
-    const own = open.filter((task) => task.projectId === projectId);
+    const own = store.tasks.openIn(projectId);
     const heading = `${root} has ${plural(own.length, "open task")}${own.length > 0 ? ":" : "."}`;
     return [heading, ...own.map(({ id, title }) => `  #${id} ${oneLine(title)}`)];
   });

@@ -7,7 +7,6 @@ import * as moves from "../../../core/tasks/moves";
 import { isTakenOver } from "../../../core/tasks/take-over";
 import { isFinished, type Task } from "../../../core/tasks/task";
 import { awaitsAnswer, kindOfWait } from "../../../core/tasks/wait";
-import { OPERATOR } from "../../../core/workflows/prompt";
 import { REPLY } from "../../../core/workflows/workflow";
 import type { Store } from "../../../store/store";
 import { liftHolds, probeChannels } from "../../capacity/channels";
@@ -21,14 +20,13 @@ import { taskIn } from "../../state/project-context";
 import { logTaskEvent, moveTask } from "../../state/transitions";
 import { forgetWorkBranchFault } from "../../state/work-branch";
 import { askAgain } from "../../worktrees/denials";
-import { takeBranch } from "./choose";
-import { TASK_NUMBER } from "./cli-usage";
-import { freeText, taskCommand, taskId } from "./command";
+import { addOperatorMessage, takeBranch } from "./choose";
+import { type Availability, freeText, taskCommand, taskId } from "./command";
 
 const byId = z.object({ id: taskId });
 
 export const cancel = taskCommand({
-  cli: { name: "cancel", description: "stop a task, keeping its work", args: { id: TASK_NUMBER } },
+  cli: { name: "cancel", description: "stop a task, keeping its work" },
   input: byId,
   isAvailable: ({ state }) => !isFinished(state),
   isSettled: ({ state }) => state === "cancelled",
@@ -36,11 +34,8 @@ export const cancel = taskCommand({
   run(context, task) {
     moveTask(context, task, moves.cancel, "Cancelled.");
     // Stop the sessions here, so that cancelling works while no engine runs.
-    const run = [
-      task,
-      ...context.store.tasks.itemsOf(task.id).filter(({ state }) => state === "cancelled"),
-    ];
-    for (const { id } of run.flatMap((one) => openSessions(context.store, one)))
+    const items = context.store.tasks.itemsOf(task.id).filter(({ state }) => state === "cancelled");
+    for (const { id } of [task, ...items].flatMap((one) => openSessions(context.store, one)))
       context.executor.stop(id);
     return `Cancelled #${task.id}.${keptWords(context, task)} A retry takes it up again.`;
   },
@@ -103,18 +98,11 @@ export const say = taskCommand({
   isAvailable: ({ state }) => state !== "done",
   otherwise: { cannot: "take a message", next: "Add a new task." },
   run(context, task, { text }) {
-    const id = context.store.messages.add(task.id, {
-      round: task.progress.rounds,
-      from: OPERATOR,
-      text,
-    });
-    logTaskEvent(context, task, `You said: ${text}`);
+    const id = addOperatorMessage(context, task, text);
     const builder = openSessions(context.store, task).find(({ edits }) => edits);
     if (builder) {
-      if (
-        !executorOf(context, builder).isOnThisMachine &&
-        namesAttachment(context, task.projectId, text)
-      )
+      const { isOnThisMachine } = executorOf(context, builder);
+      if (!isOnThisMachine && namesAttachment(context, task.projectId, text))
         return `Kept for the next round of #${task.id}, since its worker cannot read the file.`;
       context.executor.say(builder.id, { id, text });
       return `Passed to the builder of #${task.id}. If it cannot take it now, it gets it next round.`;
@@ -147,6 +135,13 @@ export const fixTrunk = taskCommand({
   },
 });
 
+function whileOpen(cannot: string): Availability {
+  return {
+    isAvailable: ({ state }) => !isFinished(state),
+    otherwise: { cannot, next: "Choose a task that is still open." },
+  };
+}
+
 export const prioritise = taskCommand({
   cli: {
     name: "priority",
@@ -154,8 +149,7 @@ export const prioritise = taskCommand({
     args: { priority: { syntax: "<n>", help: "higher goes first", type: "integer" } },
   },
   input: byId.extend({ priority: z.int("expected a whole number") }),
-  isAvailable: ({ state }) => !isFinished(state),
-  otherwise: { cannot: "be reordered", next: "Choose a task that is still open." },
+  ...whileOpen("be reordered"),
   run(context, task, { priority }) {
     moveTask(context, task, (now) => moves.edit(now, { priority }), `Priority set to ${priority}.`);
     return `#${task.id} now has priority ${priority}.`;
@@ -169,15 +163,10 @@ export const resize = taskCommand({
     args: { size: { syntax: "<size>", choices: sizes } },
   },
   input: byId.extend({ size: z.enum(sizes) }),
-  isAvailable: ({ state }) => !isFinished(state),
-  otherwise: { cannot: "be resized", next: "Choose a task that is still open." },
+  ...whileOpen("be resized"),
   run(context, task, { size }) {
-    moveTask(
-      context,
-      task,
-      (now) => moves.update(now, { progress: { tier: chosenTier(size) } }),
-      `Size set to ${size}.`,
-    );
+    const progress = { tier: chosenTier(size) };
+    moveTask(context, task, (now) => moves.update(now, { progress }), `Size set to ${size}.`);
     return `#${task.id} is ${size} from its next session on.`;
   },
 });
@@ -189,16 +178,11 @@ export const budget = taskCommand({
     args: { usd: { syntax: "<dollars>", help: "such as 25", type: "dollars" } },
   },
   input: byId.extend({ usd: z.number("expected a number of dollars").min(0) }),
-  isAvailable: ({ state }) => !isFinished(state),
-  otherwise: { cannot: "be given a budget", next: "Choose a task that is still open." },
+  ...whileOpen("be given a budget"),
   run(context, own, { usd }) {
     const task = own.parent === null ? own : context.store.tasks.get(own.parent);
-    moveTask(
-      context,
-      task,
-      (now) => moves.edit(now, { budgetUsd: usd }),
-      `Budget set to ${dollars(usd)}.`,
-    );
+    const event = `Budget set to ${dollars(usd)}.`;
+    moveTask(context, task, (now) => moves.edit(now, { budgetUsd: usd }), event);
     return `#${task.id} may spend ${dollars(usd)} in all.`;
   },
 });

@@ -27,21 +27,29 @@ import { refuse, vetoBallot } from "./veto";
 
 type Effect = (context: HomeContext, task: Task, ballot: Ballot, option: Option) => Task;
 
-const ballotId = z.int("expected a ballot's number");
+export const ballotId = z.int("expected a ballot's number");
+export const SEE_OPEN_BALLOTS = 'See the open ones with "millwright ballots".';
 
 function openBallot(context: StoreContext, project: Project, id: number): Ballot {
   const ballot = context.store.ballots.find(id);
-  const seeOpen = 'See the open ones with "millwright ballots".';
+
   if (ballot?.projectId !== project.id)
-    throw new Refusal(`This project has no ballot ${id}.`, seeOpen);
+    throw new Refusal(`This project has no ballot ${id}.`, SEE_OPEN_BALLOTS);
   if (isOpen(ballot, context.now())) return ballot;
   const isFinal = ballot.state === "open" || ballot.state === "final";
   const outcome = isFinal ? "Its veto window has closed" : outcomeWords(ballot);
   const undo = `To take the work back, run "millwright undo ${ballot.tasks[0]} --reason TEXT".`;
   throw new Refusal(
     `Ballot ${id} is not open. ${outcome.replace(/\.?$/, ".")}`,
-    isFinal ? undo : seeOpen,
+    isFinal ? undo : SEE_OPEN_BALLOTS,
   );
+}
+
+export function optionNamed({ id, options }: Ballot, name: string | undefined): Option {
+  const option = options.find((one) => one.id === name);
+  if (option) return option;
+  const next = `Choose ${options.map((one) => one.id).join(" or ")}.`;
+  throw new Refusal(`Ballot ${id} has no option "${name}".`, next, "input");
 }
 
 function factList({ facts }: Ballot): string {
@@ -55,21 +63,12 @@ const allow: Effect = (context, task, ballot) => {
   if (ballot.topic !== "change")
     return moves.wake(moves.update(task, { progress: { approved: stage === "land" } }));
   // Only red questions are asked before the review, so only their answers can inform it.
-  if (floorOf(ballot.facts) === "red")
-    giveFeedback(
-      context.store,
-      task,
-      DECISION,
-      `The operator has allowed this:\n${factList(ballot)}`,
-    );
+  const allowed = `The operator has allowed this:\n${factList(ballot)}`;
+  if (floorOf(ballot.facts) === "red") giveFeedback(context.store, task, DECISION, allowed);
 
   const own = latestRound(context.store.gateResults.ofTask(task.id)).flatMap(({ facts }) => facts);
-  const { open } = standingOf(
-    context.store,
-    task,
-    context.store.tasks.contract(task.id).allow,
-    own,
-  );
+  const contract = context.store.tasks.contract(task.id);
+  const { open } = standingOf(context.store, task, contract.allow, own);
   const packages = own.filter(isNewDependency).map(({ name }) => name);
   const lacksPackages = packages.some((name) => !installed.includes(name));
   // Nothing is installed while the task has another red question to ask.
@@ -95,13 +94,8 @@ const choice = ({ label, consequence }: Option): string =>
 /** Wakes the task. A builder that stopped mid-round to ask is told the answer. */
 function withAnswer(answer: string): Effect {
   return (context, task, ballot) => {
-    if (task.progress.midRound)
-      giveFeedback(
-        context.store,
-        task,
-        DECISION,
-        `${ballot.question}\nThe operator has ${answer} this.`,
-      );
+    const text = `${ballot.question}\nThe operator has ${answer} this.`;
+    if (task.progress.midRound) giveFeedback(context.store, task, DECISION, text);
     return moves.wake(task);
   };
 }
@@ -119,10 +113,8 @@ const effects: Record<Exclude<Option["effect"], "branch">, Effect> = {
   resume: (_, task) => moves.wake(task),
   hold: (_, task) => {
     const because = "It is held while you refine its specification.";
-    return moves.park(
-      task,
-      forOperator({ because, next: "Amend it, send it a message, or retry." }),
-    );
+    const next = "Amend it, send it a message, or retry.";
+    return moves.park(task, forOperator({ because, next }));
   },
 };
 
@@ -141,11 +133,8 @@ function answerRed(context: HomeContext, ballot: Ballot, option: Option): string
   const isHeld = (task: Task): boolean =>
     effect === "hold" && isOfStream(ballot, task) && startsByItself(task);
   const reached = context.store.tasks
-    .open()
-    .filter(
-      (task) =>
-        task.projectId === ballot.projectId && (ballotOf(task.wait) === ballot.id || isHeld(task)),
-    );
+    .openIn(ballot.projectId)
+    .filter((task) => ballotOf(task.wait) === ballot.id || isHeld(task));
   const event = `You answered ballot ${ballot.id}: ${label}`;
   const opening = `Ballot ${ballot.id}: ${label.replace(/\.?$/, ".")}`;
   if (effect === "branch")
@@ -196,11 +185,7 @@ export const vote = command({
   }),
   run(context, project, input) {
     const ballot = openBallot(context, project, input.ballot);
-    const option = ballot.options.find(({ id }) => id === input.option);
-    if (!option) {
-      const next = `Choose ${ballot.options.map(({ id }) => id).join(" or ")}.`;
-      throw new Refusal(`Ballot ${ballot.id} has no option "${input.option}".`, next, "input");
-    }
+    const option = optionNamed(ballot, input.option);
     if (option.effect === "allow" && input.shown !== undefined)
       refuseUnreadChange(context.store, ballot, input.shown);
     for (const id of ballot.tasks)

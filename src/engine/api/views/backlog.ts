@@ -19,14 +19,8 @@ export function openDebts(store: Store, projectId: number): DebtView[] {
   });
 }
 
-export type IdeaView = {
-  id: number;
-  /** Its first line. */
-  text: string;
-  detail: string;
-  /** Its conversation once it has been opened, or its task once it is queued. */
-  task: number | null;
-  at: string;
+/** `text` is its first line, and `task` its conversation once it is opened, or its queued task. */
+export type IdeaView = DebtView & {
   /** Set for what a retrospective proposed. */
   proposal: {
     from: number | null;

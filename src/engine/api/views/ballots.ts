@@ -42,11 +42,11 @@ function viewOf(store: Store, ballot: Ballot): BallotView {
     topic,
     stream,
     tasks: tasks.map((task) => ({ id: task.id, title: task.title, state: task.state })),
-    facts: ballot.facts.map(({ kind, text, path, line: at, diff }) => ({
+    facts: ballot.facts.map(({ kind, text, path, line, diff }) => ({
       kind,
       text,
       path,
-      line: at,
+      line,
       diff,
     })),
     advice,

@@ -3,11 +3,9 @@ import { type ChangedFile, normalisedPatch } from "../../../core/changes/diff";
 import { Refusal } from "../../../core/refusal";
 import { changedFiles, fileDiffs, fileText } from "../../../git/diffs";
 import { digest } from "../../../system/fingerprint";
-import type { HomeContext } from "../../state/context";
+import type { GitContext, HomeContext } from "../../state/context";
 import { landedChange } from "../../state/landed-change";
-import { repositoryOf } from "../../state/project-context";
-
-type GitContext = Pick<HomeContext, "env" | "home" | "store">;
+import { repositoryWithId } from "../../state/project-context";
 
 export type TaskChanges = { before: string; after: string; files: ChangedFile[] };
 
@@ -25,7 +23,7 @@ export async function changesOf(
     throw new Refusal(because, "If another clone has it, fetch it from there.");
   }
   if (!span) return undefined;
-  const { git } = repositoryOf(context, context.store.projects.get(task.projectId));
+  const { git } = repositoryWithId(context, task.projectId);
   const files = await changedFiles(git, { commit: span.after, base: { commit: span.before } });
   return { ...span, files };
 }
@@ -36,7 +34,7 @@ export function fileAt(
   commit: string,
   path: string,
 ): Promise<string> {
-  return fileText(repositoryOf(context, context.store.projects.get(projectId)).git, commit, path);
+  return fileText(repositoryWithId(context, projectId).git, commit, path);
 }
 
 /** `commit` is a snapshot of the task's work. Its `key` is the same after a clean rebase. */
@@ -47,7 +45,7 @@ export async function patchBetween(
   projectId: number,
   { before, after }: { before: string; after: string },
 ): Promise<Patch> {
-  const repository = repositoryOf(context, context.store.projects.get(projectId));
+  const repository = repositoryWithId(context, projectId);
   const files = await fileDiffs(repository, { commit: after, base: { commit: before } });
   return { commit: after, key: digest(files.map(normalisedPatch)) };
 }

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { configFile, readProjectConfig } from "../../../config/project-config";
 import { readSettings } from "../../../config/settings";
 import { ConfigError, type Problem } from "../../../config/yaml-file";
-import { Refusal, unlessRefused } from "../../../core/refusal";
+import { ignoreRefusal, unlessRefused } from "../../../core/refusal";
 import type { Task } from "../../../core/tasks/task";
 import { canLand, isStartable, type Role, type Workflow } from "../../../core/workflows/workflow";
 import { findRepository, guessTrunk } from "../../../git/repository";
@@ -87,10 +87,7 @@ export async function folderStatusOf(
   folder: string,
   env: NodeJS.ProcessEnv,
 ): Promise<FolderStatus> {
-  const repository = await findRepository(folder, env).catch((error: unknown) => {
-    if (error instanceof Refusal) return undefined;
-    throw error;
-  });
+  const repository = await findRepository(folder, env).catch(ignoreRefusal);
   if (!repository) return "noRepository";
   if ((await guessTrunk(repository)) === undefined) return "noCommits";
   return existsSync(configFile(repository.root)) ? "setUp" : "notSetUp";

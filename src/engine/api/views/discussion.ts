@@ -3,7 +3,6 @@ import { bullets, fenced, inertMarkdown, section, sections } from "../../../core
 import type { Task } from "../../../core/tasks/task";
 import { ballotOf } from "../../../core/tasks/wait";
 import { type Conclusion, conclusionText, current } from "../../../core/workflows/conclusion";
-import { OPERATOR } from "../../../core/workflows/prompt";
 import type { Store } from "../../../store/store";
 import { latestPlan } from "../../work/flow/handover";
 
@@ -39,12 +38,8 @@ export type Discussion = {
   ballot: number | null;
 };
 
-function viewOf({
-  seat,
-  model,
-  lineage,
-  output: { summary, plan, ...fields },
-}: Conclusion): ConclusionView {
+function viewOf({ seat, model, lineage, output }: Conclusion): ConclusionView {
+  const { summary, plan, ...fields } = output;
   return { seat, model, lineage, summary, fields, plan: plan ?? null };
 }
 
@@ -66,7 +61,7 @@ function roundsOf(store: Store, task: Task, isItem: boolean): { round: number; e
 
 export function discussionOf(store: Store, task: Task): Discussion {
   const items = store.tasks.itemsOf(task.id);
-  const said = store.messages.ofTask(task.id).filter(({ from }) => from === OPERATOR);
+  const said = store.messages.fromOperator(task.id);
   const turns = [
     ...roundsOf(store, task, false),
     ...items.flatMap((item) =>

@@ -1,7 +1,7 @@
 // The reviewers' findings in one file of a task, mapped to the file's current lines.
 import { lineNow } from "../../../core/changes/line-comments";
 import type { GateRecord } from "../../../core/verdicts/evidence";
-import type { HomeContext } from "../../state/context";
+import type { GitContext } from "../../state/context";
 import { fileAt } from "./changes";
 
 export type PlacedFinding = Pick<GateRecord, "gate" | "round"> & {
@@ -31,7 +31,7 @@ function foundIn({ notes, outcome }: GateRecord, path: string): Found[] {
 
 /** `text` is the version of the file that they are to be shown on. */
 export async function findingsOn(
-  context: Pick<HomeContext, "env" | "home" | "store">,
+  context: GitContext,
   taskId: number,
   { path, text }: { path: string; text: string },
 ): Promise<PlacedFinding[]> {

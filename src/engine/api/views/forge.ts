@@ -36,11 +36,8 @@ export function issuesOf(store: Store, projectId: number): IssuesView {
   };
 }
 
-export function usesForge({
-  config,
-  store,
-  project,
-}: Pick<ProjectContext, "config" | "project" | "store">): boolean {
+export function usesForge(context: Pick<ProjectContext, "config" | "project" | "store">): boolean {
+  const { config, store, project } = context;
   const isWatching = Boolean(store.forgeWatches.find(project.id)?.label);
   return config.land.via !== "local" || config.issues.file.length > 0 || isWatching;
 }

@@ -63,12 +63,7 @@ export function inlined(scene: Gallery[number]): Gallery[number] {
 
 export function openSuggestions(store: Store, projectId: number): SuggestionView[] {
   return store.suggestions.open(projectId).map(({ id, taskId: task, text, flow }) => {
-    return {
-      id,
-      kind: flow ? "flow" : "rule",
-      text,
-      steps: flow?.steps.map(stepWords) ?? [],
-      task,
-    };
+    const steps = flow?.steps.map(stepWords) ?? [];
+    return { id, kind: flow ? "flow" : "rule", text, steps, task };
   });
 }

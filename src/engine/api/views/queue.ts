@@ -72,7 +72,7 @@ export function queueOf(context: HomeContext, projectId: number): Queue {
   return store.read(() => {
     const project = store.projects.get(projectId);
     const ballots = ballotsToAnswer(context, projectId);
-    const open = store.tasks.open().filter((task) => task.projectId === projectId);
+    const open = store.tasks.openIn(projectId);
     const tasks = [
       ...open.toSorted(dispatchOrder),
       ...store.tasks.latestFinished(projectId, MAX_FINISHED),

@@ -58,7 +58,6 @@ export function reportStamp(
   context: Pick<HomeContext, "home" | "now" | "store">,
   period: Period,
 ): string {
-  return [context.home.root, period, dayAt(context.now()).date, context.store.history.stamp()].join(
-    " ",
-  );
+  const { home, store } = context;
+  return [home.root, period, dateOf(context.now()), store.history.stamp()].join(" ");
 }

@@ -112,14 +112,8 @@ function windowsOf(context: HomeContext): Scorecard["quota"] {
   return windows?.sort((a, b) => b.used - a.used) ?? null;
 }
 
-function tasksNamed({
-  landed,
-  reports,
-  needsYou,
-  decisions,
-  cost,
-  suggestions = [],
-}: Figures): number[] {
+function tasksNamed(figures: Figures): number[] {
+  const { landed, reports, needsYou, decisions, cost, suggestions = [] } = figures;
   return [
     ...suggestions.map(({ task }) => task),
     ...reports,

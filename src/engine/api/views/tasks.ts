@@ -8,15 +8,15 @@ import { isFinished, type Task, type TaskState } from "../../../core/tasks/task"
 import type { BuilderReport } from "../../../core/workflows/outputs";
 import type { Project } from "../../../store/projects";
 import type { Session } from "../../../store/sessions";
-import { withWorkConfirmed, keptAt } from "../../repository/kept-work";
-import type { HomeContext } from "../../state/context";
+import { keptAt, withWorkConfirmed } from "../../repository/kept-work";
+import { executorOf } from "../../runs/executors";
+import type { GitContext, HomeContext } from "../../state/context";
 import { iso } from "../../state/dates";
 import { fullDiskObstacle } from "../../state/full-disk";
 import { taskIn } from "../../state/project-context";
 import { type Discussion, discussionOf } from "./discussion";
 import { type Evidence, evidenceOf } from "./evidence";
 import { issueOf, type Link, pullRequestOf } from "./forge";
-import { placedActivity } from "./workers";
 
 export type TaskSummary = {
   id: number;
@@ -65,11 +65,7 @@ export type TaskDetail = TaskSummary &
     history: { at: string; text: string }[];
   };
 
-function obstacleOf(
-  context: Pick<HomeContext, "env" | "home" | "store">,
-  project: Project,
-  task: Task,
-): Obstacle | null {
+function obstacleOf(context: GitContext, project: Project, task: Task): Obstacle | null {
   if (task.wait) return withWorkConfirmed(context, task, task.wait);
   // Checked on read, since a full disk cannot be recorded in the store.
   const noRoom =
@@ -85,13 +81,14 @@ function obstacleOf(
   };
 }
 
-function activityOf(context: Pick<HomeContext, "executor" | "store">, task: Task): string | null {
+function activityOf(context: HomeContext, task: Task): string | null {
   if (task.state !== "running" && task.state !== "landing") return null;
   const taskId = task.state === "running" ? task.id : null;
   const session = context.store.sessions
     .open()
     .find((open) => open.projectId === task.projectId && open.taskId === taskId);
-  const activity = session && placedActivity(context, session);
+  const activity =
+    session && (executorOf(context, session).activityOf?.(context, session) ?? session.activity);
   if (task.state === "landing") return activity ? `Landing. ${activity}` : "Landing";
   return (
     activity ??

@@ -1,6 +1,6 @@
 // The later work that depends on a task, shown before a veto or undo.
-import { isWithin } from "../../../code/places";
 import { isLockFile } from "../../../core/changes/dependency-files";
+import { folderHolds } from "../../../core/paths";
 import type { Task, TaskState } from "../../../core/tasks/task";
 import { listed } from "../../../core/text";
 import type { Store } from "../../../store/store";
@@ -25,7 +25,7 @@ function inItsFolders(store: Store, task: Task): [number, string][] {
       if (folder === undefined || colour === "green") return [];
       const withFiles = store.footprints
         .landedSince(task.projectId, task.changedAtMs)
-        .filter(({ paths }) => paths.some((path) => isWithin(folder, path)));
+        .filter(({ paths }) => paths.some((path) => folderHolds(folder, path)));
       return [...tasks, ...withFiles.map(({ taskId }) => taskId)]
         .filter((id) => isLater(store.tasks.get(id)))
         .map((id): [number, string] => [id, `It builds on ${folder}/.`]);

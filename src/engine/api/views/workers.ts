@@ -5,14 +5,12 @@ import { plural } from "../../../core/text";
 import { Exchange } from "../../../git/exchange";
 import { obstacleIn, type WorkerList } from "../../../sessions/executors/temporal/fleet";
 import type { Project } from "../../../store/projects";
-import type { Session } from "../../../store/sessions";
-import { progressOf } from "../../executors/temporal/returns";
-import { askWorkerList, lastWorkers, workerLinkOf } from "../../executors/temporal/worker-list";
 import {
   nameOnWorkers,
   refuseProjectRemote,
   unsendableFeature,
 } from "../../executors/temporal/send-files";
+import { askWorkerList, lastWorkers, workerLinkOf } from "../../executors/temporal/worker-list";
 import type { HomeContext } from "../../state/context";
 import { type ProjectContext, repositoryOf } from "../../state/project-context";
 
@@ -68,17 +66,6 @@ export async function askWorkers(
     "Every session runs on this machine.",
     `To use workers, add "executor" to ${context.home.settingsFile}.`,
   );
-}
-
-/** What an open session is doing, and where if not here. */
-export function placedActivity(
-  context: Pick<HomeContext, "executor" | "store">,
-  { id, activity }: Session,
-): string {
-  const run = context.store.remoteRuns.ofSession(id);
-  if (!run) return activity;
-  if (progressOf(context, { id })?.unfetched) return `Cannot fetch its edits from ${run.remote}`;
-  return run.worker === null ? "Waiting for a free worker" : `${activity} on ${run.worker}`;
 }
 
 function totals({ workers }: WorkersView): { slots: number; running: number } {

@@ -5,6 +5,7 @@ import { isFinished, type Task, type TaskState } from "../../../core/tasks/task"
 import { spanText } from "../../../core/time";
 import {
   branchesOf,
+  type Effect,
   effects,
   gatesOf,
   isEffect,
@@ -76,6 +77,10 @@ function gatesAt(
   );
 }
 
+function effectNode(name: Effect): WorkflowNode {
+  return { name, kind: "effect", text: effects[name], marks: [], gates: [] };
+}
+
 function positionOf({ id, title, state, progress }: Task): WorkflowGraph["positions"][number] {
   const node = progress.stage === "land" ? "land" : progress.phase;
   return { task: id, title, state, node: isFinished(state) ? null : node };
@@ -99,46 +104,24 @@ export function workflowGraph(
   const nodes = phases.map(([name, phase]): WorkflowNode => {
     const question = questionOf(phase);
     const text = question ?? phase.specialists?.roles.join(", ") ?? phase.role;
-    return {
-      name,
-      kind: question ? "operator" : "role",
-      text,
-      marks: marksOf(phase),
-      gates: gatesAt(context, phase),
-    };
+    const kind = question ? "operator" : "role";
+    return { name, kind, text, marks: marksOf(phase), gates: gatesAt(context, phase) };
   });
   const ends = [...new Set(phases.flatMap(([, phase]) => targetsOf(phase)))].filter(isEffect);
   const edges = phases.flatMap(([from, phase]) => {
+    const branches = branchesOf(phase).map(([label, to]) => {
+      return { from, to, label: label ?? "", isRetry: false };
+    });
+    if (gatesAt(context, phase).length === 0) return branches;
     const { to, rounds } = phase.retry;
-    const retries =
-      gatesAt(context, phase).length > 0
-        ? [{ from, to, label: `up to ${rounds} rounds`, isRetry: true }]
-        : [];
-    return [
-      ...branchesOf(phase).map(([label, target]) => ({
-        from,
-        to: target,
-        label: label ?? "",
-        isRetry: false,
-      })),
-      ...retries,
-    ];
+    return [...branches, { from, to, label: `up to ${rounds} rounds`, isRetry: true }];
   });
   const family = task ? [task, ...homeContext.store.tasks.itemsOf(task.id)] : [];
   const owner = task?.parent ? homeContext.store.tasks.get(task.parent) : task;
   return {
     name: workflow.name,
     description: workflow.description,
-    nodes: [
-      ...nodes,
-      ...ends.map((name): WorkflowNode => ({
-        name,
-        kind: "effect",
-        text: effects[name],
-        marks: [],
-        gates: [],
-      })),
-    ],
+    nodes: [...nodes, ...ends.map(effectNode)],
     edges,
     positions: family.map(positionOf),
     visited: [...new Set(family.flatMap(({ counters }) => Object.keys(counters.visits)))],

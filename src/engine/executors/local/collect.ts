@@ -15,8 +15,8 @@ import { isWhole, type Place } from "../../../git/worktree";
 import type { Session } from "../../../store/sessions";
 import type { Worktree } from "../../../store/worktrees";
 import { saysDiskIsFull } from "../../../system/disk";
-import type { HomeContext } from "../../state/context";
-import { repositoryOf } from "../../state/project-context";
+import type { GitContext, HomeContext } from "../../state/context";
+import { repositoryWithId } from "../../state/project-context";
 import { isRepositoryMissing } from "../../state/repository-presence";
 import { logEvent, moveTask } from "../../state/transitions";
 import { commitEdits, type Edits, recordWork } from "../../worktrees/edits";
@@ -27,11 +27,7 @@ const SNAPSHOT_TRIES = 3;
 
 type Ended = { session: Session; ending: Ending; worktree: Worktree; place: Place };
 
-function snapshot(
-  context: Pick<HomeContext, "env" | "home" | "store">,
-  taskId: number,
-  ended: Ended,
-): Promise<Edits> {
+function snapshot(context: GitContext, taskId: number, ended: Ended): Promise<Edits> {
   const { kept, lease } = ended.worktree;
   return commitEdits(context, taskId, ended, (repository, base) =>
     snapshotWork(repository, ended.place, { base, kept, copied: lease?.copied ?? [] }),
@@ -58,13 +54,13 @@ async function salvage(
  * must it inherit edits to a submodule that set-up has filled, which no reset undoes.
  */
 async function changesInstall(
-  context: Pick<HomeContext, "env" | "home" | "store">,
+  context: GitContext,
   { session, worktree }: Ended,
   { work, losses }: Edits,
 ): Promise<boolean> {
   if (worktree.setupStamp === null) return false;
   if (losses.some(({ kind }) => kind === "submodule")) return true;
-  const { git } = repositoryOf(context, context.store.projects.get(session.projectId));
+  const { git } = repositoryWithId(context, session.projectId);
   return (await changedFiles(git, work)).some(({ path }) => isDependencyFile(path));
 }
 
@@ -96,11 +92,11 @@ async function keepEdits(context: HomeContext, taskId: number, ended: Ended): Pr
 }
 
 async function keepInstall(
-  context: Pick<HomeContext, "env" | "home" | "store">,
+  context: GitContext,
   setupStamp: string,
   { session, worktree, place }: Ended,
 ): Promise<() => void> {
-  const repository = repositoryOf(context, context.store.projects.get(session.projectId));
+  const repository = repositoryWithId(context, session.projectId);
   const kept = await new SavedSetup(repository, place.path).finish(() =>
     madeBySetup(repository, place, worktree.lease?.copied ?? []),
   );

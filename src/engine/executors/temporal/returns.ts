@@ -12,7 +12,7 @@ import type { Session } from "../../../store/sessions";
 import type { Store } from "../../../store/store";
 import { chargeFor } from "../../capacity/channels";
 import type { HomeContext } from "../../state/context";
-import { repositoryOf } from "../../state/project-context";
+import { repositoryWithId } from "../../state/project-context";
 import { withoutKnownSecrets } from "../../state/secrets";
 import { logEvent } from "../../state/transitions";
 import { commitEdits, recordWork } from "../../worktrees/edits";
@@ -126,7 +126,7 @@ async function fetchResult(
   const record = (): void => progress && recordAttempts(context, session, run, progress);
   const edits = session.edits ? progress?.result?.edits : undefined;
   if (!progress || edits === undefined) return { ending, record };
-  const { git } = repositoryOf(context, context.store.projects.get(session.projectId));
+  const { git } = repositoryWithId(context, session.projectId);
   try {
     const tree = await fetchTree(git, run, progress.attempt, edits);
     return { ending, record, snapshot: { tree, losses: progress.result?.losses ?? [] } };

@@ -110,11 +110,8 @@ async function push(
     remoteRuns.add({ name, projectId: context.project.id, remote, createdAtMs: context.now() });
   try {
     const anchor = { project: nameOnWorkers(context.project), commit: pushed.trunk };
-    await new Exchange(context.repository.git, remote).push(
-      pushed.commit,
-      sentFilesRef(name),
-      anchor,
-    );
+    const exchange = new Exchange(context.repository.git, remote);
+    await exchange.push(pushed.commit, sentFilesRef(name), anchor);
   } catch (error) {
     return waitForWorkers(context, {
       because: `Its files cannot be pushed to ${remote} for a worker. ${clip(messageOf(error), 400)}`,
@@ -126,11 +123,8 @@ async function push(
 }
 
 /** Undefined if what runs under this lease runs here. */
-export async function pushForWorker({
-  context,
-  worktree,
-  contents: wanted,
-}: Job): Promise<Step<null> | undefined> {
+export async function pushForWorker(job: Job): Promise<Step<null> | undefined> {
+  const { context, worktree, contents: wanted } = job;
   const { lease } = worktree;
   // Checks that were sent are followed to their end, whatever the settings say since.
   if (context.store.sessions.withKey(remoteChecksKey(worktree))) return ready(null);

@@ -9,7 +9,7 @@ import type { Launch } from "../../worktrees/launch";
 import { worktreePath } from "../../worktrees/pool";
 import type { ExecutorSteps } from "../executor";
 import { checkOnWorker, sendAgent } from "./orders";
-import { collect, noteWorker } from "./returns";
+import { collect, noteWorker, progressOf } from "./returns";
 import { pushForWorker } from "./send-files";
 import { isUpkeepDue, runUpkeep } from "./upkeep";
 
@@ -24,6 +24,11 @@ export const temporal: ExecutorSteps = {
   },
   startAgent: sendAgent,
   check: checkOnWorker,
+  activityOf(context, { id, activity }) {
+    const run = context.store.remoteRuns.ofSession(id);
+    if (progressOf(context, { id })?.unfetched) return `Cannot fetch its edits from ${run?.remote}`;
+    return run?.worker === null ? "Waiting for a free worker" : `${activity} on ${run?.worker}`;
+  },
   watch: noteWorker,
   collect,
   countTests: async ({ store }, [session]) =>

@@ -14,10 +14,10 @@ import {
 } from "../../../sessions/executors/temporal/protocol";
 import type { RemoteRun } from "../../../store/remote-runs";
 import type { HomeContext, StoreContext } from "../../state/context";
-import { repositoryOf, usableSettings } from "../../state/project-context";
+import { repositoryWithId, usableSettings } from "../../state/project-context";
 import { logEvent, moveTask } from "../../state/transitions";
 import { addSuperseded, progressOf, supersededCharge, supersededKey } from "./returns";
-import { workerLinkOf, refreshWorkerList, workerListFile } from "./worker-list";
+import { refreshWorkerList, workerLinkOf, workerListFile } from "./worker-list";
 
 const RETRY_AFTER_MS = 120_000;
 const AWAITED_FOR_MS = 7 * DAY_MS;
@@ -61,11 +61,8 @@ async function takeLateCosts(
       if (!spent) return;
       const session = context.store.sessions.get(sessionId);
       context.store.sessions.update(sessionId, supersededCharge(context, session, spent));
-      logEvent(
-        context,
-        session,
-        `${spent.worker} has told what its attempt used. Only that is taken.`,
-      );
+      const text = `${spent.worker} has told what its attempt used. Only that is taken.`;
+      logEvent(context, session, text);
     });
   }
   return awaited;
@@ -115,7 +112,7 @@ async function tidy(
   runs: RemoteRun[],
   { projectId, remote }: RemoteRun,
 ): Promise<void> {
-  const { git } = repositoryOf(context, context.store.projects.get(projectId));
+  const { git } = repositoryWithId(context, projectId);
   const exchange = new Exchange(git, remote);
   // Before the refs are read, so that a run that is over has no receipt still to come.
   const running = new Set<number>();

@@ -10,7 +10,7 @@ import { resolveSources } from "../../memory/writing";
 import type { HomeContext } from "../../state/context";
 import { openProject, repositoryOf } from "../../state/project-context";
 import { withoutKnownSecrets } from "../../state/secrets";
-import { logEvent } from "../../state/transitions";
+import { logProjectEvent } from "../../state/transitions";
 import { WORK_BRANCH } from "../../state/work-branch";
 import { pagesOf } from "./pages";
 const MAX_PAGES_PER_COMMIT = 500;
@@ -64,10 +64,8 @@ async function commitPages(homeContext: HomeContext, project: Project): Promise<
     texts.map(([path, text]) => [folder + path, text === null ? null : `${text.trimEnd()}\n`]),
   );
   if (folder === "") files[OWNER_FILE] = `${store.projects.homeUid()}\n`;
-  const message = `Record ${listed(
-    pages.map(({ subject }) => subject),
-    2,
-  )}\n`;
+  const subjects = pages.map(({ subject }) => subject);
+  const message = `Record ${listed(subjects, 2)}\n`;
   await importCommits(repository.git, [
     { ref: `refs/heads/${WORK_BRANCH}`, parent, message, files },
   ]);
@@ -87,6 +85,6 @@ export async function writePages(context: HomeContext, project: Project): Promis
   const workBranchFault = `The branch ${WORK_BRANCH} cannot be written. ${clip(oneLine(messageOf(failure)), 300)}`;
   context.store.transaction(() => {
     context.store.projects.update(project.id, { workBranchFault });
-    logEvent(context, { projectId: project.id, taskId: null }, workBranchFault);
+    logProjectEvent(context, project.id, workBranchFault);
   });
 }

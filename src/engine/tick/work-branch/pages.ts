@@ -1,7 +1,14 @@
 // The text of the work branch's pages, made from the store.
 import { decisionRecord } from "../../../core/decisions/ballot";
 import { INDEX, indexText, shownText } from "../../../core/learning/memory";
-import { bullets, fenced, inertMarkdown, section, sections } from "../../../core/markdown";
+import {
+  bullets,
+  fenced,
+  inertMarkdown,
+  quotedSection,
+  section,
+  sections,
+} from "../../../core/markdown";
 import { scorecardMarkdown } from "../../../core/scorecard/markdown";
 import type { GateRecord } from "../../../core/verdicts/evidence";
 import { findingWords } from "../../../core/workflows/findings";
@@ -18,39 +25,28 @@ const list = (texts: string[]): string => bullets(texts.map(inertMarkdown));
 
 function contractPages({ store }: StoreContext, id: number): Pages {
   const { uid, title, workflow } = store.tasks.get(id);
-  const files = store.tasks
-    .contracts(id)
-    .map(({ body, criteria, allow }, at) => [
-      `tasks/${id}/contract-${at + 1}.md`,
-      sections(
-        `# Task ${id}: ${inertMarkdown(title)}`,
-        `Version ${at + 1}, for the workflow ${inertMarkdown(workflow)}. The task's id is ${uid}.`,
-        section("Description", body && fenced(body)),
-        section(
-          "Acceptance criteria",
-          criteria.length > 0
-            ? fenced(criteria.map((text, n) => `${n + 1}. ${text}`).join("\n"))
-            : "",
-        ),
-        section("Permissions", allow.length > 0 ? fenced(allow.join("\n")) : ""),
-      ),
-    ]);
-  return { subject: `the contract of #${id}`, files: Object.fromEntries(files) as Pages["files"] };
+  const files: Pages["files"] = {};
+  for (const [at, { body, criteria, allow }] of store.tasks.contracts(id).entries()) {
+    const numbered = criteria.map((text, n) => `${n + 1}. ${text}`);
+    files[`tasks/${id}/contract-${at + 1}.md`] = sections(
+      `# Task ${id}: ${inertMarkdown(title)}`,
+      `Version ${at + 1}, for the workflow ${inertMarkdown(workflow)}. The task's id is ${uid}.`,
+      quotedSection("Description", body),
+      quotedSection("Acceptance criteria", numbered.join("\n")),
+      quotedSection("Permissions", allow.join("\n")),
+    );
+  }
+  return { subject: `the contract of #${id}`, files };
 }
 
 function verdictText(records: GateRecord[]): string {
   const notes = records.map((record) => record.notes);
-  const criteria = notes.flatMap((one) => one.criteria ?? []);
+  const criteria = notes
+    .flatMap((one) => one.criteria ?? [])
+    .map(({ id, met, evidence }) => `Number ${id} is ${met ? "met" : "not met"}. ${evidence}`);
   return sections(
     list(records.map(({ gate, outcome, summary }) => `${gate}, ${outcome}: ${summary}`)),
-    section(
-      "Criteria",
-      list(
-        criteria.map(
-          ({ id, met, evidence }) => `Number ${id} is ${met ? "met" : "not met"}. ${evidence}`,
-        ),
-      ),
-    ),
+    section("Criteria", list(criteria)),
     section("Findings", list(notes.flatMap(({ findings = [] }) => findings.map(findingWords)))),
     section("Debts", list(notes.flatMap(({ debts = [] }) => debts.map(({ text }) => text)))),
     section("Not verified", list(notes.flatMap(({ notVerified = [] }) => notVerified))),

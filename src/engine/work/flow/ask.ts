@@ -55,11 +55,11 @@ export function askOperator(context: ProjectContext, task: Task, phase: Phase): 
 
   const others = branchesOf(phase).filter(([branch]) => branch !== REPLY);
   if (phase.ask === undefined || others.length === 0) {
-    const ways = [
+    const steps = [
       takesReply && "Send it a message",
       others.length > 0 && `choose ${others.map(([branch]) => branch).join(" or ")}`,
     ];
-    const next = `${ways.filter(Boolean).join(", or ").replace(/^c/, "C")}.`;
+    const next = `${steps.filter(Boolean).join(", or ").replace(/^c/, "C")}.`;
     return park(task, {
       ...forOperator({ because: phase.listen ?? phase.ask ?? "", next }),
       choices,

@@ -56,7 +56,7 @@ function recordDecision(context: StoreContext, task: Task): Task {
   // The entry is one short line, in which a long title would leave no room for the decision.
   const named = { id: task.id, title: clip(task.title, MAX_LEDGER_TITLE_CHARACTERS) };
   const facts = [...task.progress.warnings, ...details.filter(Boolean)];
-  addBallot(context, task, conclusionEntry(named, last.summary, facts), { tasks: [task.id] });
+  addBallot(context, task, conclusionEntry(named, last.summary, facts));
   return deliver(context, task);
 }
 

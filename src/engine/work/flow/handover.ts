@@ -2,7 +2,6 @@
 import { fenced, section, sections } from "../../../core/markdown";
 import type { Task } from "../../../core/tasks/task";
 import { type Conclusion, conclusionText, current } from "../../../core/workflows/conclusion";
-import { OPERATOR } from "../../../core/workflows/prompt";
 import type { Phase, Workflow } from "../../../core/workflows/workflow";
 import type { Store } from "../../../store/store";
 
@@ -101,7 +100,7 @@ export function exchangeOf(
   const all = store.conclusions.ofTask(task.id);
   const own = all.filter((one) => one.slot === slot && thread.includes(one.phase));
   const last = own.findLast(({ modelName }) => modelName !== null);
-  const said = store.messages.ofTask(task.id).filter(({ from }) => from === OPERATOR);
+  const said = store.messages.fromOperator(task.id);
   const turns = [
     ...own.map((one) => {
       const who = one.modelName === null ? "The operator edited it to" : `You, in ${one.phase}`;

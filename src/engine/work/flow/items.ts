@@ -6,7 +6,6 @@ import { park, update } from "../../../core/tasks/moves";
 import { isFinished, type Task } from "../../../core/tasks/task";
 import { clip, listed, oneLine, plural } from "../../../core/text";
 import { type Item, lastRound, MAX_ITEMS } from "../../../core/workflows/conclusion";
-import { OPERATOR } from "../../../core/workflows/prompt";
 import { barriersAfter, type Phase } from "../../../core/workflows/workflow";
 import { treeAt } from "../../../git/trees";
 import type { Store } from "../../../store/store";
@@ -102,19 +101,12 @@ function awaiting(task: Task, itemTasks: number[]): Task {
 function fileItems(context: ProjectContext, task: Task, phase: Phase, items: Item[]): Task {
   const fault = itemsFault(context, task, phase, items);
   const { workflow, priority, stream, origin, progress } = task;
-  if (fault)
-    return failRun(
-      context.store,
-      task,
-      fault,
-      progress.phase === origin.firstPhase ? NAME_ITEMS : REWORD,
-    );
+  const advice = progress.phase === origin.firstPhase ? NAME_ITEMS : REWORD;
+  if (fault) return failRun(context.store, task, fault, advice);
   const contract = context.store.tasks.contract(task.id);
-  const notes = context.store.messages.ofTask(task.id).filter(({ from }) => from === OPERATOR);
-  context.store.messages.markHeard(
-    task.id,
-    notes.map(({ id }) => id),
-  );
+  const notes = context.store.messages.fromOperator(task.id);
+  const noteIds = notes.map(({ id }) => id);
+  context.store.messages.markHeard(task.id, noteIds);
   const filed = items.map((item) => {
     const title = clip(`${clip(task.title, 100)}: ${oneLine(item.title)}`, MAX_TITLE_CHARACTERS);
     const body = sections(
@@ -124,15 +116,8 @@ function fileItems(context: ProjectContext, task: Task, phase: Phase, items: Ite
     );
     const own = { parent: task.id, phase: progress.phase, item };
     // The task's criteria are about the whole, which no one item can meet.
-    return fileTask(projectOfItem(context, task, item) ?? context, {
-      title,
-      body,
-      allow: contract.allow,
-      workflow,
-      priority,
-      stream,
-      ...own,
-    }).id;
+    const filing = { title, body, allow: contract.allow, workflow, priority, stream, ...own };
+    return fileTask(projectOfItem(context, task, item) ?? context, filing).id;
   });
   return awaiting(task, filed);
 }

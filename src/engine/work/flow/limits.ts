@@ -41,19 +41,10 @@ export function overLimit(context: StoreContext, task: Task): Task | undefined {
     0,
   );
   const advice = `Narrow the task, or raise "limits" in the workflow "${task.workflow}".`;
-  if (usd > (limits.usd ?? Infinity))
-    return failRun(
-      context.store,
-      task,
-      `The run has cost ${dollars(usd)}, past its limit of ${dollars(limits.usd ?? 0)}.`,
-      advice,
-    );
-  if (timeMs > (limits.time ?? Infinity))
-    return failRun(
-      context.store,
-      task,
-      `Its agents have worked past the run's limit of ${spanText(limits.time ?? 0)}.`,
-      advice,
-    );
+  const failed = (because: string): Task => failRun(context.store, task, because, advice);
+  if (limits.usd !== undefined && usd > limits.usd)
+    return failed(`The run has cost ${dollars(usd)}, past its limit of ${dollars(limits.usd)}.`);
+  if (limits.time !== undefined && timeMs > limits.time)
+    return failed(`Its agents have worked past the run's limit of ${spanText(limits.time)}.`);
   return undefined;
 }

@@ -122,20 +122,12 @@ export async function runReadOnlyPhase(
   });
   if (answers.kind !== "ready") return answers;
 
-  const conclusions = answers.value.map(
-    ({ output, session: { model, modelName, lineage, threadId } }, slot) => {
-      const place = { taskId: task.id, phase: progress.phase, round: progress.rounds, slot };
-      return {
-        ...place,
-        seat: seats[slot] ?? null,
-        model,
-        modelName,
-        lineage,
-        threadId,
-        output: concluded(role, output),
-      };
-    },
-  );
+  const conclusions = answers.value.map(({ output, session }, slot) => {
+    const { model, modelName, lineage, threadId } = session;
+    const place = { taskId: task.id, phase: progress.phase, round: progress.rounds, slot };
+    const author = { seat: seats[slot] ?? null, model, modelName, lineage, threadId };
+    return { ...place, ...author, output: concluded(role, output) };
+  });
   const warnings = [...new Set([...progress.warnings, ...warningsOn(role, phase, conclusions)])];
   moveTask(context, task, (now) => {
     for (const conclusion of conclusions) context.store.conclusions.add(conclusion);

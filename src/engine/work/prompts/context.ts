@@ -1,6 +1,6 @@
 // What the engine gives a phase to read, where its workflow asks.
 import { isInInbox, shownText } from "../../../core/learning/memory";
-import { bullets, fenced, section, sections } from "../../../core/markdown";
+import { bullets, fenced, quotedSection, section, sections } from "../../../core/markdown";
 import type { Task } from "../../../core/tasks/task";
 import { clip, plural } from "../../../core/text";
 import { findingWords } from "../../../core/workflows/findings";
@@ -25,11 +25,8 @@ function files(notes: StoredNote[]): string {
   );
 }
 
-function memory({
-  store,
-  project,
-  config,
-}: Pick<ProjectContext, "config" | "project" | "store">): string {
+function memory(context: Pick<ProjectContext, "config" | "project" | "store">): string {
+  const { store, project, config } = context;
   const { kinds, tags } = config.memory;
   const notes = store.notes.all(project.id).filter((note) => !isInInbox(note));
   const vocabulary = `Its kinds are: ${kinds.join(", ")}. Its only tags are: ${tags.join(", ")}.`;
@@ -39,7 +36,7 @@ function memory({
 function ideas({ store, project }: Pick<ProjectContext, "project" | "store">): string {
   const known = store.backlog.latestIdeas(project.id, MAX_IDEAS);
   const lines = known.map(({ text, state }) => `${text} (${state})`);
-  return section("Ideas that are already known", lines.length > 0 ? fenced(bullets(lines)) : "");
+  return quotedSection("Ideas that are already known", bullets(lines));
 }
 
 async function story(
@@ -62,30 +59,21 @@ async function story(
       ({ round, from, text }) =>
         `After round ${round}, from ${from}:\n${clip(text, MAX_CHARACTERS.feedback)}`,
     );
-  const show = [
-    "show",
-    "--format=",
-    "--no-color",
-    "--no-show-signature",
-    "--no-ext-diff",
-    "--no-textconv",
-    "--stat",
-    "--patch",
-    `${commit}`,
-  ];
+  const plain = ["--no-color", "--no-show-signature", "--no-ext-diff", "--no-textconv"];
+  const show = ["show", "--format=", ...plain, "--stat", "--patch", `${commit}`];
   const diff = await context.repository.git.run(show);
   const cut =
     diff.length > MAX_CHARACTERS.diff ? "The rest is left out. Read the files themselves." : "";
-  const quoted = (heading: string, text: string): string => section(heading, text && fenced(text));
+
   return sections(
-    quoted(
+    quotedSection(
       "The task that you look back on",
       taskText({ id, title, ...tasks.contract(id), messages: [] }),
     ),
-    quoted(`What failed in its ${plural(progress.rounds, "round")}`, sections(...rounds)),
-    quoted("What its builder was told", sections(...said)),
-    quoted("Its decisions", bullets(ballots.ofTask(id).map(ledgerLine))),
-    quoted("Its builder's last summary", build.report?.summary ?? ""),
+    quotedSection(`What failed in its ${plural(progress.rounds, "round")}`, sections(...rounds)),
+    quotedSection("What its builder was told", sections(...said)),
+    quotedSection("Its decisions", bullets(ballots.ofTask(id).map(ledgerLine))),
+    quotedSection("Its builder's last summary", build.report?.summary ?? ""),
     section(
       `Its final diff, which is commit ${commit}`,
       sections(fenced(clip(diff, MAX_CHARACTERS.diff)), cut),

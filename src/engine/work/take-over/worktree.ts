@@ -9,12 +9,12 @@ import { snapshotWork } from "../../../git/snapshot";
 import { keepWork } from "../../../git/work-refs";
 import { isWhole } from "../../../git/worktree";
 import { appTemp } from "../../../sessions/app/program";
-import { tempFolderFor } from "../../../sessions/folder";
 import { endSessionProcesses, removeTemp } from "../../../sessions/cleanup";
+import { tempFolderFor } from "../../../sessions/folder";
 import type { Session } from "../../../store/sessions";
 import type { Store } from "../../../store/store";
 import type { Worktree } from "../../../store/worktrees";
-import type { HomeContext } from "../../state/context";
+import type { GitContext, HomeContext } from "../../state/context";
 import { type ProjectContext, repositoryOf } from "../../state/project-context";
 import { type Halt, pending } from "../../state/step";
 import { moveTask } from "../../state/transitions";
@@ -50,12 +50,8 @@ export async function lendWorktree(context: ProjectContext, task: Task): Promise
   const worktree = leaseToOperator(context, task, purposeOf(task, work), wanted);
   const trunk = work.base.commit;
   const contents = { commit: work.commit, trunk, head: trunk, needsSetup: true };
-  const prepared = await prepare({
-    context: { ...context, mayAsk: false },
-    task,
-    worktree,
-    contents,
-  });
+  const job = { context: { ...context, mayAsk: false }, task, worktree, contents };
+  const prepared = await prepare(job);
   if (prepared.kind !== "ready") return prepared;
   const { place, setupFailure } = prepared.value;
   const fault = setupFailure ? ` Its set-up ${setupFailure.how}` : "";
@@ -75,7 +71,7 @@ function asOperators(loss: Loss): Loss {
 
 /** Undefined if the worktree has been deleted. */
 async function snapshotOf(
-  context: Pick<HomeContext, "env" | "home" | "store">,
+  context: GitContext,
   task: Task,
   worktree: Worktree,
 ): Promise<{ work: Change; losses: Loss[] } | undefined> {
