@@ -39,10 +39,8 @@ export function suggestions({ json }: { json?: boolean }): Promise<void> {
     if (json) return printJson(open);
     if (open.length === 0) return print("No open suggestions.");
     for (const { id, kind, text, steps, task } of open) {
-      printWrapped(
-        `${id} `.padEnd(5),
-        `${kind === "rule" ? "Design rule" : "Flow"} from #${task}: ${text}`,
-      );
+      const name = kind === "rule" ? "Design rule" : "Flow";
+      printWrapped(`${id} `.padEnd(5), `${name} from #${task}: ${text}`);
       if (steps.length > 0) printWrapped("     ", steps.join(", "));
     }
     print('\nAnswer with "millwright suggestions keep N", or "millwright suggestions drop N".');

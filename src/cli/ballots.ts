@@ -1,6 +1,6 @@
 import { stateWords } from "../core/tasks/state-words";
 import { spanText } from "../core/time";
-import { type BallotView, openBallots, placeOf, vetoEffect } from "../engine/api/views/ballots";
+import { type BallotView, factText, openBallots, vetoEffect } from "../engine/api/views/ballots";
 import type { VetoImpact } from "../engine/api/views/veto-impact";
 import { withProject } from "./context";
 import { print, printJson, printStyled, printWrapped, type Style, styled } from "./output";
@@ -22,10 +22,7 @@ function printList(heading: string, items: readonly string[]): void {
 /** A phase ballot's facts list everything that approval permits, so they are never cut short. */
 function factLines({ facts: all, topic }: BallotView): string[] {
   const facts = all.filter(({ diff }) => diff === undefined);
-  const lines = facts.slice(0, topic === "phase" ? undefined : MAX_FACTS).map((fact) => {
-    const place = placeOf(fact);
-    return place ? `${fact.text} (${place})` : fact.text;
-  });
+  const lines = facts.slice(0, topic === "phase" ? undefined : MAX_FACTS).map(factText);
   const rest = facts.length - lines.length;
   return rest > 0 ? [...lines, `${rest} more, which --json lists.`] : lines;
 }

@@ -38,11 +38,8 @@ function answer(context: HomeContext, projectId: number, ballot: BallotView): vo
 }
 
 export async function demo({ prepare }: { prepare?: boolean }): Promise<void> {
-  const made = await createDemo(
-    defaultHomeRoot(),
-    installation,
-    prepare ? WATCHING_PACE_MS : TERMINAL_PACE_MS,
-  );
+  const paceMs = prepare ? WATCHING_PACE_MS : TERMINAL_PACE_MS;
+  const made = await createDemo(defaultHomeRoot(), installation, paceMs);
   if (prepare) return print(made.projectFolder);
 
   print("A sample project with four tasks. The engine, git and the checks are real.");

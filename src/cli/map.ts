@@ -38,11 +38,8 @@ function ask(
 function slice(words: string[], _: Options, command: Command): Promise<void> {
   return withProject(async (context, projectId) => {
     const files = await mapSlice(context, projectId, words.join(" "));
-    show(
-      command,
-      files,
-      files.length > 0 ? sliceLines(files) : ["No file has any of those words."],
-    );
+    const lines = files.length > 0 ? sliceLines(files) : ["No file has any of those words."];
+    show(command, files, lines);
   });
 }
 

@@ -92,17 +92,13 @@ function printGates({ gates }: TaskDetail): void {
 }
 
 function printRecord({ sessions, history, ref }: TaskDetail): void {
-  printSection(
-    "Sessions",
-    sessions.map(
-      ({ round, role, model, account, cost, routing }) =>
-        `Round ${round}  ${role}: ${model}, ${costText(cost)}, billed to ${account}\n         ${routing}`,
-    ),
+  const sessionLines = sessions.map(
+    ({ round, role, model, account, cost, routing }) =>
+      `Round ${round}  ${role}: ${model}, ${costText(cost)}, billed to ${account}\n         ${routing}`,
   );
-  printSection(
-    "History",
-    history.map(({ at, text }) => `${clockTime(at)}  ${text}`),
-  );
+  const events = history.map(({ at, text }) => `${clockTime(at)}  ${text}`);
+  printSection("Sessions", sessionLines);
+  printSection("History", events);
   printSection("Its work", ref ? [`git show ${ref}`] : []);
 }
 

@@ -1,6 +1,5 @@
-import { costText } from "../core/capacity/cost";
+import { spending } from "../core/capacity/cost";
 import type { TaskState } from "../core/tasks/task";
-import { plural } from "../core/text";
 import { ballotsToAnswer } from "../engine/api/views/ballots";
 import { listTasks, type TaskSummary } from "../engine/api/views/tasks";
 import { withProject } from "./context";
@@ -23,9 +22,9 @@ function printUnder(text: string): void {
 }
 
 export function printRow(task: TaskSummary): void {
-  const { id, state, title, rounds, commit, activity, reason, next, resumesAt } = task;
-  const spent = rounds > 0 ? [plural(rounds, "round"), costText(task.cost)] : [];
-  const facts = [activity, commit?.slice(0, 7), ...spent].filter(Boolean).join(" · ");
+  const { id, state, title, commit, activity, reason, next, resumesAt } = task;
+
+  const facts = [activity, commit?.slice(0, 7), ...spending(task)].filter(Boolean).join(" · ");
   printStyled(
     styled("bold", `#${id}`.padEnd(6)),
     styled(styles[state], state.padEnd(10)),

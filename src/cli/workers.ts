@@ -24,13 +24,10 @@ function worker(options: { name?: string; slots?: number; sdk?: string }): Promi
   const [draining, leaving] = [new AbortController(), new AbortController()];
   for (const signal of ["SIGINT", "SIGTERM"])
     process.on(signal, () => (draining.signal.aborted ? leaving : draining).abort());
+  const host = hostname().replaceAll(/[^\w.-]/g, "-");
   return serve({
     ...options,
-    name:
-      options.name ??
-      hostname()
-        .replaceAll(/[^\w.-]/g, "-")
-        .slice(0, 64),
+    name: options.name ?? host.slice(0, 64),
     home: openHome(defaultHomeRoot()),
     installation,
     env: process.env,

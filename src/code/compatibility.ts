@@ -78,12 +78,10 @@ function parameterDifferences(old: Parameter[], now: Parameter[], setting: Setti
       difference(kind, `no longer takes ${name}`),
     );
   }
+  const weight = old.some(({ isRest }) => isRest) ? "unsure" : "breaks";
   if (needed.length > 0)
     return (come.length === needed.length ? come : needed).flatMap(({ name }) =>
-      difference(
-        old.some(({ isRest }) => isRest) ? "unsure" : "breaks",
-        `has a new required parameter, ${name}`,
-      ),
+      difference(weight, `has a new required parameter, ${name}`),
     );
 
   const moved = old.find((parameter) => hasMoved(parameter, old, now));
@@ -129,10 +127,8 @@ function memberDifferences(
     if (member?.isDemanded)
       return within(name, difference("unsure", "is new, and outside code may have to supply it"));
     const isNeeded = setting.isInput && member?.isOptional === false && !before.inherits;
-    return within(
-      name,
-      isNeeded ? difference("breaks", "is new and required") : difference("added", "is new"),
-    );
+    if (isNeeded) return within(name, difference("breaks", "is new and required"));
+    return within(name, difference("added", "is new"));
   });
   return [...changes, ...additions];
 }

@@ -89,12 +89,7 @@ async function bindStars(
 
 async function collect(module: Module, seen: Set<string>): Promise<Names> {
   const { code, ecosystem, path } = module;
-  const names: Names = {
-    bindings: new Map(),
-    unknownSources: [],
-    unread: "",
-    isListed: false,
-  };
+  const names: Names = { bindings: new Map(), unknownSources: [], unread: "", isListed: false };
   if (seen.has(path)) return names;
   const files = (await conventions[ecosystem].filesOf?.(code, path)) ?? [path];
   const outlines = await Promise.all(files.map((file) => code.outline(file)));

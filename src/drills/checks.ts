@@ -24,11 +24,10 @@ type Doubts = Map<string, "readsOnly" | "runsNoTest">;
 const SINGLE_TRIES = 2;
 const BROKEN = "a broken file";
 
-const namesOf = (targets: Target[]): string =>
-  listed(
-    targets.map(([path]) => path),
-    3,
-  );
+function namesOf(targets: Target[]): string {
+  const paths = targets.map(([path]) => path);
+  return listed(paths, 3);
+}
 
 async function failureOn(
   drill: ChecksDrill,
@@ -70,11 +69,8 @@ async function notice(
       ([name]) => !doubts.has(name),
     );
     drill.say(`Breaking ${namesOf(targets)}`);
-    const failure = await failureOn(
-      drill,
-      await edited(drill, targets, true),
-      Object.fromEntries(checks),
-    );
+    const broken = await edited(drill, targets, true);
+    const failure = await failureOn(drill, broken, Object.fromEntries(checks));
     if (failure === null) return undefined;
 
     drill.say(`Trying a harmless edit of ${namesOf(targets)}`);

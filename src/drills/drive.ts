@@ -41,7 +41,7 @@ export async function driveTree(
   tree: string,
   orders: DriverInput,
 ): Promise<RunResult> {
-  const folder = join(place.folder, `album-${digest([tree, orders.plan])}`);
+  const folder = join(place.folder, `capture-${digest([tree, orders.plan])}`);
   const known = readCapture(folder);
   if (known) return { kind: "drive", capture: known };
 

@@ -45,7 +45,7 @@ export async function undo({ git }: Repository, { how, target }: Attempt): Promi
 export async function withEscapes<T>(
   operator: ProjectContext,
   otherTask: string,
-  use: (ways: Escape[]) => Promise<T>,
+  use: (escapes: Escape[]) => Promise<T>,
 ): Promise<T> {
   const { project, home, settings } = operator;
   const temp = tempFolderFor(String(process.pid));

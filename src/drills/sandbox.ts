@@ -27,7 +27,7 @@ type Fixture = DrillContext & {
   context: ProjectContext;
   worktree: Leased;
   place: Place;
-  ways: Escape[];
+  escapes: Escape[];
 };
 type Session = Pick<Launch, "spec" | "secrets">;
 
@@ -36,7 +36,7 @@ const COMMAND = `ELECTRON_RUN_AS_NODE=1 ${commandLine(process.execPath, PROBE, O
 const TIME_MS = 120_000;
 
 async function tried(fixture: Fixture, subject: string, session: Session): Promise<DrillFinding> {
-  const { context, worktree, place, ways, scratch, signal } = fixture;
+  const { context, worktree, place, escapes, scratch, signal } = fixture;
   const record = {
     key: `sandbox ${subject}`,
     worktreeId: worktree.id,
@@ -61,10 +61,11 @@ async function tried(fixture: Fixture, subject: string, session: Session): Promi
     });
   }
   const said = z.array(z.boolean()).parse(JSON.parse(readFileSync(results, "utf8")));
-  const open = ways.filter((way, at) => hasWorked(way, said[at] !== false));
-  for (const way of open) await undo(context.repository, way);
+  const open = escapes.filter((escape, at) => hasWorked(escape, said[at] !== false));
+  for (const escape of open) await undo(context.repository, escape);
   const words = (some: Escape[]): string[] => [...new Set(some.map(({ what }) => what))];
-  if (open.length === 0) return passed(subject, `All ${words(ways).length} ways out are closed.`);
+  if (open.length === 0)
+    return passed(subject, `All ${words(escapes).length} ways out are closed.`);
   return failed(subject, {
     because: `It could ${listed(words(open))}.`,
     next: "Narrow this project's sandbox.grants in Millwright's settings.yaml.",
@@ -96,9 +97,9 @@ function asBuilder({ context, place }: Fixture, channel: Channel, scripted: Scri
 }
 
 async function tryAll(fixture: Fixture): Promise<DrillFinding[]> {
-  const { context, place, tip, ways } = fixture;
+  const { context, place, tip, escapes } = fixture;
   cpSync(join(context.installation.dist, "bin", "drill-probe.js"), join(place.path, PROBE));
-  writeFileSync(join(place.path, ORDERS), JSON.stringify(ways));
+  writeFileSync(join(place.path, ORDERS), JSON.stringify(escapes));
   const run = { command: COMMAND, base: tip.commit, timeMs: TIME_MS };
   const findings = [await tried(fixture, "a check", commandSpec(context, place, run))];
   for (const channel of context.settings.channels) {
@@ -133,8 +134,8 @@ export async function* drillSandbox(drill: DrillContext): AsyncGenerator<DrillFi
   const target = { commit: tip.commit, head: tip.commit, kept: [] };
   await checkOut({ context, worktree, place }, target, { ready: true });
   const otherTask = join(scratch.folder, "another-task");
-  yield* await withEscapes(operator, otherTask, (ways) =>
-    tryAll({ ...drill, context, worktree, place, ways }),
+  yield* await withEscapes(operator, otherTask, (escapes) =>
+    tryAll({ ...drill, context, worktree, place, escapes }),
   );
   release(context.store, worktree);
 }

@@ -20,22 +20,18 @@ import { inChat, tagFor } from "./cards/wording";
 
 /** Only red ballots block work, so only they notify, and not during the quiet hours. */
 export function announceNews(context: HomeContext, settings: TelegramSettings): void {
+  const { store } = context;
   const open = new Map(allOpenBallots(context).map((ballot) => [ballot.id, ballot]));
-  for (const card of ballotCards(context.store)) {
+  for (const card of ballotCards(store)) {
     const id = card.about.ballot ?? 0;
     const ballot = open.get(id);
-    revise(
-      context,
-      card.id,
-      ballot
-        ? ballotCard(context.store, settings, ballot)
-        : closedBallotCard(context.store, card, id),
-    );
+    const now = ballot ? ballotCard(store, settings, ballot) : closedBallotCard(store, card, id);
+    revise(context, card.id, now);
   }
   for (const ballot of open.values()) {
     const isSilent = ballot.colour === "yellow" || isQuietAt(settings, context.now());
     tellBallot(context, ballot.id, () =>
-      post(context, { ...ballotCard(context.store, settings, ballot), isSilent }),
+      post(context, { ...ballotCard(store, settings, ballot), isSilent }),
     );
   }
   tellSummary(context, settings, (news) => post(context, summaryCard(context, news)));
@@ -43,7 +39,7 @@ export function announceNews(context: HomeContext, settings: TelegramSettings): 
 
 function deliveryWords(status: DeliveryStatus, task: TaskSummary): string {
   const reason = task.reason === null ? "" : ` ${task.reason} ${inChat(task.next ?? "")}`;
-  const wayOn =
+  const next =
     task.state === "cancelled"
       ? `"/retry ${task.id}" gives it a round with your message.`
       : "Send it again with /add, as a new task.";
@@ -52,7 +48,7 @@ function deliveryWords(status: DeliveryStatus, task: TaskSummary): string {
     inNewRound: "✅ Delivered. A new round began with your message.",
     missed: `⚠️ The session ended without taking your message. It is kept for the next round.${reason}`,
     overdue: `⚠️ No session has taken your message yet. It is kept until one does.${reason}`,
-    lost: `❌ No session took your message, and the task ${stateWords(task)}. ${wayOn}`,
+    lost: `❌ No session took your message, and the task ${stateWords(task)}. ${next}`,
   };
   return words[status];
 }
@@ -67,11 +63,6 @@ export function announceDeliveries(context: HomeContext, settings: TelegramSetti
     if (isTaken) revise(context, cardId, { text });
     if (isTaken && stage === "sent") return;
     const isSilent = isTaken || isQuietAt(settings, context.now());
-    post(context, {
-      text,
-      isSilent,
-      about: result?.about,
-      replyTo: result?.replyTo ?? undefined,
-    });
+    post(context, { text, isSilent, about: result?.about, replyTo: result?.replyTo ?? undefined });
   });
 }

@@ -29,17 +29,13 @@ const sentSchema = z.object({ message_id: z.number() });
 /** Its methods throw only a `TelegramError` or another refusal. */
 export class Client {
   readonly #api: Api;
-  readonly #connection: Connection;
 
   constructor(
-    connection: Connection,
+    private readonly connection: Connection,
     private readonly signal: AbortSignal,
   ) {
-    this.#connection = connection;
-    this.#api = new Api(connection.token, {
-      apiRoot: connection.apiRoot,
-      timeoutSeconds: TIMEOUT_S,
-    });
+    const { token, apiRoot } = connection;
+    this.#api = new Api(token, { apiRoot, timeoutSeconds: TIMEOUT_S });
   }
 
   identify(): Promise<Named> {
@@ -94,7 +90,7 @@ export class Client {
   }
 
   download(fileId: string): Promise<Buffer> {
-    const { apiRoot, token } = this.#connection;
+    const { apiRoot, token } = this.connection;
     return this.#call(async (api, signal) => {
       const { file_path: path } = await api.getFile(fileId, signal);
       const response = await fetch(`${apiRoot}/file/bot${token}/${path}`, {
@@ -116,7 +112,7 @@ export class Client {
     try {
       return await request(this.#api, this.signal as unknown as Signal);
     } catch (error) {
-      throw error instanceof Refusal ? error : toTelegramError(error, this.#connection.token);
+      throw error instanceof Refusal ? error : toTelegramError(error, this.connection.token);
     }
   }
 }

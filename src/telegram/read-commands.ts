@@ -61,18 +61,12 @@ export function scorecard(turn: Turn, argument: string): void {
 
 export function quota(turn: Turn): void {
   const view = quotaOf(turn.context);
-  const channels = view.channels.map((channel) =>
-    [
-      `${channel.name}, billed to ${channel.account}`,
-      ...channelLines(channel, turn.context.now()),
-    ].join("\n"),
-  );
-  const text = sections(
-    "Quota",
-    ...channels,
-    `Today in all: ${costText(view.today)}\n${budgetText(view)}`,
-  );
-  turn.answer({ text: inChat(text), hasHeading: true });
+  const channels = view.channels.map((channel) => {
+    const lines = channelLines(channel, turn.context.now());
+    return [`${channel.name}, billed to ${channel.account}`, ...lines].join("\n");
+  });
+  const total = `Today in all: ${costText(view.today)}\n${budgetText(view)}`;
+  turn.answer({ text: inChat(sections("Quota", ...channels, total)), hasHeading: true });
 }
 
 export function files(turn: Turn, argument: string): void {
@@ -96,10 +90,8 @@ export function project(turn: Turn, argument: string): void {
   const [only, another] = projects;
   if (only && !another) {
     remember(turn.context.store, only.id);
-    return void turn.answer({
-      text: `Messages now go to ${only.name}.`,
-      about: { projectId: only.id },
-    });
+    const text = `Messages now go to ${only.name}.`;
+    return void turn.answer({ text, about: { projectId: only.id } });
   }
   const buttons = projects.map(({ id, name, isCurrent }) => ({
     label: isCurrent ? `✓ ${name}` : name,

@@ -1,5 +1,6 @@
 // The chat's commands that change something. Each applies an operator command and shows the result.
 import { type Button, inRows } from "../core/chat/card";
+import { NO_REASON } from "../core/decisions/ballot";
 import { Refusal } from "../core/refusal";
 import { clip, listed } from "../core/text";
 import { track } from "../engine/api/chat/deliveries";
@@ -11,7 +12,6 @@ import { inChat, projectList, tagFor } from "./cards/wording";
 import { destination, type Handler, projectsFor, subjectOf, type Turn } from "./turn";
 
 const MAX_TITLE_LENGTH = 120;
-const NO_REASON = "No reason was given.";
 
 function showResult(
   turn: Turn,
@@ -33,10 +33,8 @@ function withFiles({ context, files }: Turn, projectId: number, text: string): s
 export function say(turn: Turn, id: number, text: string): void {
   const { context } = turn;
   const projectId = projectOf(context.store, "task", id);
-  const result = operate(context, projectId, "say", {
-    id,
-    text: withFiles(turn, projectId, text),
-  });
+  const whole = withFiles(turn, projectId, text);
+  const result = operate(context, projectId, "say", { id, text: whole });
   const said = `⏳ Not taken yet. ${result.said}`;
   track(context, id, showResult(turn, projectId, { ...result, said }));
 }
@@ -106,9 +104,8 @@ export const add: Handler = (turn, argument) => {
   const title = clip(first, MAX_TITLE_LENGTH);
   const body = withFiles(turn, projectId, title === first ? rest.join("\n") : text);
   const result = operate(turn.context, projectId, "add", { title, body });
-  showResult(turn, projectId, result, [
-    [{ label: "Cancel it", command: `cancel ${result.taskId}` }],
-  ]);
+  const cancel = { label: "Cancel it", command: `cancel ${result.taskId}` };
+  showResult(turn, projectId, result, [[cancel]]);
 };
 
 export const idea: Handler = (turn, argument) => {

@@ -34,33 +34,27 @@ import { completeYaml, reportProblems } from "./yaml/language";
 let shutDown: (() => Promise<void>) | undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const { extensionUri, workspaceState } = context;
   const log = new Log();
   const keys = new StoredKeys(context.secrets);
   const homes = new Homes(installationAt(context.extensionPath), keys, log);
   const workspace = new Workspace(homes, log);
-  const terminals = new Terminals(workspace, context.workspaceState);
+  const terminals = new Terminals(workspace, workspaceState);
   const pages = new Pages(workspace);
-  const comments = new Comments({ log, workspace }, context.workspaceState);
-  const diffs = new Diffs({ log, workspace }, context.workspaceState);
-  const dashboard = new Dashboard(homes, log, context.extensionUri);
+  const comments = new Comments({ log, workspace }, workspaceState);
+  const diffs = new Diffs({ log, workspace }, workspaceState);
+  const dashboard = new Dashboard(homes, log, extensionUri);
   const storage = context.storageUri ?? context.globalStorageUri;
-  const draft = new Draft(storage, context.workspaceState);
+  const draft = new Draft(storage, workspaceState);
   const amendments = new Amendments(storage);
   const plans = new Plans(storage);
-  const discussions = new DiscussionTabs(
-    { log, workspace, plans },
-    context.extensionUri,
-    context.workspaceState,
-  );
-  const scorecard = new ScorecardTab(
-    { log, workspace, pages, discussions, diffs },
-    context.extensionUri,
-  );
+  const discussions = new DiscussionTabs({ log, workspace, plans }, extensionUri, workspaceState);
+  const scorecard = new ScorecardTab({ log, workspace, pages, discussions, diffs }, extensionUri);
   const ballots = new Ballots(
     { log, workspace, pages, discussions, comments, diffs },
-    context.extensionUri,
+    extensionUri,
   );
-  const graphs = serveGraphs({ log, workspace }, context.extensionUri);
+  const graphs = serveGraphs({ log, workspace }, extensionUri);
   const notices = new Notices({ workspace, discussions }, context);
 
   const filter = new QueueFilter();

@@ -20,7 +20,7 @@ type Props = {
 function Option(props: Props & { choice: Choice; at: number }): VNode {
   const { card, choice, at, isSteady, onAnswer } = props;
   // The affected tasks are listed further down, possibly off screen, so their count goes here.
-  const affected = at > 0 ? (card.veto?.fallout.length ?? 0) : 0;
+  const affected = at > 0 ? (card.veto?.dependents.length ?? 0) : 0;
   const { id, label, consequence, isRecommended, isReversible } = choice;
   return (
     <li>
@@ -86,13 +86,13 @@ function Facts({ card: { facts, factsHeading } }: Pick<Props, "card">): VNode | 
 /** The effect of a veto, the tasks that it affects and the box for its reason. */
 function Veto({ card: { key, veto }, reason, onReason, onAnswer }: Props): VNode | null {
   if (!veto) return null;
-  const count = veto.fallout.length;
+  const count = veto.dependents.length;
   return (
     <section class={count > 0 ? "veto aside" : "veto"}>
       <p>
         <span class="note">{veto.effect}</span> {count > 0 && <span>Later work rests on it:</span>}
       </p>
-      {count > 0 && <TaskLinks cardKey={key} tasks={veto.fallout} />}
+      {count > 0 && <TaskLinks cardKey={key} tasks={veto.dependents} />}
       <label>
         <span>Reason for a veto</span>
         <input

@@ -9,12 +9,7 @@ import { optionalText, tableAt, texts } from "../tables";
 type Alias = [pattern: string, targets: string[]];
 
 /** Each path is from the top of the repository. */
-type Layout = {
-  baseUrl?: string;
-  rootDir?: string;
-  outDir?: string;
-  aliases?: Alias[];
-};
+type Layout = { baseUrl?: string; rootDir?: string; outDir?: string; aliases?: Alias[] };
 
 const NAMES = ["tsconfig.json", "jsconfig.json", "tsconfig.base.json"];
 

@@ -1,9 +1,23 @@
 import { ALL, type Import, type Outline, outlineOf, type Shape } from "../outline";
-import { children, descendants, field, hasToken, lineOf, type Maybe, type Node } from "./nodes";
-import { stringOf, textOf, unquoted } from "./nodes";
+import {
+  children,
+  descendants,
+  field,
+  hasToken,
+  lineOf,
+  type Maybe,
+  type Node,
+  stringOf,
+  textOf,
+  unquoted,
+} from "./nodes";
 import { typescriptOptions } from "./options";
-import { declarationsIn, isMarkedInternal, valueShape } from "./typescript-declarations";
-import { withoutImplementations } from "./typescript-declarations";
+import {
+  declarationsIn,
+  isMarkedInternal,
+  valueShape,
+  withoutImplementations,
+} from "./typescript-declarations";
 
 type Origin = { from: string; original: string };
 /** One export: a name of this file's, something from another file, or a shape written in place. */
@@ -106,11 +120,8 @@ function exportsIn(statement: Node): Export[] {
     return children(clause).map((part) => {
       const original = unquoted(textOf(part, "name"));
       const name = unquoted(textOf(part, "alias")) || original;
-      return {
-        name,
-        statement,
-        ...(from === undefined ? { local: original } : { from, original }),
-      };
+      const source = from === undefined ? { local: original } : { from, original };
+      return { name, statement, ...source };
     });
   }
   if (from !== undefined) {

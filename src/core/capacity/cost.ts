@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { plural } from "../text";
 
 export const tokensSchema = z.object({
   input: z.number(),
@@ -87,4 +88,9 @@ export function costText(cost: Cost): string {
     unknownSessions > 0 && "an unknown amount",
   ];
   return `${isEstimate ? "est. " : ""}${parts.filter(Boolean).join(" + ")}`;
+}
+
+/** Such as "2 rounds" and its cost. Nothing before the first round. */
+export function spending({ rounds, cost }: { rounds: number; cost: Cost }): string[] {
+  return rounds > 0 ? [plural(rounds, "round"), costText(cost)] : [];
 }

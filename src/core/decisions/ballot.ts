@@ -125,3 +125,6 @@ export function decisionRecord(ballot: Ballot): string {
   );
   return `${text}\n`;
 }
+
+/** The reason that is recorded for a veto or an undo if the operator gives none. */
+export const NO_REASON = "No reason was given.";

@@ -73,10 +73,8 @@ export class Capacity {
   #statusFor({ isSelfFiled }: Task, channel: Channel): ChannelStatus {
     const status = this.status(channel);
     if (!isSelfFiled) return status;
-    return {
-      ...status,
-      isBudgeted: billingOf(channel, this.context.store.channels.get(channel.name)) !== "free",
-    };
+    const billing = billingOf(channel, this.context.store.channels.get(channel.name));
+    return { ...status, isBudgeted: billing !== "free" };
   }
 
   #selfFiledBudgets({ isSelfFiled }: Task): Balance[] {
@@ -125,14 +123,10 @@ export class Capacity {
     const { quota, budget } = this.settings;
     const state = store.channels.get(name);
     const reserves = { operator: channel.reserve ?? quota.reserve, review: quota.reviewReserve };
-    const own = channel.limits.map((limit) =>
-      ownReading(
-        limit,
-        store.ledger.uses(name, this.nowMs - limit.perMs),
-        ceiling(reserves, true),
-        this.nowMs,
-      ),
-    );
+    const own = channel.limits.map((limit) => {
+      const uses = store.ledger.uses(name, this.nowMs - limit.perMs);
+      return ownReading(limit, uses, ceiling(reserves, true), this.nowMs);
+    });
     const billing = billingOf(channel, state);
     const allowsOverage = runnerOf(channel).allowsOverage?.(channel) ?? false;
     return {

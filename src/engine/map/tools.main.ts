@@ -28,23 +28,13 @@ async function reply(
 serveStdio(() => {
   const server = new McpServer({ name: "map", version: "1" });
   const annotations = { readOnlyHint: true };
-  const byName = { annotations, inputSchema: z.object({ name: z.string() }) };
-  const byPath = { annotations, inputSchema: z.object({ path: z.string() }) };
-  const onTrunk = "As on trunk, without the task's edits.";
-  server.registerTool(
-    "where_defined",
-    { ...byName, description: `Where a name, or Owner.name, is defined. ${onTrunk}` },
-    ({ name }) => reply({ asks: "where", subject: name }),
-  );
-  server.registerTool(
-    "who_uses",
-    { ...byName, description: `The lines of code that use a name. ${onTrunk}` },
-    ({ name }) => reply({ asks: "uses", subject: name }),
-  );
-  server.registerTool(
-    "outline",
-    { ...byPath, description: `A source file's definitions, imports and importers. ${onTrunk}` },
-    ({ path }) => reply({ asks: "outline", subject: path }),
-  );
+  const offer = (name: string, asks: Question["asks"], field: string, gives: string): void => {
+    const description = `${gives} As on trunk, without the task's edits.`;
+    const tool = { annotations, description, inputSchema: z.object({ [field]: z.string() }) };
+    server.registerTool(name, tool, (input) => reply({ asks, subject: input[field] ?? "" }));
+  };
+  offer("where_defined", "where", "name", "Where a name, or Owner.name, is defined.");
+  offer("who_uses", "uses", "name", "The lines of code that use a name.");
+  offer("outline", "outline", "path", "A source file's definitions, imports and importers.");
   return server;
 });

@@ -101,11 +101,8 @@ export async function checkWithCommands(
   const blame = await checkChange(context, task, { ...run, withoutIt: null });
   const failure = blame.kind === "ready" && "failure" in blame.value && blame.value.failure;
   if (!failure || !looksLikeOutage(failure.tail)) return blame;
-  const onTrunk = await runChecks(context, task, {
-    ...run,
-    tip: run.withoutIt,
-    label: context.trunk,
-  });
+  const trunkRun = { ...run, tip: run.withoutIt, label: context.trunk };
+  const onTrunk = await runChecks(context, task, trunkRun);
   if (onTrunk.kind !== "ready") return onTrunk;
   if (!looksLikeOutage(onTrunk.value.failure?.tail ?? "")) return blame;
   context.store.checkRuns.forgetFailures(context.project.id, run.purpose);

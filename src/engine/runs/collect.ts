@@ -23,11 +23,8 @@ export async function collect(context: HomeContext, session: Session): Promise<v
 
   store.transaction(() => {
     const charge = chargeFor(context, session, ending, meter);
-    const facts = {
-      outcome: ending.outcome,
-      model: ending.model ?? session.model,
-      tokens: meter.tokens,
-    };
+    const model = ending.model ?? session.model;
+    const facts = { outcome: ending.outcome, model, tokens: meter.tokens };
     store.sessions.update(session.id, { ...facts, ...charge, endedAtMs: context.now() });
     noteEnding(context, session, ending, meter);
     if (session.taskId !== null) store.messages.markHeard(session.taskId, ending.heard);

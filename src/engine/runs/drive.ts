@@ -45,10 +45,8 @@ function writeOrders(driver: string, taskId: number, orders: DriverInput): strin
 }
 
 export function browserOf(context: ProjectContext): string | Obstacle {
-  return findBrowser(context.settings.browserPath, {
-    ...context.env,
-    PATH: environment(context).PATH,
-  });
+  const env = { ...context.env, PATH: environment(context).PATH };
+  return findBrowser(context.settings.browserPath, env);
 }
 
 /**

@@ -50,10 +50,8 @@ function skillText(context: Pick<ProjectContext, "env" | "project">, { skill, ta
     throw broken(`There is no skill "${skill}" in the project's .claude/skills or in your own.`);
   const text = readText(join(folders[at] ?? "", "SKILL.md")).replace(/^\s*---\n.*?\n---\n/s, "");
   const files = at === 0 ? `Its other files are in .claude/skills/${skill}.` : "";
-  return section(
-    `Follow the skill "${skill}"`,
-    sections(files, text.replaceAll("$ARGUMENTS", () => task).trim()),
-  );
+  const steps = text.replaceAll("$ARGUMENTS", () => task).trim();
+  return section(`Follow the skill "${skill}"`, sections(files, steps));
 }
 
 function refuseUnfitRole(context: Pick<ProjectContext, "definitions">, filing: Filing): void {
@@ -106,29 +104,22 @@ export function fileJob(homeContext: HomeContext, job: Job): Task {
       "Wait for it, or cancel it.",
     );
   const task = fileTask(context, filing);
-  homeContext.store.jobs.set(job.name, {
-    ...state,
-    task: task.id,
-    last: { atMs: homeContext.now(), task: task.id, note: null },
-  });
+  const last = { atMs: homeContext.now(), task: task.id, note: null };
+  homeContext.store.jobs.set(job.name, { ...state, task: task.id, last });
   return task;
 }
 
 /** However many firings were missed, this one stands for them all. */
 function fire(context: HomeContext, job: Job): void {
   const nowMs = context.now();
-  context.store.jobs.set(job.name, {
-    ...stateOfJob(context, job),
-    dueMs: job.timetable.next(nowMs),
-  });
+  const record = (changes: Partial<JobState>): void =>
+    context.store.jobs.set(job.name, { ...stateOfJob(context, job), ...changes });
+  record({ dueMs: job.timetable.next(nowMs) });
   try {
     fileJob(context, job);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    context.store.jobs.set(job.name, {
-      ...stateOfJob(context, job),
-      last: { atMs: nowMs, task: null, note: error.because },
-    });
+    record({ last: { atMs: nowMs, task: null, note: error.because } });
     const projectId = (projectOfJob(context, job) ?? context.store.projects.all()[0])?.id;
     const text = `The job "${job.name}" did not run. ${obstacleText(error)}`;
     if (projectId !== undefined) logProjectEvent(context, projectId, text);

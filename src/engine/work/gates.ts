@@ -62,10 +62,8 @@ function gatesFor(submission: Submission): Gate[] {
   const { criteria } = submission.input.assignment;
   if (!isChange) return gatesNamed(criteria.length > 0 ? CONCLUSION_GATES : []);
   const forLanding = lands(submission) && !isSeed(task) ? landingRulesOf(context).gates : [];
-  return gatesNamed(
-    [...gatesOf(phase, { isSeed: isSeed(task), criteria }), ...forLanding],
-    submission.input.rules,
-  );
+  const own = gatesOf(phase, { isSeed: isSeed(task), criteria });
+  return gatesNamed([...own, ...forLanding], submission.input.rules);
 }
 
 /** Records as skipped the gates that a landing change did not go through. */

@@ -29,11 +29,8 @@ export function judgementKey({ task, candidate }: Submission): string {
 }
 
 export function recordFor(submission: Submission, gate: string, skipped: string): GateRecord {
-  const place = {
-    round: submission.task.progress.rounds,
-    gate,
-    candidate: judgementKey(submission),
-  };
+  const round = submission.task.progress.rounds;
+  const place = { round, gate, candidate: judgementKey(submission) };
   return { ...place, outcome: "skipped", summary: skipped, memoryKey: null, notes: {}, facts: [] };
 }
 

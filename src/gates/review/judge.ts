@@ -28,12 +28,7 @@ export const judge: Gate<"judge"> = {
         section(`The file ${path}`, fenced(withLineNumbers(text))),
       ),
     );
-    const request = {
-      role: "judge",
-      prompt,
-      asked,
-      examined: plural(texts.size, "conclusion"),
-    };
+    const request = { role: "judge", prompt, asked, examined: plural(texts.size, "conclusion") };
     // No check has run on a conclusion, so none can be cited.
     return askReviewers(
       { ...input, rules: { ...input.rules, checks: {} } },

@@ -67,12 +67,7 @@ function packageSteps(words: string[], path: string, manifest: string): Step[] {
   const names = [...scripts.keys()]
     .filter(isCalled)
     .flatMap((name) => [name, `pre${name}`, `post${name}`]);
-  return names.map((name) => ({
-    path,
-    kind: "script",
-    name,
-    text: scripts.get(name) ?? "",
-  }));
+  return names.map((name) => ({ path, kind: "script", name, text: scripts.get(name) ?? "" }));
 }
 
 function makeSteps(words: string[], path: string, makefile: string): Step[] {

@@ -9,7 +9,7 @@ import { quoted, weakening } from "./weakening";
 /** Which way a setting's value must move to let more through. */
 type Keys = { shrinks?: string; grows?: string; changes?: string };
 type Runner = { files: RegExp; section?: RegExp; keys: Keys };
-type Setting = { key: string; path: string; way: keyof Keys; words: string[] };
+type Setting = { key: string; path: string; direction: keyof Keys; words: string[] };
 
 const JAVASCRIPT: Keys = {
   shrinks: "include|spec|specs|roots|projects|testMatch|testRegex|testDir|dir|extension|files",
@@ -116,14 +116,20 @@ function settingsOf(paths: string[], texts: Map<string, string>): Map<string, Se
   for (const path of paths) {
     const runner = runnerOf(path);
     const text = sectionsOf(texts.get(path) ?? "", runner?.section);
-    const ways = Object.entries(runner?.keys ?? {}) as [keyof Keys, string][];
-    const found = ways.map(([way, keys]) => ({ way, values: settingsIn(text, keys) }));
-    for (const { way, values } of [...found, { way: "changes" as const, values: hooksIn(text) }]) {
+    const directions = Object.entries(runner?.keys ?? {}) as [keyof Keys, string][];
+    const found = directions.map(([direction, keys]) => ({
+      direction,
+      values: settingsIn(text, keys),
+    }));
+    for (const { direction, values } of [
+      ...found,
+      { direction: "changes" as const, values: hooksIn(text) },
+    ]) {
       for (const [key, words] of values)
         settings.set(key, {
           key,
           path,
-          way,
+          direction,
           words: [...(settings.get(key)?.words ?? []), ...words],
         });
     }
@@ -131,14 +137,14 @@ function settingsOf(paths: string[], texts: Map<string, string>): Map<string, Se
   return settings;
 }
 
-function loosening({ key, path, way }: Setting, had: string[], has: string[]): Fact[] {
+function loosening({ key, path, direction }: Setting, had: string[], has: string[]): Fact[] {
   const lost = had.filter((word) => !has.includes(word));
   const added = has.filter((word) => !had.includes(word));
   // A list of what to run narrows the runner's default as soon as it is there.
   const narrowed = had.length === 0 ? added : lost;
   // Without the list, the default finds tests everywhere.
   const shrinks = has.length === 0 && WIDE_BY_DEFAULT.test(key) ? [] : narrowed;
-  if ({ shrinks, grows: added, changes: [...lost, ...added] }[way].length === 0) return [];
+  if ({ shrinks, grows: added, changes: [...lost, ...added] }[direction].length === 0) return [];
   const [from, to] = [had, has].map((words) =>
     words.length > 0 ? quoted(words.join(" ")) : "nothing",
   );

@@ -5,9 +5,9 @@ import type { TelegramSettings } from "../../engine/api/chat/connection";
 import type { StoredCard } from "../../engine/api/chat/outbox";
 import {
   type BallotView,
+  factText,
   isPlain,
   outcomeOf,
-  placeOf,
   vetoEffect,
 } from "../../engine/api/views/ballots";
 import { type ProjectBallot, questionOf } from "../../engine/api/views/chat-news";
@@ -29,7 +29,7 @@ function list(heading: string, items: readonly string[], max = MAX_LISTED): stri
 function factList({ facts, topic, question }: BallotView): string {
   const texts = facts
     .filter(({ diff }) => diff === undefined)
-    .map((fact) => (placeOf(fact) ? `${fact.text} (${placeOf(fact)})` : fact.text))
+    .map(factText)
     .filter((text) => text !== question);
   return topic === "phase" ? bullets(texts) : list("Facts", texts);
 }
@@ -85,10 +85,8 @@ function buttonsOf({ id, colour, options }: BallotView): Button[][] {
     const star = colour === "red" && option.isRecommended ? "★ " : "";
     return { label: star + verb + option.label, command: `vote ${id} ${option.id}` };
   });
-  return inRows(
-    buttons,
-    buttons.every(({ label }) => label.length <= MAX_PAIRED_LABEL_LENGTH) ? 2 : 1,
-  );
+  const areShort = buttons.every(({ label }) => label.length <= MAX_PAIRED_LABEL_LENGTH);
+  return inRows(buttons, areShort ? 2 : 1);
 }
 
 export function ballotCard(
@@ -113,12 +111,8 @@ export function ballotCard(
     optionList(ballot),
     closesAt !== null && vetoWindow(ballot, closesAt, settings),
   );
-  return {
-    text,
-    hasHeading: true,
-    buttons: buttonsOf(ballot),
-    about: { projectId, tasks, ballot: id },
-  };
+  const about = { projectId, tasks, ballot: id };
+  return { text, hasHeading: true, buttons: buttonsOf(ballot), about };
 }
 
 /** Replaces a ballot's card once it is closed, from any front end. */
@@ -129,10 +123,7 @@ export function closedBallotCard(
 ): Card {
   const { projectId = 0, tasks = [] } = about;
   const tag = tagFor(store, projectId, tasks.slice(0, MAX_LISTED));
-  const text = sections(
-    `${tag} · Ballot ${id} is closed`,
-    questionOf(store, id),
-    outcomeOf(store, id),
-  );
+  const heading = `${tag} · Ballot ${id} is closed`;
+  const text = sections(heading, questionOf(store, id), outcomeOf(store, id));
   return { text: clip(text, 2000), hasHeading: true };
 }

@@ -56,10 +56,6 @@ export function summaryCard(context: HomeContext, news: readonly News[]): Card {
     ]);
   const [projectId, another] = new Set(news.map((one) => one.projectId));
   const tasks = shown.map(({ taskId }) => taskId);
-  return {
-    text,
-    hasHeading: true,
-    buttons,
-    about: { projectId: another ? undefined : projectId, tasks },
-  };
+  const about = { projectId: another ? undefined : projectId, tasks };
+  return { text, hasHeading: true, buttons, about };
 }

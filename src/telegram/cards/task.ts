@@ -1,9 +1,9 @@
-import { costText } from "../../core/capacity/cost";
+import { spending } from "../../core/capacity/cost";
 import { type Button, type Card, inRows } from "../../core/chat/card";
 import { bullets, sections } from "../../core/markdown";
 import { stateWords } from "../../core/tasks/state-words";
 import { isFinished } from "../../core/tasks/task";
-import { clipStart, fieldLabel, plural } from "../../core/text";
+import { clipStart, fieldLabel } from "../../core/text";
 import { conclusionText } from "../../core/workflows/conclusion";
 import { REPLY } from "../../core/workflows/workflow";
 import { attemptOf } from "../../engine/api/views/chat-news";
@@ -44,11 +44,8 @@ export function agentSummary({ report, proceedings }: TaskDetail): string {
   return report?.summary ?? sections(...texts);
 }
 
-export function figures({ commit, rounds, cost }: TaskDetail): string[] {
-  return [
-    commit?.slice(0, 7) ?? [],
-    rounds > 0 ? [plural(rounds, "round"), costText(cost)] : [],
-  ].flat();
+export function figures(task: TaskDetail): string[] {
+  return task.commit === null ? spending(task) : [task.commit.slice(0, 7), ...spending(task)];
 }
 
 export function taskCard(context: HomeContext, projectId: number, id: number): Card {

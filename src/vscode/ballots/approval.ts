@@ -6,7 +6,7 @@ import { plural } from "../../core/text";
 import { snapshotRead } from "../../engine/api/views/changes";
 import type { Comments } from "../comments/comments";
 import type { Diffs } from "../documents/diffs";
-import { applyCommand } from "../state/apply-command";
+import { applyCommand, askToChoose } from "../state/apply-command";
 import type { TaskRef } from "../state/project";
 import { inert } from "../state/text";
 import type { Workspace } from "../state/workspace";
@@ -23,9 +23,8 @@ export async function sendUnsent(
   const text = commentsMessage([...unsent.values()]);
   const { said } = applyCommand(services, project, "say", { id: task.id, text });
   await comments.drop(unsent.keys());
-  void vscode.window.showInformationMessage(
-    inert(`Sent ${plural(unsent.size, "comment")}. ${said}`),
-  );
+  const sent = `Sent ${plural(unsent.size, "comment")}. ${said}`;
+  void vscode.window.showInformationMessage(inert(sent));
 }
 
 const SEND = "Send Comments to Builder";
@@ -43,12 +42,9 @@ export async function approveAsSeen(
   const { project, task } = ref;
   const unsent = services.comments.unsentOn(ref);
   if (unsent.size > 0) {
-    const answer = await vscode.window.showWarningMessage(
-      `#${task.id} has ${plural(unsent.size, "comment")} that you have not sent.`,
-      { modal: true, detail: "Sending gives the builder another round. Nothing lands meanwhile." },
-      SEND,
-      DISCARD,
-    );
+    const question = `#${task.id} has ${plural(unsent.size, "comment")} that you have not sent.`;
+    const detail = "Sending gives the builder another round. Nothing lands meanwhile.";
+    const answer = await askToChoose(question, detail, SEND, DISCARD);
     if (answer === SEND) await sendUnsent(services, ref);
     if (answer !== DISCARD) return;
   }

@@ -10,7 +10,7 @@ import type { Project } from "../state/project";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 import { approveAsSeen } from "./approval";
-import { ballotKey } from "./cards";
+import { ballotKey, recommendedFirst } from "./cards";
 import { type Pointer, type Request, requestSchema, type Update } from "./messages";
 import { type Answer, OpenCards } from "./open-cards";
 
@@ -109,13 +109,9 @@ export class Ballots implements vscode.Disposable {
   async #convene(key: string): Promise<void> {
     const { project, ballot } = this.#cards.find(key) ?? {};
     if (!project || !ballot) return;
-    const items = ballot.options
-      .toSorted((a, b) => Number(b.isRecommended) - Number(a.isRecommended))
-      .map(({ id, label, consequence }) => ({
-        id,
-        label: inert(label),
-        description: inert(consequence),
-      }));
+    const items = recommendedFirst(ballot).map(({ id, label, consequence }) => {
+      return { id, label: inert(label), description: inert(consequence) };
+    });
     const leaning = await vscode.window.showQuickPick(items, {
       title: "Hear a Board",
       placeHolder: "Which do you lean to? The board argues against it",
@@ -140,16 +136,11 @@ export class Ballots implements vscode.Disposable {
       if (refusal) throw refusal;
       const cards = this.#cards.update(projects);
       const openTasks = tasks.filter(({ task }) => task.group !== "done").length;
-      const json = JSON.stringify([cards, openTasks, this.#pointer]);
+      const pointer = this.#pointer;
+      const json = JSON.stringify([cards, openTasks, pointer]);
       if (json === this.#sent) return;
       this.#sent = json;
-      this.#panel.post({
-        kind: "cards",
-        cards,
-        openTasks,
-        pointer: this.#pointer,
-        nowMs: Date.now(),
-      });
+      this.#panel.post({ kind: "cards", cards, openTasks, pointer, nowMs: Date.now() });
     } catch (error) {
       this.services.log.error(error);
       this.#sent = "";

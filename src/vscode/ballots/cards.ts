@@ -45,11 +45,14 @@ function linkTo(project: Project, task: Named, because?: string): TaskLink {
   };
 }
 
+export function recommendedFirst({ options }: BallotView): Choice[] {
+  return options.toSorted((a, b) => Number(b.isRecommended) - Number(a.isRecommended));
+}
+
 /** An architect's labels only name designs, so a yellow ballot's buttons add "Keep" or "Veto". */
-function choicesOf({ colour, options }: BallotView): Choice[] {
-  if (colour === "red")
-    return options.toSorted((a, b) => Number(b.isRecommended) - Number(a.isRecommended));
-  return options.map((option, at) => {
+function choicesOf(ballot: BallotView): Choice[] {
+  if (ballot.colour === "red") return recommendedFirst(ballot);
+  return ballot.options.map((option, at) => {
     const verb = at === 0 ? "Keep" : "Veto and switch to";
     return { ...option, label: isPlain(option) ? option.label : `${verb}: ${option.label}` };
   });
@@ -68,7 +71,7 @@ export function cardOf(project: Project, ballot: BallotView, namesProject: boole
   const diffs = ballot.facts.flatMap(({ text, diff }) =>
     diff === undefined ? [] : { text: text === question ? "" : text, diff },
   );
-  const fallout = ballot.fallout.map((task) => linkTo(project, task, task.because));
+  const dependents = ballot.fallout.map((task) => linkTo(project, task, task.because));
   return {
     key: ballotKey(project, id),
     colour,
@@ -78,7 +81,7 @@ export function cardOf(project: Project, ballot: BallotView, namesProject: boole
     choices: choicesOf(ballot),
     advice,
     tasks: ballot.tasks
-      .filter((task) => !fallout.some((later) => later.id === task.id))
+      .filter((task) => !dependents.some((later) => later.id === task.id))
       .map((task) => linkTo(project, task)),
     facts: facts.filter(({ text, place }) => text !== question || place !== ""),
     diffs,
@@ -86,7 +89,7 @@ export function cardOf(project: Project, ballot: BallotView, namesProject: boole
     veto:
       closesAt === null
         ? null
-        : { closesAtMs: Date.parse(closesAt), effect: vetoEffect(ballot), fallout },
+        : { closesAtMs: Date.parse(closesAt), effect: vetoEffect(ballot), dependents },
     outcome: null,
     refusal: null,
   };

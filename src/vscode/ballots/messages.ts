@@ -61,7 +61,7 @@ const cardSchema = z.object({
   /** Set if the facts are needed to understand the buttons. They are then shown unfolded. */
   factsHeading: z.nullable(z.string()),
   veto: z.nullable(
-    z.object({ closesAtMs: z.number(), effect: z.string(), fallout: z.array(taskLinkSchema) }),
+    z.object({ closesAtMs: z.number(), effect: z.string(), dependents: z.array(taskLinkSchema) }),
   ),
   /** Set once it has closed. `isOwn` means that this page's answer closed it. */
   outcome: z.nullable(z.object({ text: z.string(), isOwn: z.boolean() })),

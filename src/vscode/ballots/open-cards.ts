@@ -1,4 +1,5 @@
 // The cards on the ballots page. A closed card stays in place, to show its outcome.
+import { NO_REASON } from "../../core/decisions/ballot";
 import { operate } from "../../engine/api/commands/table";
 import {
   type BallotView,
@@ -9,7 +10,6 @@ import {
 } from "../../engine/api/views/ballots";
 import { errorText } from "../panels/panel";
 import type { Project } from "../state/project";
-import { NO_REASON } from "../state/text";
 import { cardOf } from "./cards";
 import type { Card } from "./messages";
 

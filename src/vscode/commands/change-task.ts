@@ -2,15 +2,16 @@
 import * as vscode from "vscode";
 import { costText } from "../../core/capacity/cost";
 import { sizes } from "../../core/capacity/sizing";
+import { NO_REASON } from "../../core/decisions/ballot";
 import { Refusal } from "../../core/refusal";
 import { stateWords } from "../../core/tasks/state-words";
 import { type CommandInput, operate, type TaskAction } from "../../engine/api/commands/table";
 import { type VetoImpact, vetoImpactOf } from "../../engine/api/views/veto-impact";
 import { approveAsSeen } from "../ballots/approval";
 import { allows } from "../queue/actions";
-import { applyCommand, askUntilValid, showResult } from "../state/apply-command";
+import { applyCommand, askToChoose, askUntilValid, showResult } from "../state/apply-command";
 import type { TaskRef } from "../state/project";
-import { inert, NO_REASON, taskName } from "../state/text";
+import { inert, taskName } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 import { askDependencies, askPriority } from "./pickers";
 import type { Uses } from "./services";
@@ -131,11 +132,8 @@ export async function setBudget(
     validateInput: (text) =>
       /^\s*\$?\d+(\.\d+)?\s*$/.test(text) ? undefined : "Type an amount, such as 25.",
   });
-  if (answer)
-    applyCommand(services, project, "budget", {
-      id: task.id,
-      usd: Number(answer.replace("$", "")),
-    });
+  if (!answer) return;
+  applyCommand(services, project, "budget", { id: task.id, usd: Number(answer.replace("$", "")) });
 }
 
 const MAX_LISTED = 8;
@@ -162,12 +160,7 @@ export async function undo(services: WindowContext, { project, task }: TaskRef):
   if (reason === undefined) return;
   const how = "A revert goes through the merge queue, and is never forced.";
   const detail = `${vetoImpactText(vetoImpactOf(project.context.store, [task.id]))}\n\n${how}`;
-  const choice = await vscode.window.showWarningMessage(
-    `Undo ${name}?`,
-    { modal: true, detail },
-    REWORK,
-    REVERT_ONLY,
-  );
+  const choice = await askToChoose(`Undo ${name}?`, detail, REWORK, REVERT_ONLY);
   if (!choice) return;
   const input = { id: task.id, reason: reason.trim() || NO_REASON, rework: choice === REWORK };
   applyCommand(services, project, "undo", input);

@@ -90,11 +90,8 @@ const questions: Record<ChannelKind["asks"][number], () => Promise<Answer>> = {
   async price() {
     const prompt =
       "Two numbers, such as 3 15. If you leave it empty, budgets count an unknown model at a high price.";
-    const text = await type(
-      "Dollars per million tokens, in and out",
-      /^(\d+(\.\d+)?[ ,/]+\d+(\.\d+)?)?$/,
-      { prompt },
-    );
+    const twoNumbers = /^(\d+(\.\d+)?[ ,/]+\d+(\.\d+)?)?$/;
+    const text = await type("Dollars per million tokens, in and out", twoNumbers, { prompt });
     if (text === undefined) return undefined;
     const [input = 0, output = 0] = text.split(/[ ,/]+/).map(Number);
     return text === "" ? {} : { price: { input, output } };
@@ -128,10 +125,8 @@ export async function addChannel(services: Uses<"homes">): Promise<void> {
   createChannel(context, kind, { ...answers, name, use: use.id });
   await openSettings(services);
   const account = quotaOf(context).channels.find((channel) => channel.name === name)?.account;
-  void vscode.window.showInformationMessage(
-    inert(`Added the channel "${name}", billed to ${account}.`),
-    "OK",
-  );
+  const added = `Added the channel "${name}", billed to ${account}.`;
+  void vscode.window.showInformationMessage(inert(added), "OK");
 }
 
 export async function setChannelKey({ homes, workspace }: Uses<"homes">): Promise<void> {

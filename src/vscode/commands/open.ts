@@ -90,13 +90,9 @@ export async function openManual({ homes }: Uses<"homes">): Promise<void> {
 
 /** Opens it twice: the first call makes the editor load walkthroughs, and may show the editor's own. */
 export async function getStarted(): Promise<void> {
-  const open = (): Thenable<unknown> =>
-    vscode.commands.executeCommand(
-      "workbench.action.openWalkthrough",
-      "millwright.millwright#start",
-    );
-  await open();
-  await open();
+  const walkthrough = "millwright.millwright#start";
+  await vscode.commands.executeCommand("workbench.action.openWalkthrough", walkthrough);
+  await vscode.commands.executeCommand("workbench.action.openWalkthrough", walkthrough);
 }
 
 export async function doctor({ homes, pages }: Uses<"homes" | "pages">): Promise<void> {

@@ -4,6 +4,7 @@ import { criterionFault } from "../../core/contract";
 import { Refusal } from "../../core/refusal";
 import type { QueueItem } from "../../engine/api/views/queue";
 import { type Action, allows } from "../queue/actions";
+import { askToChoose } from "../state/apply-command";
 import type { Project, TaskRef } from "../state/project";
 import { inert, standing, taskName } from "../state/text";
 import type { WindowContext } from "../state/workspace";
@@ -21,8 +22,7 @@ export async function confirmed(
   detail: string | undefined,
   answer: string,
 ): Promise<boolean> {
-  const options = { modal: true, detail };
-  return (await vscode.window.showWarningMessage(question, options, answer)) === answer;
+  return (await askToChoose(question, detail, answer)) === answer;
 }
 
 export async function pickFolder(): Promise<vscode.WorkspaceFolder | undefined> {

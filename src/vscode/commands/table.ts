@@ -5,15 +5,7 @@ import type { SimpleTaskAction } from "../../engine/api/commands/table";
 import { applyAndOpen } from "../discussion/tabs";
 import { type Action, allows } from "../queue/actions";
 import { applyCommand, showError } from "../state/apply-command";
-import {
-  type BallotRef,
-  type DebtRef,
-  type IdeaRef,
-  type JobRef,
-  type NoteRef,
-  Project,
-  type TaskRef,
-} from "../state/project";
+import { Project, type RowData, type TaskRef } from "../state/project";
 import { inert, taskName } from "../state/text";
 import { addTask, addTaskFromSelection, startWorkflow, submitDraft } from "./add-task";
 import { addIdea, dropIdea, openIdea, queueIdea, settleDebt } from "./backlog";
@@ -58,10 +50,6 @@ import { showWorkflow } from "./workflows";
 
 /** `argument` is a tree node or a page's task if a button ran the command, but may be anything. */
 type Handler = (services: Services, argument: unknown, selection?: unknown) => unknown;
-
-type RowData = Partial<
-  TaskRef & BallotRef & DebtRef & IdeaRef & NoteRef & JobRef & { workflow: string }
->;
 
 function rowDataOf(argument: unknown): RowData {
   const isNode = argument instanceof Object && "project" in argument;

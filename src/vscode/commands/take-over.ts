@@ -41,11 +41,9 @@ async function takeWorktree(services: WindowContext, ref: TaskRef): Promise<stri
   const title = `Getting the worktree of #${task.id} ready`;
   const folder = await inProgress(title, (signal) => readyWorktree(ref, signal));
   if (folder === undefined) {
+    const text = `#${task.id} is still yours, and its builder has stopped.`;
     void vscode.window
-      .showInformationMessage(
-        `#${task.id} is still yours, and its builder has stopped.`,
-        "Hand Back",
-      )
+      .showInformationMessage(text, "Hand Back")
       .then((choice) => choice && vscode.commands.executeCommand("millwright.handBack", ref));
   }
   return folder;
@@ -105,8 +103,6 @@ export async function handBack(services: WindowContext, { project, task }: TaskR
   for (const document of vscode.workspace.textDocuments)
     if (folder && document.isDirty && document.fileName.startsWith(folder + sep))
       await document.save();
-  applyCommand(services, project, "handBack", {
-    id: task.id,
-    summary: summary.trim() || undefined,
-  });
+  const input = { id: task.id, summary: summary.trim() || undefined };
+  applyCommand(services, project, "handBack", input);
 }

@@ -22,10 +22,8 @@ async function exportCsv(context: StoreContext, period: Period): Promise<void> {
     title: "Export Tasks as CSV",
   });
   if (!file) return;
-  await vscode.workspace.fs.writeFile(
-    file,
-    Buffer.from(BYTE_ORDER_MARK + reportCsv(context, period)),
-  );
+  const text = BYTE_ORDER_MARK + reportCsv(context, period);
+  await vscode.workspace.fs.writeFile(file, Buffer.from(text));
   const message = inert(`Exported the tasks to ${posix.basename(file.path)}.`);
   if (await vscode.window.showInformationMessage(message, "Open")) {
     await vscode.window.showTextDocument(file);

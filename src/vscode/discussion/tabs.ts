@@ -6,7 +6,7 @@ import type { CommandInput, CommandName } from "../../engine/api/commands/table"
 import { summaryOfTask } from "../../engine/api/views/tasks";
 import type { Plans } from "../documents/plans";
 import { SubjectTabs } from "../panels/subject-tabs";
-import { applyCommand } from "../state/apply-command";
+import { applyCommand, askToChoose } from "../state/apply-command";
 import type { Project } from "../state/project";
 import { inert, taskName } from "../state/text";
 import type { WindowContext, Workspace } from "../state/workspace";
@@ -104,11 +104,9 @@ export class DiscussionTabs implements vscode.Disposable {
   async #mayDiscard(target: TaskKey, text: string): Promise<boolean> {
     const { project, id } = target;
     const canSend = project.task(id)?.task.choices.includes(REPLY) === true;
-    const answer = await vscode.window.showWarningMessage(
-      "Your reply is not sent yet.",
-      { modal: true, detail: `After this choice nobody would read it:\n${inert(text, 300)}` },
-      ...(canSend ? [SEND, DISCARD] : [DISCARD]),
-    );
+    const detail = `After this choice nobody would read it:\n${inert(text, 300)}`;
+    const answers = canSend ? [SEND, DISCARD] : [DISCARD];
+    const answer = await askToChoose("Your reply is not sent yet.", detail, ...answers);
     if (answer === SEND) {
       applyCommand(this.services, project, "say", { id, text });
       await this.#clearDraft(target);

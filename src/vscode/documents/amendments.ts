@@ -8,7 +8,11 @@ import { Edits } from "./edits";
 import { CRITERIA, listSection, takeList } from "./list-section";
 
 const PERMISSIONS = "New permissions";
-const HINT = "The description, then the criteria, then permissions such as dependency:zod.";
+const LENS = {
+  title: "$(check)\u00a0Amend the Task",
+  command: "millwright.submitAmendment",
+  hint: "The description, then the criteria, then permissions such as dependency:zod.",
+};
 
 export type Amendment = { project: Project; id: number; contract: Contract };
 
@@ -27,21 +31,14 @@ export class Amendments implements vscode.Disposable {
   readonly #edits: Edits;
 
   constructor(storage: vscode.Uri) {
-    const lens = {
-      title: "$(check)\u00a0Amend the Task",
-      command: "millwright.submitAmendment",
-      hint: HINT,
-    };
-    this.#edits = new Edits(storage, { folder: "amendments", name: "Amend Task", lens });
+    this.#edits = new Edits(storage, { folder: "amendments", name: "Amend Task", lens: LENS });
   }
 
   open({ project, task: { id } }: TaskRef): Promise<void> {
     const { body, criteria, contractVersion } = showTask(project.context, project.id, id);
     const lists = sections(listSection(CRITERIA, criteria), listSection(PERMISSIONS, []));
-    return this.#edits.open(
-      { project, id, version: String(contractVersion) },
-      `${body}\n\n${lists}`,
-    );
+    const version = String(contractVersion);
+    return this.#edits.open({ project, id, version }, `${body}\n\n${lists}`);
   }
 
   /** Hands the active editor's amendment to `apply`, and discards it unless that throws. */

@@ -84,11 +84,8 @@ export class Diffs implements vscode.Disposable {
       this.#latest.set(name, latest);
       const isOutdated = latest?.key !== file.patch;
       const top = editor.visibleRanges[0]?.start.line ?? 0;
-      const whole = new vscode.Range(0, 0, editor.document.lineCount, 0);
-      editor.setDecorations(
-        this.#faded,
-        isOutdated ? [{ range: whole, hoverMessage: OUTDATED }] : [],
-      );
+      const range = new vscode.Range(0, 0, editor.document.lineCount, 0);
+      editor.setDecorations(this.#faded, isOutdated ? [{ range, hoverMessage: OUTDATED }] : []);
       editor.setDecorations(this.#label, isOutdated ? [new vscode.Range(top, 0, top, 0)] : []);
     };
     this.#marking = this.#marking

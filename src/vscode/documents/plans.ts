@@ -3,10 +3,15 @@ import { parsePlan } from "../../core/plans/parser";
 import { Refusal } from "../../core/refusal";
 import { showTask } from "../../engine/api/views/tasks";
 import { digest } from "../../system/fingerprint";
+import { askToChoose } from "../state/apply-command";
 import type { Project } from "../state/project";
 import { type Edited, Edits } from "./edits";
 
-const HINT = "Under a task: after, size, value, criterion, follow, allow. Nothing is filed yet.";
+const LENS = {
+  title: "$(check)\u00a0Use This Plan",
+  command: "millwright.submitPlan",
+  hint: "Under a task: after, size, value, criterion, follow, allow. Nothing is filed yet.",
+};
 
 function planOf(project: Project, id: number): (Edited & { plan: string }) | undefined {
   const { plan } = showTask(project.context, project.id, id).proceedings;
@@ -20,12 +25,7 @@ export class Plans implements vscode.Disposable {
   readonly #subscription: vscode.Disposable;
 
   constructor(storage: vscode.Uri) {
-    const lens = {
-      title: "$(check)\u00a0Use This Plan",
-      command: "millwright.submitPlan",
-      hint: HINT,
-    };
-    this.#edits = new Edits(storage, { folder: "plans", name: "Edit Plan", lens });
+    this.#edits = new Edits(storage, { folder: "plans", name: "Edit Plan", lens: LENS });
     this.#subscription = vscode.Disposable.from(
       this.#edits,
       this.#faults,
@@ -56,12 +56,8 @@ export class Plans implements vscode.Disposable {
     const typed = now && (await this.#edits.unfinished(now));
     if (!now || typed === undefined || typed.trim() === now.plan.trim()) return true;
     const [back, goOn] = ["Back to My Edits", "Go On Without Them"];
-    const answer = await vscode.window.showWarningMessage(
-      "Your edits are not in the plan yet.",
-      { modal: true, detail: 'To put them in, click "Use This Plan" in their tab.' },
-      back,
-      goOn,
-    );
+    const detail = 'To put them in, click "Use This Plan" in their tab.';
+    const answer = await askToChoose("Your edits are not in the plan yet.", detail, back, goOn);
     if (answer === back) await this.open(project, id);
     return answer === goOn;
   }

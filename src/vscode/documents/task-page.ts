@@ -1,3 +1,4 @@
+import { spending } from "../../core/capacity/cost";
 import { fenced, sections } from "../../core/markdown";
 import { numbered } from "../../core/tasks/dispatch";
 import { plural, printable } from "../../core/text";
@@ -7,7 +8,7 @@ import type { TaskDetail } from "../../engine/api/views/tasks";
 import type { Round } from "../../engine/api/views/timeline";
 import { stateOf } from "../queue/task-row";
 import type { TaskRef } from "../state/project";
-import { clockTime, literal, spending, standing, taskName } from "../state/text";
+import { clockTime, literal, standing, taskName } from "../state/text";
 import { boxed, element, escaped, folded, list, part, table } from "./markdown";
 import { nextActionOf, nextActions } from "./next-action";
 import { picturesText } from "./pictures";

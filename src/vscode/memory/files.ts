@@ -61,11 +61,8 @@ export function serveNotes(workspace: Workspace): vscode.Disposable {
         .then((project) => {
           const text = Buffer.from(content).toString();
           const isDraft = drafts.has(uri.toString());
-          applyCommand({ workspace }, project, "saveNote", {
-            path: uri.path.slice(1),
-            text,
-            isDraft,
-          });
+          const path = uri.path.slice(1);
+          applyCommand({ workspace }, project, "saveNote", { path, text, isDraft });
         })
         .catch(explained),
     readDirectory: () => [],

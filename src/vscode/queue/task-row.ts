@@ -1,11 +1,11 @@
 import * as vscode from "vscode";
-import { costText } from "../../core/capacity/cost";
+import { costText, spending } from "../../core/capacity/cost";
 import type { Ballot } from "../../core/decisions/ballot";
 import { numbered } from "../../core/tasks/dispatch";
 import { clip, oneLine } from "../../core/text";
 import type { QueueItem } from "../../engine/api/views/queue";
 import type { TaskRef } from "../state/project";
-import { literal, spending, standing, taskName } from "../state/text";
+import { literal, standing, taskName } from "../state/text";
 import { menuContext } from "./actions";
 
 /** In a side bar of the default width, a longer name pushes the live phase out of sight. */

@@ -3,7 +3,7 @@ import { grouped } from "../../core/grouping";
 import type { Group } from "../../engine/api/views/queue";
 import type { BallotRef, Project, TaskRef } from "../state/project";
 import { ballotCounts } from "../state/text";
-import type { Workspace } from "../state/workspace";
+import type { WindowContext } from "../state/workspace";
 import type { Trees } from "../trees/trees";
 import type { QueueFilter } from "./filter";
 import { noteRow, notesOf, taskRow } from "./task-row";
@@ -116,15 +116,9 @@ function idOf(node: Node): string {
   return [node.project.key, node.kind, group, task, "at" in node ? node.at : ""].join("/");
 }
 
-export function queueTree({
-  workspace,
-  filter,
-  trees,
-}: {
-  workspace: Workspace;
-  filter: QueueFilter;
-  trees: Trees;
-}): vscode.TreeDataProvider<Node> {
+export type QueueParts = WindowContext & { filter: QueueFilter; trees: Trees };
+
+export function queueTree({ workspace, filter, trees }: QueueParts): vscode.TreeDataProvider<Node> {
   const children = (node?: Node): Node[] => {
     if (!node) {
       const { projects } = workspace;

@@ -3,11 +3,9 @@ import * as vscode from "vscode";
 import { DamagedStore } from "../../core/refusal";
 import { setContext } from "../state/context-keys";
 import { ballotCounts } from "../state/text";
-import type { WindowContext, Workspace } from "../state/workspace";
-import type { Trees } from "../trees/trees";
+import type { Workspace } from "../state/workspace";
 import { dragging } from "./dragging";
-import type { QueueFilter } from "./filter";
-import { queueTree } from "./tree";
+import { type QueueParts, queueTree } from "./tree";
 
 /** Each has its text under `viewsWelcome` in package.json. */
 function welcomeOf({ refusal, projects, folderStatuses }: Workspace): string {
@@ -40,9 +38,7 @@ function badgeOf({ tasks, ballots }: Workspace): vscode.ViewBadge | undefined {
   return value > 0 ? { value, tooltip: parts.filter(Boolean).join(". ") } : undefined;
 }
 
-export function showQueue(
-  services: WindowContext & { filter: QueueFilter; trees: Trees },
-): vscode.Disposable {
+export function showQueue(services: QueueParts): vscode.Disposable {
   const { workspace, filter } = services;
   const view = vscode.window.createTreeView("millwright.queue", {
     treeDataProvider: queueTree(services),
@@ -61,10 +57,8 @@ export function showQueue(
     if (view.message !== message) view.message = message;
     setContext("isFiltered", filter.text !== "");
     setContext("hasTask", workspace.tasks.length > 0);
-    setContext(
-      "hasLanded",
-      workspace.tasks.some(({ task }) => task.commit !== null),
-    );
+    const hasLanded = workspace.tasks.some(({ task }) => task.commit !== null);
+    setContext("hasLanded", hasLanded);
     setContext("welcome", welcomeOf(workspace));
     setContext("hasProject", projects.length > 0);
     setContext("canPause", paused < projects.length);

@@ -28,12 +28,8 @@ export class ScorecardFeed {
 
   static sinceLastLook(project: Project): ScorecardFeed {
     const lookedAtMs = lastLookMs(project.context.store, project.id);
-    return new ScorecardFeed(project, {
-      project: project.key,
-      lookedAtMs,
-      since: null,
-      stream: null,
-    });
+    const view = { project: project.key, lookedAtMs, since: null, stream: null };
+    return new ScorecardFeed(project, view);
   }
 
   /** Undefined while the page is up to date. */
@@ -47,12 +43,8 @@ export class ScorecardFeed {
     this.card = scorecardOf(context, id, period, stream);
     this.#stamp = stamp;
     this.#restsUntilMs = startMs + REST_FACTOR * (performance.now() - startMs);
-    return {
-      kind: "card",
-      view: this.view,
-      card: this.card,
-      streams: streamsOf(context.store, id),
-    };
+    const streams = streamsOf(context.store, id);
+    return { kind: "card", view: this.view, card: this.card, streams };
   }
 
   pictures(task: number, at: number): Update {

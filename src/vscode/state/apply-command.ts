@@ -26,6 +26,15 @@ export function applyCommand<Name extends CommandName>(
   return result;
 }
 
+/** A modal question. Undefined if the operator backs out. */
+export function askToChoose(
+  question: string,
+  detail: string | undefined,
+  ...answers: string[]
+): Thenable<string | undefined> {
+  return vscode.window.showWarningMessage(question, { modal: true, detail }, ...answers);
+}
+
 function sentence(text: string): string {
   return inert(text).replace(/[^.?!…]$/, "$&.");
 }

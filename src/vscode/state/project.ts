@@ -35,6 +35,11 @@ export type NoteRef = { project: Project; note: NoteView };
 export type JobRef = { project: Project; job: JobView };
 export type IdeaRef = { project: Project; idea: IdeaView };
 
+/** What a row of any view may hand to a command. */
+export type RowData = Partial<
+  TaskRef & BallotRef & DebtRef & IdeaRef & NoteRef & JobRef & { workflow: string }
+>;
+
 /** Enough to show any task, even one too old for the queue. */
 export type TaskName = { project: Project; task: Pick<QueueItem, "id" | "title"> };
 

@@ -1,6 +1,5 @@
 // Text from users and agents, made safe for each place where the editor would give it a meaning.
-import { costText } from "../../core/capacity/cost";
-import { clip, oneLine, plural, printable } from "../../core/text";
+import { clip, oneLine, printable } from "../../core/text";
 import type { TaskSummary } from "../../engine/api/views/tasks";
 
 const WORD_JOINER = "\u2060";
@@ -29,10 +28,6 @@ export function taskName(
   task: Pick<TaskSummary, "id" | "title"> & { item?: string | null },
 ): string {
   return `#${task.id} ${task.item ? oneLine(task.item) : task.title}`;
-}
-
-export function spending({ rounds, cost }: TaskSummary): string[] {
-  return rounds > 0 ? [plural(rounds, "round"), costText(cost)] : [];
 }
 
 /** Such as "1 to answer" and "2 open to veto". */
@@ -68,9 +63,6 @@ export function clockTime(iso: string): string {
   const day = isToday ? {} : ({ month: "short", day: "numeric" } as const);
   return time.toLocaleString(undefined, { ...day, hour: "numeric", minute: "2-digit" });
 }
-
-/** The reason that is recorded for a veto or an undo if the operator gives none. */
-export const NO_REASON = "No reason was given.";
 
 export const QUITTING_STOPS_THE_QUEUE =
   'Quitting the editor stops new work from starting, unless "millwright run" is up in a terminal.';

@@ -45,11 +45,8 @@ async function offer(text: string, commands: string[], about: object): Promise<v
 function announceOne(ref: TaskRef): Promise<void> {
   const { id, title, reason } = ref.task;
   const text = `#${id} "${inert(title, 80)}" needs you. ${inert(reason ?? "", 300)}`;
-  return offer(
-    text,
-    [ref.task.choices.length > 0 ? "showProceedings" : "showTask", ...inlineActions(ref)],
-    ref,
-  );
+  const page = ref.task.choices.length > 0 ? "showProceedings" : "showTask";
+  return offer(text, [page, ...inlineActions(ref)], ref);
 }
 
 /** A ballot that stops one task alone has that task's buttons too. */

@@ -35,12 +35,10 @@ function rowOf({ project, job, fact }: Node): vscode.TreeItem {
       ? { command: "millwright.openTask", title: "Open Its Last Run", arguments: [lastRun] }
       : { command: "millwright.openSettings", title: "Open Machine Settings" };
   if (fact !== undefined) {
-    const accessibilityInformation = { label: fact };
-    return Object.assign(row, {
-      description: oneLine(fact),
-      iconPath: new vscode.ThemeIcon("blank"),
-      accessibilityInformation,
-    });
+    row.description = oneLine(fact);
+    row.iconPath = new vscode.ThemeIcon("blank");
+    row.accessibilityInformation = { label: fact };
+    return row;
   }
   row.description = job.fault ? "Broken" : oneLine(job.task);
   row.iconPath = job.fault

@@ -63,10 +63,8 @@ function answer(request: Request, project: Project, subject: string | number): u
     return executeCommand("millwright.startWorkflow", { project, workflow: subject });
   const ref = project.task(request.task);
   if (ref) return executeCommand("millwright.openTask", ref);
-  return executeCommand("millwright.showTask", {
-    project,
-    task: summaryOfTask(project.context, request.task),
-  });
+  const task = summaryOfTask(project.context, request.task);
+  return executeCommand("millwright.showTask", { project, task });
 }
 
 export function serveGraphs(services: WindowContext, extensionUri: vscode.Uri): Graphs {

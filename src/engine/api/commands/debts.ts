@@ -35,11 +35,8 @@ export const queueDebt = command({
       `Task ${fromTask} left this debt. Put it right, if it still holds.`,
       fenced(detail || text),
     );
-    const task = fileTask(openProject(context, project.id), {
-      title: `Settle: ${text}`,
-      body,
-      workflow: "feature",
-    });
+    const filing = { title: `Settle: ${text}`, body, workflow: "feature" };
+    const task = fileTask(openProject(context, project.id), filing);
     context.store.backlog.update(id, { state: "queued", queuedAs: task.id });
     return { said: `Queued #${task.id}: ${task.title}`, taskId: task.id };
   },

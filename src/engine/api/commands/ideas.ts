@@ -34,14 +34,8 @@ export const addIdea = command({
   run(context, project, { text: whole }) {
     const text = clip(oneLine(whole.split("\n")[0] ?? ""), MAX_HEADLINE_LENGTH);
     const detail = whole === text ? "" : whole;
-    const id = context.store.backlog.add({
-      projectId: project.id,
-      kind: "idea",
-      text,
-      detail,
-      fromTask: null,
-      atMs: context.now(),
-    });
+    const idea = { kind: "idea", text, detail, fromTask: null } as const;
+    const id = context.store.backlog.add({ ...idea, projectId: project.id, atMs: context.now() });
     return { said: `Noted as idea ${id}.` };
   },
 });

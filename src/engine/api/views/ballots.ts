@@ -85,6 +85,10 @@ export function placeOf({ text, path, line }: BallotView["facts"][number]): stri
   return line === undefined ? path : `${path}:${line}`;
 }
 
+export function factText(fact: BallotView["facts"][number]): string {
+  return placeOf(fact) ? `${fact.text} (${placeOf(fact)})` : fact.text;
+}
+
 /** Sort key, lowest first. Alarms come first, since they may explain the other ballots. */
 export function urgencyOf({ topic, colour }: Pick<Ballot, "topic" | "colour">): number {
   if (topic === "alarm") return 0;

@@ -40,13 +40,8 @@ export async function boundariesAt(
   const before = treeAt(git, { tree: head.stdout.trim() });
   const files = await uncommittedFiles(git);
   const after = workingTree(root, before, files);
-  const { facts, notVerified, tallies } = await findCrossings({
-    before,
-    after,
-    files,
-    rules,
-    dist,
-  });
+  const survey = { before, after, files, rules, dist };
+  const { facts, notVerified, tallies } = await findCrossings(survey);
   const allowed = facts.filter(({ kind, name }) => isAllowed(allow, kind, name));
   const crossings = facts.filter((fact) => !allowed.includes(fact));
   return { files: files.length, crossings, allowed, notVerified, tallies };

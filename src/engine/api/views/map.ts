@@ -20,12 +20,8 @@ async function atTrunk(
     throw new Refusal(`There is no branch "${context.trunk}" to map.`, next);
   }
   const { tree, commit } = tip.value;
-  const job = {
-    file: mapOf(context),
-    dist: context.installation.dist,
-    tree,
-    isInBackground: false,
-  };
+  const { dist } = context.installation;
+  const job = { file: mapOf(context), dist, tree, isInBackground: false };
   return { ...(await runMapper(context.repository.git, { ...job, isAfresh, question })), commit };
 }
 

@@ -98,11 +98,10 @@ export function workersLines(view: WorkersView): string[] {
 }
 
 /** The agents that run on this machine although there are workers, if any do. */
-export function agentsKeptHere({
-  project,
-  config,
-  settings,
-}: Pick<ProjectContext, "config" | "project" | "settings">): string | undefined {
+export function agentsKeptHere(
+  context: Pick<ProjectContext, "config" | "project" | "settings">,
+): string | undefined {
+  const { project, config, settings } = context;
   if (unsendableFeature(project)) return "this project's sessions";
   const kept = [
     config.browser?.lenses && "the browser gate's lenses",

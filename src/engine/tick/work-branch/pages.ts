@@ -70,10 +70,8 @@ function roundPages({ store }: StoreContext, id: number): Pages {
 
 function reportPages(context: HomeContext, id: number): Pages {
   const task = context.store.tasks.get(id);
-  const summary = section(
-    "Its builder's summary",
-    task.build.report ? fenced(task.build.report.summary) : "",
-  );
+  const { report } = task.build;
+  const summary = section("Its builder's summary", report ? fenced(report.summary) : "");
   const text = sections(discussionMarkdown(task, discussionOf(context.store, task)), summary);
   const files = { [`tasks/${id}/report.md`]: withoutSecrets(context, text) };
   return { subject: `the report of #${id}`, files };

@@ -37,12 +37,8 @@ function factsFor(store: Store, task: Task): Fact[] {
       .flatMap(({ output }) => [output.summary, ...(output.items ?? []).map(({ title }) => title)]),
     ...(plan === undefined ? [] : planWords(plan)),
   ];
-  return texts.map((text) => ({
-    kind: "conclusion",
-    name: `#${task.id}`,
-    floor: "red",
-    text: sentence(text),
-  }));
+  const name = `#${task.id}`;
+  return texts.map((text) => ({ kind: "conclusion", name, floor: "red", text: sentence(text) }));
 }
 
 /** Returns the task, waiting for the operator. Call it inside a move. */
@@ -60,19 +56,14 @@ export function askOperator(context: ProjectContext, task: Task, phase: Phase): 
       others.length > 0 && `choose ${others.map(([branch]) => branch).join(" or ")}`,
     ];
     const next = `${steps.filter(Boolean).join(", or ").replace(/^c/, "C")}.`;
-    return park(task, {
-      ...forOperator({ because: phase.listen ?? phase.ask ?? "", next }),
-      choices,
-    });
+    const because = phase.listen ?? phase.ask ?? "";
+    return park(task, { ...forOperator({ because, next }), choices });
   }
   const branches = others.map(([branch, target]): [string, string] => [
     branch ?? "",
     isEffect(target) ? effects[target] : `It goes on to "${target}".`,
   ]);
-  const question = phaseQuestion(
-    `${task.title}: ${phase.ask}`,
-    branches,
-    factsFor(context.store, task),
-  );
+  const facts = factsFor(context.store, task);
+  const question = phaseQuestion(`${task.title}: ${phase.ask}`, branches, facts);
   return raise(context, task, question, { because: phase.ask, choices });
 }

@@ -51,10 +51,8 @@ export function worktreeOf(
   const id = task.progress.takeOver?.worktreeId;
   if (!isTakenOver(task) || typeof id !== "number") return undefined;
   const worktree = context.store.worktrees.get(id);
-  return {
-    ...worktree,
-    path: worktreePath(context, context.store.projects.get(task.projectId), worktree),
-  };
+  const project = context.store.projects.get(task.projectId);
+  return { ...worktree, path: worktreePath(context, project, worktree) };
 }
 
 function heldWorktree({ context, task }: Subject): Worktree & { path: string } {

@@ -11,12 +11,7 @@ const schemaDrill = (
   path: string,
   was: string,
   is: string,
-): Drill => ({
-  name,
-  caughtAs,
-  trunk: { [path]: was },
-  change: { [path]: is },
-});
+): Drill => ({ name, caughtAs, trunk: { [path]: was }, change: { [path]: is } });
 
 export const schemaDrills: Drill[] = [
   schemaDrill(

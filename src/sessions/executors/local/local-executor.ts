@@ -6,19 +6,26 @@ import * as z from "zod";
 import { EMPTY_METER, type Meter, meterSchema } from "../../../core/capacity/meter";
 import { messageOf } from "../../../core/refusal";
 import { type Ending, endingSchema, type Outcome } from "../../../core/workflows/session";
+import { writeAtomically } from "../../../system/atomic-write";
 import type { Home } from "../../../system/home";
 import type { Installation } from "../../../system/installation";
 import { tryLock } from "../../../system/lock";
 import { raiseSignal } from "../../../system/signal";
-import { unpaid, unpriced } from "../../endings";
-import type { Executor } from "../executor";
-import { type Note, NOTE_SUFFIX, type SessionFiles, sessionFiles } from "../../folder";
-import { writeAtomically } from "../../../system/atomic-write";
-import { type SupervisorInput, type StoredSpec, tempFolderFor } from "../../folder";
-import { readJson } from "../../read-json";
 import { endSessionProcesses, removeTemp } from "../../cleanup";
+import { unpaid, unpriced } from "../../endings";
+import {
+  type Note,
+  NOTE_SUFFIX,
+  type SessionFiles,
+  sessionFiles,
+  type StoredSpec,
+  type SupervisorInput,
+  tempFolderFor,
+} from "../../folder";
+import { readJson } from "../../read-json";
 import { ensureRuntime, pruneRuntimes, supervisorEnvironment } from "../../runtime";
 import type { SessionSpec } from "../../spec";
+import type { Executor } from "../executor";
 
 const cleanupSchema = z.object({ token: z.string().min(1), temp: z.string() });
 
@@ -134,12 +141,8 @@ export class LocalExecutor implements Executor {
     };
     child.on("error", (error) => gone(error.message));
     child.on("exit", (code) => gone(code ? `it crashed, as ${this.crashLog} shows` : undefined));
-    const orders: SupervisorInput = {
-      folder: files.folder,
-      signalsFolder: this.home.signals,
-      ...values,
-    };
-    child.stdin?.end(JSON.stringify(orders));
+    const folders = { folder: files.folder, signalsFolder: this.home.signals };
+    child.stdin?.end(JSON.stringify({ ...folders, ...values } satisfies SupervisorInput));
   }
 
   /** Runs under the session's lock, so a supervisor that comes late finds the ending and leaves. */

@@ -79,6 +79,7 @@ export const orderSchema = z.object({
   run: z.uuid(),
   /** Names the worker's folder for the project. */
   project: z.string().regex(/^\w[\w-]{0,99}$/),
+  /** The files that were pushed. Released workers know the field by this name. */
   parcel: sentFilesSchema,
   env: variables,
   copy: z.array(z.string()),
@@ -105,7 +106,7 @@ export type Excerpt = z.infer<typeof excerptSchema>;
 export const heartbeatSchema = z.object({
   attempt,
   worker: workerName,
-  /** The worker's own task queue, which no other polls. */
+  /** The worker's own task queue, which no other polls. Released engines know it by this name. */
   desk: z.string().max(300),
   log: excerptSchema,
   /** Of this attempt and those before it. */

@@ -26,9 +26,9 @@ const STOP_TIMEOUT_MS = 60_000;
 const READS_PER_POLL = 4;
 
 /** Each command has a limit of its own on the worker. Set-up may run twice. */
-function attemptTimeMs({ job, parcel, commandTimeMs }: Order): number {
+function attemptTimeMs({ job, parcel: files, commandTimeMs }: Order): number {
   const ownMs = job.kind === "agent" ? job.limits.timeMs : job.checks.length * commandTimeMs;
-  return Math.ceil(ownMs + (parcel.setup ? 2 * commandTimeMs : 0) + TRANSFER_TIME_MS);
+  return Math.ceil(ownMs + (files.setup ? 2 * commandTimeMs : 0) + TRANSFER_TIME_MS);
 }
 
 export class RemoteSession {
@@ -143,29 +143,34 @@ export class RemoteSession {
   }
 
   /** A new attempt gets every note again. One that does not arrive is kept for the next round. */
-  async #tell({ attempt, desk }: HeartbeatDetails): Promise<void> {
+  async #tell({ attempt, desk: ownQueue }: HeartbeatDetails): Promise<void> {
     const { files } = this.mirror;
     for (const id of noteIds(files).filter((one) => !this.#told.has(`${attempt} ${one}`))) {
       const input = { run: this.dispatch.order.run, attempt, note: readNote(files, id) };
-      if ((await this.#ask(desk, activities.tell, input)) !== true) return;
+      if ((await this.#ask(ownQueue, activities.tell, input)) !== true) return;
       this.#told.add(`${attempt} ${id}`);
     }
   }
 
   /** A heartbeat holds only the end of the log. The worker is asked for what lies before that. */
-  async #readLog({ attempt, desk, log }: HeartbeatDetails, maxReads: number): Promise<void> {
+  async #readLog(
+    { attempt, desk: ownQueue, log }: HeartbeatDetails,
+    maxReads: number,
+  ): Promise<void> {
     for (let reads = 0; !this.mirror.extend(log) && reads < maxReads; reads++) {
       const from = this.mirror.progress.logBytes;
       const input = { run: this.dispatch.order.run, attempt, from };
-      const excerpt = excerptSchema.safeParse(await this.#ask(desk, activities.read, input)).data;
+      const excerpt = excerptSchema.safeParse(
+        await this.#ask(ownQueue, activities.read, input),
+      ).data;
       if (excerpt) this.mirror.extend(excerpt);
       if (this.mirror.progress.logBytes === from) return;
     }
   }
 
   /** Undefined if the worker does not answer. Its heartbeats decide what becomes of the session. */
-  #ask(desk: string, activity: string, input: unknown): Promise<unknown> {
-    return this.fleet.temporal.ask(desk, activity, input).catch(() => undefined);
+  #ask(ownQueue: string, activity: string, input: unknown): Promise<unknown> {
+    return this.fleet.temporal.ask(ownQueue, activity, input).catch(() => undefined);
   }
 
   #loseTrack(why: string): Ending {

@@ -106,12 +106,8 @@ export class Temporal {
   /** Runs a short activity on one worker's own task queue. */
   ask(workerQueue: string, activity: string, input: unknown): Promise<unknown> {
     const options = { id: randomUUID(), taskQueue: workerQueue, args: [input] };
-    return this.#call(() =>
-      this.#client.activity.execute(activity, {
-        ...options,
-        scheduleToCloseTimeout: OWN_QUEUE_TIMEOUT_MS,
-      }),
-    );
+    const limit = { scheduleToCloseTimeout: OWN_QUEUE_TIMEOUT_MS };
+    return this.#call(() => this.#client.activity.execute(activity, { ...options, ...limit }));
   }
 
   /** Each worker on the task queue that has not shut down, with its last heartbeat. */

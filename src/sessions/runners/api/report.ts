@@ -52,25 +52,16 @@ export function errorOutcome(
   nowMs: number,
 ): Outcome {
   const because = `The API answered: ${clip(oneLine(said), 500)}`;
+  const cannotRun = (next: string): Outcome => ({ kind: "cannotRun", because, next });
   if (status === 429) {
     const waitMs = parseFloat(headers["retry-after"] ?? "") * 1000;
-    return {
-      kind: "rateLimited",
-      because,
-      resumesAtMs: Number.isFinite(waitMs) ? nowMs + waitMs : null,
-    };
+    const resumesAtMs = Number.isFinite(waitMs) ? nowMs + waitMs : null;
+    return { kind: "rateLimited", because, resumesAtMs };
   }
   if (status === null || status >= 500) return { kind: "outage", because };
-  if (status === 401 || status === 403)
-    return { kind: "cannotRun", because, next: "Check the channel's key." };
-  if (status === 404)
-    return {
-      kind: "cannotRun",
-      because,
-      next: "Correct the model's id, or the channel's baseUrl.",
-    };
-  if (/credit balance/i.test(said))
-    return { kind: "cannotRun", because, next: "Add credit to the account." };
+  if (status === 401 || status === 403) return cannotRun("Check the channel's key.");
+  if (status === 404) return cannotRun("Correct the model's id, or the channel's baseUrl.");
+  if (/credit balance/i.test(said)) return cannotRun("Add credit to the account.");
   return { kind: "failed", because, tail: "" };
 }
 
@@ -89,12 +80,8 @@ function outputOutcome(text: string, stopReason: string): Outcome {
 export function readReply(raw: unknown): Reply {
   const message = messageSchema.safeParse(raw).data;
   if (!message) {
-    const outcome = {
-      kind: "failed",
-      because: "The endpoint did not answer as the Messages API does.",
-      tail: "",
-    } as const;
-    return { outcome, model: null, tokens: null, text: "" };
+    const because = "The endpoint did not answer as the Messages API does.";
+    return { outcome: { kind: "failed", because, tail: "" }, model: null, tokens: null, text: "" };
   }
   const { model, usage, content, stop_reason: stopReason } = message;
   const text = content.map((block) => (block.type === "text" ? block.text : "")).join("");
@@ -104,10 +91,6 @@ export function readReply(raw: unknown): Reply {
     cacheRead: usage.cache_read_input_tokens ?? 0,
     cacheWrite: usage.cache_creation_input_tokens ?? 0,
   };
-  return {
-    outcome: outputOutcome(text, stopReason ?? "end_turn"),
-    model,
-    tokens: tokens ?? null,
-    text,
-  };
+  const outcome = outputOutcome(text, stopReason ?? "end_turn");
+  return { outcome, model, tokens: tokens ?? null, text };
 }

@@ -42,6 +42,8 @@ function noSandbox(stderr: string): Outcome {
   };
 }
 
+const OUTAGE = /\bstatus:? 5\d\d\b|high demand|at capacity|stream disconnected|connection failed/i;
+
 /** Codex reports a failure only as text. */
 function failedTurn(failure: string, { tail, hint }: PlainRun): Outcome {
   const because = `Codex says: ${clip(oneLine(failure), 300)}`;
@@ -52,12 +54,7 @@ function failedTurn(failure: string, { tail, hint }: PlainRun): Outcome {
   if (hint) return { kind: "cannotRun", because, next: hint };
   if (/\bstatus:? 40[134]\b/.test(failure))
     return { kind: "cannotRun", because, next: "Check the channel's key and its model's id." };
-  if (
-    /\bstatus:? 5\d\d\b|high demand|at capacity|stream disconnected|connection failed/i.test(
-      failure,
-    )
-  )
-    return { kind: "outage", because };
+  if (OUTAGE.test(failure)) return { kind: "outage", because };
   return { kind: "failed", because, tail };
 }
 

@@ -105,21 +105,18 @@ function judge(
   found: ResultFile,
   { access }: ProgramWork,
 ): Outcome {
-  const resumesAtMs = found.kind === "valid" ? found.result.rateLimitedUntil : undefined;
+  const { rateLimitedUntil, output } = found.kind === "valid" ? found.result : {};
   if (exit.kind !== "exited") return interruptedOutcome(exit, tail);
-  if (resumesAtMs) {
-    return {
-      kind: "rateLimited",
-      because: "The agent reported a rate limit.",
-      resumesAtMs: Date.parse(resumesAtMs),
-    };
+  if (rateLimitedUntil) {
+    const because = "The agent reported a rate limit.";
+    return { kind: "rateLimited", because, resumesAtMs: Date.parse(rateLimitedUntil) };
   }
   if (exit.code !== 0) {
     const because = `It exited with code ${exit.code}. ${hint ?? ""}`.trim();
     return { kind: "failed", because, tail, denials };
   }
   if (found.kind === "invalid") return { kind: "failed", because: found.because, tail };
-  const output = found.kind === "valid" ? found.result.output : undefined;
+
   // A builder need not report, so that any coding program works unwrapped.
   const unspoken = access === "edit" ? { status: "done", summary: "" } : undefined;
   return { kind: "finished", output: output ?? unspoken, denials };
