@@ -30,7 +30,6 @@ const floors = {
   "src/core/toolchains": "table languages .",
   "src/engine": `tick api repository landing work learning schedule decisions filing memory forge
     runs executors worktrees capacity map state`,
-  "src/engine/tick": ". work-branch",
   "src/engine/api": "views chat commands",
   "src/engine/landing": "pull-requests .",
   "src/engine/executors": "temporal local .",

@@ -1,15 +1,20 @@
+import { Refusal } from "../core/refusal";
 import { stateWords } from "../core/tasks/state-words";
 import { spanText } from "../core/time";
+import { operate } from "../engine/api/commands/table";
 import { type BallotView, factText, openBallots, vetoEffect } from "../engine/api/views/ballots";
-import type { VetoImpact } from "../engine/api/views/veto-impact";
+import { showTask } from "../engine/api/views/tasks";
+import { type VetoImpact, vetoImpactOf } from "../engine/api/views/veto-impact";
+import type { HomeContext } from "../engine/state/context";
 import { withProject } from "./context";
+import { mentionIdleEngine } from "./operator-commands";
 import { print, printJson, printStyled, printWrapped, type Style, styled } from "./output";
 
 const OPTION_MARGIN = 11;
 const MAX_FACTS = 10;
 const DIFF_STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan" };
 
-export function printVetoImpact(impact: readonly VetoImpact[], margin: string): void {
+function printVetoImpact(impact: readonly VetoImpact[], margin: string): void {
   for (const task of impact)
     printWrapped(`${margin}#${task.id} `, `"${task.title}" ${stateWords(task)}. ${task.because}`);
 }
@@ -91,4 +96,31 @@ export function ballots({ json }: { json?: boolean }): Promise<void> {
       printBallot(ballot, context.now());
     }
   });
+}
+
+type Flags = { reason?: string; rework: boolean; dryRun?: boolean };
+
+const noReason = new Refusal(
+  "An undo needs a reason.",
+  "Add --reason TEXT, or look first with --dry-run.",
+  "input",
+);
+
+export function undo(id: number, { reason, rework, dryRun }: Flags): Promise<void> {
+  const work = (context: HomeContext, projectId: number): void => {
+    const task = showTask(context, projectId, id);
+    // Read before the undo, or the revert and rework tasks would be listed as dependent work.
+    const impact = vetoImpactOf(context.store, [id]);
+    if (dryRun) {
+      if (task.state !== "done") print(`#${id} ${stateWords(task)}, so there is nothing to undo.`);
+      if (task.undoneBy !== null) print(`#${id} is already undone by #${task.undoneBy}.`);
+    } else {
+      if (reason === undefined) throw noReason;
+      print(operate(context, projectId, "undo", { id, reason, rework }).said);
+    }
+    print(impact.length > 0 ? `Later work depends on #${id}:` : `No later work depends on #${id}.`);
+    printVetoImpact(impact, "  ");
+    if (!dryRun) mentionIdleEngine(context);
+  };
+  return withProject(work, dryRun ? "reads" : "writes");
 }

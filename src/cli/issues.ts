@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { Refusal } from "../core/refusal";
-import { importIssues } from "../engine/api/commands/issues";
+import { importIssues } from "../engine/api/commands/forge";
 import { operate } from "../engine/api/commands/table";
 import { issuesOf } from "../engine/api/views/forge";
 import { addView, integer, JSON_FLAG, repeated, subcommand } from "./arguments";

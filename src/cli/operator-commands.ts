@@ -1,6 +1,6 @@
 // Runs the engine's operator commands, and builds a CLI command from each that declares one.
 import { Argument, type Command, Option } from "commander";
-import type { CliArgument, CliUsage } from "../engine/api/commands/cli-usage";
+import type { CliArgument, CliUsage } from "../engine/api/commands/command";
 import {
   type CommandInput,
   type CommandName,

@@ -3,8 +3,7 @@ import { scorecardMarkdown } from "../core/scorecard/markdown";
 import { GLYPHS, type Mark, type Row } from "../core/scorecard/rows";
 import type { Section } from "../core/scorecard/sections";
 import type { Scorecard } from "../core/scorecard/shape";
-import { type Sheet, sheetOf } from "../core/scorecard/sheet";
-import { isQuiet } from "../core/scorecard/verdict";
+import { isQuiet, type Sheet, sheetOf } from "../core/scorecard/sheet";
 import { clip, oneLine } from "../core/text";
 import { operate } from "../engine/api/commands/table";
 import {

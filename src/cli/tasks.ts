@@ -1,9 +1,23 @@
-import { spending } from "../core/capacity/cost";
+import { dirname } from "node:path";
+import { costText, spending } from "../core/capacity/cost";
 import type { TaskState } from "../core/tasks/task";
+import { conclusionText } from "../core/workflows/conclusion";
 import { ballotsToAnswer } from "../engine/api/views/ballots";
-import { listTasks, type TaskSummary } from "../engine/api/views/tasks";
+import { authorOf } from "../engine/api/views/discussion";
+import { foldedGaps } from "../engine/api/views/evidence";
+import { listTasks, showTask, type TaskDetail, type TaskSummary } from "../engine/api/views/tasks";
 import { withProject } from "./context";
-import { indented, print, printError, printJson, printStyled, type Style, styled } from "./output";
+import {
+  clockTime,
+  indented,
+  print,
+  printError,
+  printJson,
+  printStyled,
+  printWrapped,
+  type Style,
+  styled,
+} from "./output";
 
 const styles: Record<TaskState, Style> = {
   queued: "dim",
@@ -44,5 +58,115 @@ export function list({ json, all }: { json?: boolean; all?: boolean }): Promise<
     for (const task of tasks) printRow(task);
     if (ballotsToAnswer(context, projectId).length > 0)
       printError("See the open ballots and their options with: millwright ballots");
+  });
+}
+
+function printHeading(heading: string, items: readonly unknown[]): void {
+  if (items.length > 0) printStyled("\n", styled("bold", heading));
+}
+
+function pictureLines({ pictures = [] }: TaskDetail): string[] {
+  const firsts = pictures.flatMap(({ title, stills: [still] }) =>
+    still ? { title, ...still } : [],
+  );
+  const [first] = firsts;
+  if (!first) return [];
+  return [
+    ...firsts.map(
+      ({ title, before, after }) => `${title}\nBefore: ${before ?? "none"}\nAfter:  ${after}`,
+    ),
+    `The other views and the recordings are in ${dirname(first.after)}`,
+  ];
+}
+
+/** Unlike `printList`, it keeps line breaks and does not wrap. */
+function printSection(heading: string, lines: readonly string[]): void {
+  printHeading(heading, lines);
+  for (const text of lines) print(`  ${indented(text, 2)}`);
+}
+
+function printList(heading: string, items: readonly string[]): void {
+  printHeading(heading, items);
+  for (const text of items) printWrapped("  - ", text);
+}
+
+function printContract({ body, criteriaResults, allow, contractVersion }: TaskDetail): void {
+  const version = contractVersion > 1 ? [`Amended: this is version ${contractVersion}.`] : [];
+  printSection("Contract", version);
+  printSection("Description", body ? [body] : []);
+  printHeading("Criteria", criteriaResults);
+  for (const { id, text, met, evidence } of criteriaResults) {
+    const lead = `  ${id}. ${(met ? "met" : "not met").padEnd(9)}`;
+    printWrapped(lead, text);
+    printWrapped(" ".repeat(lead.length), evidence);
+  }
+  printSection("Allowed", allow);
+}
+
+function printWork(task: TaskDetail, gaps: string[]): void {
+  const { report, detail, decisions, debts } = task;
+  const summary = report?.summary && report.summary !== detail ? [report.summary] : [];
+  printSection("The builder's summary", summary);
+  printList("Decisions", [
+    ...decisions.map(
+      ({ ballot, colour, question, outcome }) =>
+        `Ballot ${ballot}, ${colour}: ${question} ${outcome}`,
+    ),
+    ...(report?.decisions ?? []).map(
+      ({ question, choice }) => `The builder: ${question} ${choice}`,
+    ),
+  ]);
+  printSection("Pictures", pictureLines(task));
+  printList("Debts", debts);
+  printList("Not verified", gaps);
+}
+
+function printDiscussion({ proceedings: { entries, warnings } }: TaskDetail): void {
+  for (const entry of entries) {
+    if (entry.kind === "message") printSection("You", [entry.text]);
+    else
+      for (const [at, { summary, fields, plan }] of entry.conclusions.entries())
+        printSection(authorOf(entry, at), [plan?.trim() ?? conclusionText({ summary, ...fields })]);
+  }
+  printList("Take care", warnings);
+}
+
+/** One line for all the gates that passed in a round, and one for each other result. */
+function printGates({ gates }: TaskDetail): void {
+  printHeading("Gates", gates);
+  for (const round of new Set(gates.map((gate) => gate.round))) {
+    const own = gates.filter((gate) => gate.round === round);
+    const lead = (outcome: string): string => `  Round ${round}  ${outcome.padEnd(6)}  `;
+    const passes = new Set(own.filter(({ passed }) => passed).map(({ gate }) => gate));
+    if (passes.size > 0) printWrapped(lead("passed"), [...passes].join(", "));
+    for (const { gate, outcome, summary } of own.filter(({ passed }) => !passed))
+      printWrapped(lead(outcome), `${gate}: ${summary}`);
+  }
+}
+
+function printRecord({ sessions, history, ref }: TaskDetail): void {
+  const sessionLines = sessions.map(
+    ({ round, role, model, account, cost, routing }) =>
+      `Round ${round}  ${role}: ${model}, ${costText(cost)}, billed to ${account}\n         ${routing}`,
+  );
+  const events = history.map(({ at, text }) => `${clockTime(at)}  ${text}`);
+  printSection("Sessions", sessionLines);
+  printSection("History", events);
+  printSection("Its work", ref ? [`git show ${ref}`] : []);
+}
+
+export function show(id: number, { json }: { json?: boolean }): Promise<void> {
+  return withProject((context, projectId) => {
+    const task = showTask(context, projectId, id);
+    if (json) return printJson(task);
+    printRow(task);
+    printSection("On the forge", [task.pullRequest?.url ?? [], task.issue?.url ?? []].flat());
+    printSection("Taken back", task.undoneBy === null ? [] : [`Its revert is #${task.undoneBy}.`]);
+    printSection("Why", task.detail ? [task.detail] : []);
+    printContract(task);
+    printDiscussion(task);
+    printWork(task, foldedGaps(context.store, id));
+    printGates(task);
+    printRecord(task);
   });
 }

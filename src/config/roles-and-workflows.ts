@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, parse } from "node:path";
 import * as z from "zod";
 import { messageOf } from "../core/refusal";
@@ -135,7 +135,7 @@ function byName<T extends { name: string }>(entries: T[]): Map<string, T> {
   return new Map(entries.map((entry) => [entry.name, entry]));
 }
 
-export function definitionsFrom(roles: Role[], workflows: Workflow[]): RolesAndWorkflows {
+function definitionsFrom(roles: Role[], workflows: Workflow[]): RolesAndWorkflows {
   return { roles: byName(roles), workflows: byName(workflows) };
 }
 
@@ -149,4 +149,29 @@ export function readDefinitions(folders: string[], gates: string[]): RolesAndWor
     const workflows = files.workflows.map((file) => readWorkflow(file, roles, gates));
     return definitionsFrom(roles, workflows);
   });
+}
+
+// The built-in roles and workflows, as the build has read and checked them. Parsing their files
+// would be a third of a command's time.
+
+export type BuiltIns = { roles: Role[]; workflows: Workflow[] };
+
+/** Read once, since it belongs with the code that is running, whatever is installed later. */
+const known = new Map<string, RolesAndWorkflows>();
+
+export function builtInsFile(dist: string): string {
+  return join(dist, "built-ins.json");
+}
+
+function readBuiltIns(dist: string): RolesAndWorkflows {
+  const { roles, workflows } = JSON.parse(readFileSync(builtInsFile(dist), "utf8")) as BuiltIns;
+  // A phase is looked up by name, and "constructor" must not find one.
+  for (const { phases } of workflows) Object.setPrototypeOf(phases, null);
+  return definitionsFrom(roles, workflows);
+}
+
+export function builtInDefinitions(dist: string): RolesAndWorkflows {
+  const definitions = known.get(dist) ?? readBuiltIns(dist);
+  known.set(dist, definitions);
+  return definitions;
 }

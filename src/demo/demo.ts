@@ -13,11 +13,11 @@ import {
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { stringify } from "yaml";
 import { Git } from "../git/git";
-import { commandLine } from "../system/command-line";
 import type { Installation } from "../system/installation";
 import { openHomeContext } from "../engine/state/context";
 import { operate } from "../engine/api/commands/table";
 import { projectAt } from "../engine/api/commands/projects";
+import { commandLine } from "../system/processes";
 import { sampleFiles } from "./sample";
 import { demoTasks } from "./script";
 

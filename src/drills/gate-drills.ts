@@ -26,7 +26,7 @@ import { importCommits } from "../git/fast-import";
 import type { Repository } from "../git/repository";
 import { filesWith, mixedTree, treeAt } from "../git/trees";
 import { allowedEnvironment } from "../sessions/host-environment";
-import { commandLine } from "../system/command-line";
+import { commandLine } from "../system/processes";
 import { driveTree } from "./drive";
 
 export type DrillResult = {

@@ -21,8 +21,7 @@ import {
 import { ready } from "../engine/state/step";
 import { moveTask } from "../engine/state/transitions";
 import { assignmentOf } from "../engine/work/prompts/assignment";
-import { jury } from "../gates/review/jury";
-import { review } from "../gates/review/review";
+import { jury, review } from "../gates/review/gates";
 import { changedFiles } from "../git/diffs";
 import { Git } from "../git/git";
 import { importCommits } from "../git/fast-import";

@@ -17,7 +17,7 @@ import { findProgram } from "../sessions/find-program";
 import type { Scripted } from "../sessions/runners/runner";
 import { runnerOf, workFor } from "../sessions/runners/table";
 import { environment, sessionPath } from "../sessions/session-environment";
-import { commandLine } from "../system/command-line";
+import { commandLine } from "../system/processes";
 import { type DrillContext, readyOrRefused, scratchContext } from "./drill-context";
 import { type DrillFinding, failed, note, passed } from "./findings";
 import { withScriptedBuilder } from "./scripted-builder";

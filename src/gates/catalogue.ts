@@ -5,22 +5,17 @@ import { browser } from "./browser/gate";
 import { lenses } from "./browser/lenses";
 import { qaFlows } from "./browser/qa";
 import { changed } from "./changed";
-import { checks } from "./checks";
+import { checks, generators, softChecks } from "./commands";
 import { conceptSweep } from "./concept-sweep/gate";
 import { conflictMarkers } from "./conflict-markers";
 import { criteria, criteriaCommands } from "./criteria";
 import type { Gate } from "./gate";
-import { generators } from "./generators";
-import { buildLeaks } from "./leaks/build";
-import { leaks } from "./leaks/change";
+import { buildLeaks, leaks } from "./leaks/gates";
 import { secrets } from "./leaks/known";
 import { protectedPaths } from "./protected-paths";
 import { regressionTest } from "./regression-test";
 import { report } from "./report";
-import { judge } from "./review/judge";
-import { jury } from "./review/jury";
-import { review } from "./review/review";
-import { softChecks } from "./soft-checks";
+import { judge, jury, review } from "./review/gates";
 import { weakenedTests } from "./weakened-tests/gate";
 
 /** Cheapest first. A phase's gates run in this order, however its file lists them. */

@@ -10,8 +10,7 @@ import type { Obstacle } from "../core/refusal";
 import type { CheckFailure, CheckVerdict } from "../core/verdicts/checks";
 import type { Notes } from "../core/verdicts/notes";
 import type { Rules } from "../core/verdicts/rules";
-import type { Finding } from "../core/workflows/findings";
-import type { BuilderReport } from "../core/workflows/outputs";
+import type { BuilderReport, Finding } from "../core/workflows/outputs";
 import type { Assignment, Image } from "../core/workflows/prompt";
 
 type NonEmpty<T> = [T, ...T[]];

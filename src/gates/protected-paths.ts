@@ -1,5 +1,4 @@
-import type { FileDiff } from "../core/changes/diff";
-import { changeVerb, shownDiff } from "../core/changes/shown-diff";
+import { changeVerb, type FileDiff, shownDiff } from "../core/changes/diff";
 import { CONFIG_KIND, type Fact, isAllowed } from "../core/decisions/facts";
 import { pathMatcher } from "../core/paths";
 import { listed, plural } from "../core/text";

@@ -1,7 +1,7 @@
 // Reads the builder's own report: its answers to the last review, and the choices that it made.
 import { decisionFact } from "../core/decisions/facts";
 import { listed, plural } from "../core/text";
-import { findingList } from "../core/workflows/findings";
+import { findingList } from "../core/workflows/outputs";
 import type { Gate } from "./gate";
 
 export const report: Gate<"report"> = {

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { tokensSchema } from "../core/capacity/cost";
 import { grouped } from "../core/grouping";
-import type { TaskFact } from "../core/report/facts";
+import type { TaskFact } from "../core/report/figures";
 import { taskStates } from "../core/tasks/task";
 import { outcomeSchema } from "../core/workflows/session";
 import { type Database, flag, json } from "./database";

@@ -1,6 +1,6 @@
 // What one project's tasks came to over a period, read in bulk for the scorecard.
 import * as z from "zod";
-import type { Facts } from "../core/scorecard/facts";
+import type { Facts } from "../core/scorecard/figures";
 import { gateOutcomes } from "../core/verdicts/evidence";
 import { notesSchema } from "../core/verdicts/notes";
 import { type Database, flag, json } from "./database";

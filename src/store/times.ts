@@ -1,6 +1,6 @@
 // Every time in the store, for when the clock that wrote them turns out to have been wrong.
 import * as z from "zod";
-import type { TimeKind } from "../core/clock";
+import type { TimeKind } from "../core/time";
 import type { Database } from "./database";
 
 /** With `key`, the column holds JSON, and the times are under that key at any depth. */

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
+import { quote } from "shell-quote";
 
 type MarkedProcess = { pid: number; name: string };
 
@@ -88,4 +89,9 @@ function send(target: number, signal: NodeJS.Signals): boolean {
   } catch {
     return false;
   }
+}
+
+/** A program and its paths as one line for this system's shell. No Windows path holds a double quote. */
+export function commandLine(...words: string[]): string {
+  return process.platform === "win32" ? words.map((word) => `"${word}"`).join(" ") : quote(words);
 }

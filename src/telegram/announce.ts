@@ -15,7 +15,7 @@ import {
 import { summaryOfTask, type TaskSummary } from "../engine/api/views/tasks";
 import type { HomeContext } from "../engine/state/context";
 import { ballotCard, closedBallotCard } from "./cards/ballot";
-import { summaryCard } from "./cards/summary";
+import { summaryCard } from "./cards/task";
 import { inChat, tagFor } from "./cards/wording";
 
 /** Only red ballots block work, so only they notify, and not during the quiet hours. */

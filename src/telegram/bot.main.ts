@@ -9,9 +9,8 @@ import { noteBot, pairedUser } from "../engine/api/chat/pairing";
 import { newsStamp } from "../engine/api/views/chat-news";
 import type { HomeContext } from "../engine/state/context";
 import { announceDeliveries, announceNews } from "./announce";
-import { Client } from "./client";
+import { Client, hasStatus, obstacleOf } from "./client";
 import { commandMenu } from "./commands";
-import { hasStatus, obstacleOf } from "./errors";
 import { Loop, type Pause } from "./loop";
 import { takeUpdate } from "./updates";
 

@@ -1,13 +1,94 @@
 // The Bot API client. Every URL contains the token, so errors are redacted before they leave here.
-import { Api } from "grammy";
-import type { BotCommand } from "grammy/types";
+import { Api, GrammyError, HttpError } from "grammy";
+import type { BotCommand, InlineKeyboardMarkup } from "grammy/types";
 import * as z from "zod";
+import { type Button, sendable } from "../core/chat/card";
 import type { Named } from "../core/chat/routing";
-import { Refusal } from "../core/refusal";
+import { messageOf, type Obstacle, Refusal } from "../core/refusal";
+import { clip, oneLine } from "../core/text";
 import type { Connection } from "../engine/api/chat/connection";
-import type { StoredCard } from "../engine/api/chat/outbox";
-import { toTelegramError } from "./errors";
-import { keyboardOf } from "./keyboard";
+import { findCard, type StoredCard } from "../engine/api/chat/outbox";
+import type { StoreContext } from "../engine/state/context";
+import { digest } from "../system/fingerprint";
+
+/** Telegram refused a request, or could not be reached. */
+export class TelegramError extends Refusal {
+  constructor(
+    { because, next }: Obstacle,
+    readonly status?: number,
+    readonly retryAfterMs?: number,
+  ) {
+    super(because, next);
+  }
+}
+
+export function hasStatus(error: unknown, status: number): error is TelegramError {
+  return error instanceof TelegramError && error.status === status;
+}
+
+function nextAfter({ error_code: status, description }: GrammyError): string {
+  if (status === 401 || status === 404)
+    return "Get the bot's token from @BotFather, and give it to Millwright again.";
+  if (status === 403) return "Unblock the bot in Telegram. Its messages are kept until then.";
+  if (status !== 409) return "It is tried again by itself.";
+  return /webhook/i.test(description)
+    ? "Delete the bot's webhook, or make Millwright a bot of its own."
+    : "Stop the other program that reads this bot, or make each machine a bot of its own.";
+}
+
+function toTelegramError(error: unknown, token: string): TelegramError {
+  const safe = (text: string): string => clip(oneLine(text.replaceAll(token, "[secret]")), 200);
+  if (error instanceof GrammyError) {
+    const because = `Telegram refused ${error.method}: ${safe(String(error.description))}.`;
+    const seconds = error.parameters.retry_after;
+    return new TelegramError(
+      { because, next: nextAfter(error) },
+      error.error_code,
+      seconds && seconds * 1000,
+    );
+  }
+  const cause = error instanceof HttpError ? error.error : error;
+  const code = z.object({ code: z.string() }).safeParse(cause).data?.code;
+  return new TelegramError({
+    because: `Telegram cannot be reached (${safe(code ?? messageOf(cause))}).`,
+    next: "Check the network. Messages are kept until it is back.",
+  });
+}
+
+export function obstacleOf(error: unknown): Obstacle {
+  if (error instanceof Refusal) return error;
+  return {
+    because: `The bot met a fault: ${messageOf(error)}`,
+    next: 'If it happens again, run "millwright doctor" on the machine.',
+  };
+}
+
+// Inline buttons. Telegram allows 64 bytes of data, so each only refers to a button in the store.
+
+const MAX_LABEL_LENGTH = 60;
+
+/** Identifies a button by command, not position, so a late press cannot hit one that replaced it. */
+function dataOf(card: StoredCard, { command, projectId }: Button): string {
+  return `${card.id}:${digest([command, projectId])}`;
+}
+
+function keyboardOf(card: StoredCard): InlineKeyboardMarkup {
+  const key = (button: Button): { text: string; callback_data: string } => ({
+    text: sendable(clip(oneLine(button.label), MAX_LABEL_LENGTH)) || button.command,
+    callback_data: dataOf(card, button),
+  });
+  return { inline_keyboard: card.buttons.map((row) => row.map(key)) };
+}
+
+/** Undefined if its card no longer has it. */
+export function buttonFor(
+  store: StoreContext["store"],
+  data: string,
+): { card: StoredCard; button: Button } | undefined {
+  const card = findCard(store, { id: Number.parseInt(data, 10) || 0 });
+  const button = card?.buttons.flat().find((one) => dataOf(card, one) === data);
+  return card && button && { card, button };
+}
 
 const LONG_POLL_S = 25;
 const TIMEOUT_S = 40;

@@ -1,7 +1,7 @@
 import { pauseAfter } from "../core/chat/batching";
 import type { Obstacle } from "../core/refusal";
 import type { HomeContext } from "../engine/state/context";
-import { obstacleOf, TelegramError } from "./errors";
+import { obstacleOf, TelegramError } from "./client";
 
 /** How long to wait before the next step: milliseconds, or until the engine's next tick. */
 export type Pause = number | "untilWoken";

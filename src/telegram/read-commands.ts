@@ -1,7 +1,7 @@
 import { costText } from "../core/capacity/cost";
 import { inRows } from "../core/chat/card";
 import { bullets, sections } from "../core/markdown";
-import { isQuiet } from "../core/scorecard/verdict";
+import { isQuiet } from "../core/scorecard/sheet";
 import { projectName, projectOf, remember } from "../engine/api/chat/projects";
 import { operate } from "../engine/api/commands/table";
 import { allOpenBallots } from "../engine/api/views/chat-news";
@@ -9,8 +9,7 @@ import { budgetText, channelLines, quotaOf } from "../engine/api/views/quota";
 import { lastLookMs, periodNamed, scorecardOf, sinceLook } from "../engine/api/views/scorecard";
 import { filesInInbox } from "../engine/state/attachments";
 import { ballotCard } from "./cards/ballot";
-import { queueCard } from "./cards/queue";
-import { scorecardCard } from "./cards/scorecard";
+import { queueCard, scorecardCard } from "./cards/status";
 import { taskCard } from "./cards/task";
 import { inChat } from "./cards/wording";
 import { destination, projectsFor, subjectOf, type Turn } from "./turn";

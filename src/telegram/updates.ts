@@ -12,10 +12,15 @@ import { keepUnsorted } from "../engine/state/attachments";
 import type { HomeContext } from "../engine/state/context";
 import { digest } from "../system/fingerprint";
 import { obstacleText } from "./cards/wording";
-import { type Client, MAX_FILE_BYTES, tooLarge } from "./client";
+import {
+  buttonFor,
+  type Client,
+  MAX_FILE_BYTES,
+  obstacleOf,
+  TelegramError,
+  tooLarge,
+} from "./client";
 import { helpText } from "./commands";
-import { obstacleOf, TelegramError } from "./errors";
-import { buttonFor } from "./keyboard";
 import { press, receive } from "./receive";
 
 const userSchema = z.object({

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import manifest from "../../package.json";
-import { nextActions } from "../../src/vscode/documents/next-action";
+import { nextActions } from "../../src/vscode/queue/actions";
 import { approve, done, inTurn, revise, writes } from "../support/scripted-agents";
 import { useScriptedEditor } from "./scripted-editor";
 

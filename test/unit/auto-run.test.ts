@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { shownDiff } from "../../src/core/changes/shown-diff";
+import { shownDiff } from "../../src/core/changes/diff";
 import { triaged } from "../../src/core/decisions/triage";
 import { autoRunFacts } from "../../src/gates/auto-run/gate";
 import { gateInput } from "../support/gate-input";

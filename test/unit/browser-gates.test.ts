@@ -1,6 +1,6 @@
 // The gates' reasoning over what a browser reported. test/services has the real browser.
 import assert from "node:assert/strict";
-import { keyFrames } from "../../src/core/browser/frames";
+import { keyFrames } from "../../src/core/browser/gallery";
 import { NO_BROWSER_FILES } from "../../src/core/browser/plan";
 import { stableText } from "../../src/core/browser/report";
 import { browser } from "../../src/gates/browser/gate";

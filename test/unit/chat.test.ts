@@ -6,10 +6,10 @@ import fc from "fast-check";
 import { parseSettings } from "../../src/config/settings";
 import { addTelegram } from "../../src/config/settings-edits";
 import { isQuiet, pauseAfter, summaryIsDue } from "../../src/core/chat/batching";
+import { MAX_MESSAGE_LENGTH, splitMessage } from "../../src/core/chat/card";
 import { type Delivery, statusOf } from "../../src/core/chat/delivery";
 import { safeFileName } from "../../src/core/chat/file-name";
 import { commandIn, leadingNumber, projectNames, routeOf } from "../../src/core/chat/routing";
-import { MAX_MESSAGE_LENGTH, splitMessage } from "../../src/core/chat/splitting";
 
 describe("the chat's rules", () => {
   it("keeps quiet hours, past midnight too", () => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { conflictMarkers } from "../../src/gates/conflict-markers";
-import { review } from "../../src/gates/review/review";
+import { review } from "../../src/gates/review/gates";
 
 const file = (path, ...lines) => ({
   path,

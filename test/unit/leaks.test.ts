@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { buildLeaks } from "../../src/gates/leaks/build";
-import { leaks } from "../../src/gates/leaks/change";
+import { buildLeaks, leaks } from "../../src/gates/leaks/gates";
 import { gateInput } from "../support/gate-input";
 
 const BODY = "q7Rw2Ke9Tz4Lm8Vb3Nc6Hd5Js1".repeat(2);

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import * as z from "zod";
-import { schemaFor } from "../../src/core/workflows/missing-fields";
-import { outputSchemas } from "../../src/core/workflows/outputs";
+import { outputSchemas, schemaFor } from "../../src/core/workflows/outputs";
 import { runnerOf } from "../../src/sessions/runners/table";
 
 describe("the schema that a runner is handed", () => {

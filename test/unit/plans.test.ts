@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
+import { vagueness } from "../../src/core/contract";
 import { parsePlan, planFault } from "../../src/core/plans/parser";
 import { planMarkdown, prerequisites } from "../../src/core/plans/plan";
-import { vagueness } from "../../src/core/tasks/intake";
 import { conclusionText } from "../../src/core/workflows/conclusion";
 
 function outline(markdown: string) {

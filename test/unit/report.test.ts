@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { breakDown } from "../../src/core/report/breakdown";
 import { tasksCsv } from "../../src/core/report/csv";
-import type { Day, SessionFact, TaskFact } from "../../src/core/report/facts";
+import type { Day, SessionFact, TaskFact } from "../../src/core/report/figures";
 import { reportSchema } from "../../src/core/report/shape";
 import { headlines, legendFor, tablesOf } from "../../src/core/report/wording";
 

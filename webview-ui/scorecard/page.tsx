@@ -1,8 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { isQuiet } from "../../src/core/scorecard/verdict";
-import { PERIODS } from "../../src/core/scorecard/periods";
-import { sheetOf } from "../../src/core/scorecard/sheet";
+import { PERIODS } from "../../src/core/scorecard/shape";
+import { isQuiet, sheetOf } from "../../src/core/scorecard/sheet";
 import type { Update } from "../../src/vscode/scorecard/messages";
 import { Evidence, listingsAlong } from "./evidence";
 import { ask, onUpdate, remember, remembered } from "./host";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { PERIODS } from "../../src/core/scorecard/periods";
+import { PERIODS } from "../../src/core/scorecard/shape";
 import type { View } from "../../src/vscode/scorecard/messages";
 import { ask } from "./host";
 

@@ -1,5 +1,6 @@
 // What the chat on the operator's phone shows, and what each of its messages is about.
 import * as z from "zod";
+import { printable } from "../text";
 
 /** Pressing it is typing `command`, followed by the text that its card holds. */
 export const buttonSchema = z.object({
@@ -55,4 +56,35 @@ export function tagOf(project: string, tasks: readonly number[]): string {
 export function inRows(buttons: readonly Button[], width: number): Button[][] {
   const count = Math.ceil(buttons.length / width);
   return Array.from({ length: count }, (_, row) => buttons.slice(row * width, (row + 1) * width));
+}
+
+/** In UTF-16 units, which is the stricter way to count Telegram's limit. */
+export const MAX_MESSAGE_LENGTH = 4096;
+
+const BREAKS = ["\n\n", "\n", " "];
+const LONE_SURROGATE = /\p{Cs}/gu;
+
+/** Replaces lone surrogates, which are not valid UTF-8 and which Telegram refuses. */
+export function sendable(text: string): string {
+  return printable(text).replaceAll(LONE_SURROGATE, "").trim();
+}
+
+function endOfPart(text: string): number {
+  const places = BREAKS.map((mark) => text.lastIndexOf(mark, MAX_MESSAGE_LENGTH));
+  const isInsidePair = (text.codePointAt(MAX_MESSAGE_LENGTH - 1) ?? 0) > 0xffff;
+  return (
+    places.find((at) => at >= MAX_MESSAGE_LENGTH / 2) ?? MAX_MESSAGE_LENGTH - Number(isInsidePair)
+  );
+}
+
+/** Parts that each fit a message, broken between paragraphs, lines or words where there are any. */
+export function splitMessage(text: string): string[] {
+  const parts: string[] = [];
+  let rest = sendable(text);
+  while (rest.length > MAX_MESSAGE_LENGTH) {
+    const end = endOfPart(rest);
+    parts.push(rest.slice(0, end).trimEnd());
+    rest = rest.slice(end).trimStart();
+  }
+  return rest === "" ? parts : [...parts, rest];
 }

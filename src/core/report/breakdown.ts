@@ -1,6 +1,5 @@
 // Groups a period's tasks and sessions by project, channel and day.
-import { type Day, hasEnded, sessionsSince, type TaskFact } from "./facts";
-import { figuresOf, type Share } from "./figures";
+import { type Day, figuresOf, hasEnded, sessionsSince, type Share, type TaskFact } from "./figures";
 import { compareModels } from "./models";
 import type { Report, Row } from "./shape";
 

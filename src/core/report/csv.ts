@@ -1,8 +1,14 @@
 // A report's tasks as RFC 4180 CSV. The columns are public: add to them, and rename none.
 import { billedUsd, type Cost, totalCost } from "../capacity/cost";
 import { printable } from "../text";
-import { isAttempt, resultOf, sessionsSince, type TaskFact, timeToLandMs } from "./facts";
-import { tokenCount } from "./figures";
+import {
+  isAttempt,
+  resultOf,
+  sessionsSince,
+  type TaskFact,
+  timeToLandMs,
+  tokenCount,
+} from "./figures";
 
 const COLUMNS = [
   "id",

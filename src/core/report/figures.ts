@@ -1,6 +1,72 @@
-import { costPer, type Tokens, totalCost } from "../capacity/cost";
-import { resultOf, type SessionFact, type TaskFact, timeToLandMs } from "./facts";
+import { type Charge, costPer, type Tokens, totalCost } from "../capacity/cost";
+import type { TaskState } from "../tasks/task";
+import type { Outcome } from "../workflows/session";
 import type { Figures, TokenCount } from "./shape";
+
+/** An agent session that has ended. */
+export type SessionFact = Charge & {
+  channel: string;
+  model: string;
+  builds: boolean;
+  ending: Outcome["kind"];
+  stoppedToAsk: boolean;
+  tokens: Tokens | null;
+  endedAtMs: number;
+};
+
+export type TaskFact = {
+  id: number;
+  project: string;
+  title: string;
+  state: TaskState;
+  /** It is blocked until the operator acts. A builder's escalation does not count. */
+  isStopped: boolean;
+  commit: string | null;
+  createdAtMs: number;
+  /** For a task that has ended, when it did. */
+  changedAtMs: number;
+  /** Oldest first, those before the period too. */
+  sessions: SessionFact[];
+};
+
+/** A local day, such as "2026-03-29". It lasts until the next starts, which may not be 24 hours. */
+export type Day = { date: string; startMs: number };
+
+export type Result = "landed" | "unsuccessful" | "withdrawn" | "open";
+
+/** A task that runs out of rounds waits rather than fails, and must not count as a success. */
+export function resultOf({ state, isStopped, sessions, commit }: TaskFact): Result {
+  // A conversation or a report has nothing to land, so it is neither a success nor a failure.
+  if (state === "done") return commit === null ? "withdrawn" : "landed";
+  if (state === "failed") return "unsuccessful";
+  const wasTried = sessions.some(({ builds }) => builds);
+  if (state === "cancelled") return wasTried ? "unsuccessful" : "withdrawn";
+  return isStopped && wasTried ? "unsuccessful" : "open";
+}
+
+export function hasEnded(task: TaskFact): boolean {
+  const result = resultOf(task);
+  return result === "landed" || result === "unsuccessful";
+}
+
+const OWN_ENDINGS: readonly Outcome["kind"][] = ["finished", "failed", "overBudget"];
+
+/**
+ * A builder that its channel, the machine or the operator cut short made no attempt. Nor did one that stopped
+ * to ask, or a model would score better by building the wrong thing.
+ */
+export function isAttempt({ builds, ending, stoppedToAsk }: SessionFact): boolean {
+  return builds && !stoppedToAsk && OWN_ENDINGS.includes(ending);
+}
+
+export function sessionsSince({ sessions }: TaskFact, sinceMs: number): SessionFact[] {
+  return sessions.filter(({ endedAtMs }) => endedAtMs >= sinceMs);
+}
+
+/** The clock may have been set back meanwhile. */
+export function timeToLandMs({ createdAtMs, changedAtMs }: TaskFact): number {
+  return Math.max(0, changedAtMs - createdAtMs);
+}
 
 /** The tasks and sessions of one project, channel or day, or of the whole period. */
 export type Share = { tasks: Set<TaskFact>; ended: TaskFact[]; sessions: SessionFact[] };

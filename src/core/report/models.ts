@@ -1,7 +1,6 @@
 // Compares the models that build. A task is credited only to the model whose attempt landed.
 import { costPer, totalCost } from "../capacity/cost";
-import { isAttempt, resultOf, type SessionFact, type TaskFact } from "./facts";
-import { ratio } from "./figures";
+import { isAttempt, ratio, resultOf, type SessionFact, type TaskFact } from "./figures";
 import type { ModelRow } from "./shape";
 
 export const SMALL_SAMPLE_BELOW = 10;

@@ -1,11 +1,50 @@
-import { totalCost } from "../capacity/cost";
+// A scorecard's figures, from its only input: the stored facts of one project over one period.
+import { type Charge, totalCost } from "../capacity/cost";
 import { type Ballot, isOpen, outcomeWords } from "../decisions/ballot";
 import { grouped } from "../grouping";
+import type { Task } from "../tasks/task";
 import { ballotOf, needsOperator } from "../tasks/wait";
 import { clip, oneLine } from "../text";
-import type { Facts, Landing, Remark } from "./facts";
+import type { GateRecord } from "../verdicts/evidence";
 import { gapGroups } from "./gaps";
 import type { Change, Scorecard, Tally } from "./shape";
+
+type Landing = Pick<Task, "id" | "title" | "stream" | "commit" | "undoes"> & {
+  /** The builder's own words. */
+  summary: string | null;
+  notVerified: string[];
+  undoneBy: number | null;
+  /** The revert has landed too. */
+  isUndone: boolean;
+  linesAdded: number | null;
+  linesRemoved: number | null;
+  /** It changed only Markdown, which holds no test, dependency or export. */
+  isProse: boolean;
+};
+
+/** A gate's note from a landed task's last round. */
+type Remark = Pick<GateRecord, "gate" | "outcome" | "notes"> & { task: number };
+
+/** A gate that did not run in these tasks' last rounds. */
+type Skip = { gate: string; why: string; tasks: number[] };
+
+export type Facts = {
+  /** Newest first. */
+  landings: Landing[];
+  reports: number[];
+  remarks: Remark[];
+  skips: Skip[];
+  /** On trunk, before the first landing and after the last. */
+  passingTests: { before: number | null; after: number | null };
+  /** Those opened in the period. */
+  ballots: Ballot[];
+  /** However old. */
+  openBallots: Ballot[];
+  openTasks: Task[];
+  brokenJobs: Scorecard["needsYou"]["brokenJobs"];
+  debts: Scorecard["debts"]["open"];
+  charges: (Charge & { task: number | null })[];
+};
 
 const MAX_SUMMARY_LENGTH = 240;
 

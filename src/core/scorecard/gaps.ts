@@ -1,7 +1,7 @@
 // What was not verified, grouped so that a gap which 200 tasks share is one line.
 import { grouped } from "../grouping";
 import { oneLine } from "../text";
-import type { Facts } from "./facts";
+import type { Facts } from "./figures";
 import type { GapGroup, Scorecard } from "./shape";
 
 /** `gate` is null for what the builder itself said. */

@@ -1,8 +1,64 @@
 // A scorecard in words, the same for the page, the terminal and Markdown.
 import { plural } from "../text";
+import type { Figures } from "./figures";
 import { gapsSection, landedSection, needsSection, type Section } from "./sections";
 import type { Scorecard } from "./shape";
 import { type Tile, tilesOf } from "./tiles";
+
+/** Nothing landed, was decided or was spent. */
+export function isQuiet({ landed, reports, decisions, cost }: Figures): boolean {
+  return landed.length + reports.length + decisions.length + cost.byTask.length === 0;
+}
+
+function inWords(parts: string[]): string {
+  return parts.length < 2 ? parts.join("") : `${parts.slice(0, -1).join(", ")} and ${parts.at(-1)}`;
+}
+
+/** A landing that skipped the checks or the review must not read as all being well. */
+function caveat({ notVerified, landed }: Figures): string {
+  const [gravest] = notVerified;
+  const kept = new Set(landed.flatMap(({ id, fate }) => (fate === "landed" ? id : [])));
+  const count = gravest?.tasks.filter((task) => kept.has(task)).length ?? 0;
+  if (!gravest?.caveat || count === 0) return "";
+  return count === kept.size ? ` ${gravest.caveat}` : ` (${count} ${gravest.caveat})`;
+}
+
+function outcome(figures: Figures): string {
+  const { landed } = figures;
+  const kept = landed.filter(({ fate }) => fate === "landed").length;
+  const leaving = landed.filter(({ fate }) => fate === "reverting").length;
+  const gone = new Set(
+    landed.flatMap(({ id, fate, undoes }) => {
+      if (fate === "reverted") return id;
+      return fate === "revert" ? (undoes ?? []) : [];
+    }),
+  ).size;
+  const arrived = `landed${caveat(figures)}`;
+  const parts = [
+    { count: kept, one: arrived, many: arrived },
+    { count: gone, one: "was taken back", many: "were taken back" },
+    { count: leaving, one: "is being taken back", many: "are being taken back" },
+  ]
+    .filter(({ count }) => count > 0)
+    .map(({ count, one, many }, at) => {
+      return `${at === 0 ? plural(count, "change") : count} ${count === 1 ? one : many}`;
+    });
+  const { length } = figures.reports;
+  if (length > 0) parts.push(`${plural(length, "report")} ${length === 1 ? "is" : "are"} ready`);
+  return inWords(parts) || (isQuiet(figures) ? "Nothing new" : "Nothing landed");
+}
+
+function demand({ needsYou: { ballots, stopped, brokenJobs, paused } }: Figures): string {
+  const tasks = stopped.flatMap((one) => one.tasks).length;
+  const count = ballots.length + tasks + brokenJobs.length;
+  if (count === 0) return paused ? "the queue is paused" : "nothing needs you";
+  const noun = count === ballots.length ? "decision" : count === tasks ? "stopped task" : "thing";
+  return `${plural(count, noun)} ${count === 1 ? "needs" : "need"} you`;
+}
+
+export function verdictOf(figures: Figures): string {
+  return `${outcome(figures)}; ${demand(figures)}.`;
+}
 
 export type Sheet = {
   /** The project, the stream and the period. */

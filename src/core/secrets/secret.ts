@@ -1,5 +1,6 @@
 // Finds and replaces secrets whose exact value is known.
 import { literalPattern } from "../text";
+import type { BuilderReport } from "../workflows/outputs";
 
 /** `source` says where it is kept, such as "SHOP_PHRASE in .env". Only that may be shown. */
 export type Secret = { source: string; value: string };
@@ -70,4 +71,21 @@ export function textsIn(data: unknown): string[] {
   if (typeof data === "string") return [data];
   if (data === null || typeof data !== "object") return [];
   return Object.entries(data).flatMap(([key, part]) => [key, ...textsIn(part)]);
+}
+
+// A builder's result is redacted before it is stored, so the mark is all that shows of a secret in it.
+
+const isMarked = (part: unknown): boolean => JSON.stringify(part ?? "").includes(SECRET_MARK);
+
+export function markedFields(report: BuilderReport): string[] {
+  return Object.entries(report).flatMap(([field, part]) => (isMarked(part) ? [field] : []));
+}
+
+/** Drops list entries that held a secret, since they carry over to rounds that cannot remove them. */
+export function withoutMarkedEntries(report: BuilderReport): BuilderReport {
+  const fields = Object.entries(report).map(([field, part]) => [
+    field,
+    Array.isArray(part) ? part.filter((entry) => !isMarked(entry)) : part,
+  ]);
+  return Object.fromEntries(fields) as BuilderReport;
 }

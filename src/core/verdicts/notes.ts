@@ -3,7 +3,7 @@ import * as z from "zod";
 import { flowSchema } from "../browser/plan";
 import { proposedNoteSchema } from "../learning/lessons";
 import { clip, oneLine } from "../text";
-import { type Finding, findingSchema, findingWords } from "../workflows/findings";
+import { type Finding, findingSchema, findingWords } from "../workflows/outputs";
 
 const debtSchema = z.object({
   /** One line. An open debt with the same text is not recorded again. */

@@ -6,9 +6,8 @@ import { type Hold, learntFrom, NEW_CHANNEL } from "../../core/capacity/channel"
 import { type Billing, CAUTIOUS_PRICE, type Charge, estimateUsd } from "../../core/capacity/cost";
 import { mergeReadings, type Meter } from "../../core/capacity/meter";
 import { bindingWindows } from "../../core/capacity/quota";
-import { CLOCK_TOLERANCE_MS, MAX_HOLD_MS } from "../../core/clock";
 import { obstacleText } from "../../core/refusal";
-import { backOffMs } from "../../core/time";
+import { backOffMs, CLOCK_TOLERANCE_MS, MAX_HOLD_MS } from "../../core/time";
 import type { Ending, Outcome } from "../../core/workflows/session";
 import { usesOwnSignIn } from "../../sessions/billing";
 import { lacksKey } from "../../sessions/keys";

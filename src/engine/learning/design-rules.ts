@@ -1,7 +1,7 @@
 // Suggests a design rule when the operator rejects a visual change.
 import type { Task } from "../../core/tasks/task";
 import { clip, oneLine } from "../../core/text";
-import { picturesNote } from "../runs/pictures";
+import { picturesNote } from "../runs/drive";
 import type { StoreContext } from "../state/context";
 import { logTaskEvent } from "../state/transitions";
 

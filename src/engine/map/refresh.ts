@@ -6,8 +6,7 @@ import type { Role } from "../../core/workflows/workflow";
 import type { CodeMap } from "../../sessions/spec";
 import type { HomeContext } from "../state/context";
 import type { ProjectContext } from "../state/project-context";
-import { MapCache, mapFile } from "./cache";
-import { differences } from "./differences";
+import { differences, MapCache, mapFile } from "./cache";
 import { runMapper } from "./mapper";
 
 /** The engine's thread waits this long for a busy map, so it is short. */

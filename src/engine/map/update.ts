@@ -5,8 +5,7 @@ import { dirname } from "node:path";
 import { readFacts } from "../../code/map/read";
 import type { Git } from "../../git/git";
 import { tryLock } from "../../system/lock";
-import { type Entry, MapCache, type Parsed } from "./cache";
-import { differences } from "./differences";
+import { differences, type Entry, MapCache, type Parsed } from "./cache";
 
 /** Each batch is kept as it ends, so an update that is cut short loses little. */
 const FILES_PER_BATCH = 200;

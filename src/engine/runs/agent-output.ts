@@ -1,9 +1,8 @@
 // An agent session's checked result, or why there is none.
 import type * as z from "zod";
 import { dollars } from "../../core/capacity/cost";
-import { withEmptyDefaults } from "../../core/workflows/missing-fields";
 import { checkedOutput, isOverCost } from "../../core/workflows/output-checks";
-import type { OutputName, Outputs } from "../../core/workflows/outputs";
+import { type OutputName, type Outputs, withEmptyDefaults } from "../../core/workflows/outputs";
 import { runnerOf } from "../../sessions/runners/table";
 import type { Session } from "../../store/sessions";
 import type { GitContext, HomeContext } from "../state/context";

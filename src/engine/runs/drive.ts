@@ -3,28 +3,44 @@ import { cpSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Capture } from "../../core/browser/report";
 import type { Obstacle } from "../../core/refusal";
-import type { Change, Task } from "../../core/tasks/task";
+import { type Change, predatesIds, type Task } from "../../core/tasks/task";
+import type { Notes } from "../../core/verdicts/notes";
 import type { DriveRequest, RunResult } from "../../gates/gate";
 import { installOf } from "../../sessions/access/toolchains";
-import { findBrowser } from "../../sessions/browser/find-browser";
 import {
   driverCommand,
-  saveCapture,
   type DriverInput,
   readCapture,
+  saveCapture,
 } from "../../sessions/browser/driver-files";
+import { findBrowser } from "../../sessions/browser/find-browser";
 import { ensureCopy, runtimeFolder } from "../../sessions/runtime";
-import type { Confinement } from "../../sessions/spec";
 import { environment } from "../../sessions/session-environment";
+import type { Confinement } from "../../sessions/spec";
+import type { Store } from "../../store/store";
 import { writeAtomically } from "../../system/atomic-write";
 import { digest } from "../../system/fingerprint";
+import type { Home } from "../../system/home";
 import { real } from "../../system/paths";
 import type { HomeContext } from "../state/context";
 import type { ProjectContext } from "../state/project-context";
 import { type Halt, ready, type Step, waitFor } from "../state/step";
 import { checkSetupDigest } from "./checks";
 import { runClean } from "./clean-run";
-import { picturesFolder } from "./pictures";
+
+/** No agent or check may read it, or write there. */
+export function picturesFolder({ state }: Home, task: Task): string {
+  return join(state, "pictures", predatesIds(task) ? String(task.id) : task.uid);
+}
+
+/** The pictures of the last browser run, unless a later round was not visual. */
+export function picturesNote(store: Store, taskId: number): Notes["pictures"] {
+  const records = store.gateResults.ofTask(taskId);
+  const last = records.findLast(({ notes }) => notes.pictures);
+  // A round that stopped at an earlier gate says nothing of how the change looks.
+  const hasLanded = store.tasks.get(taskId).commit !== null;
+  return hasLanded && last?.round !== records.at(-1)?.round ? undefined : last?.notes.pictures;
+}
 
 /** Copied apart from the runtime, so a project with no browser never needs these megabytes. */
 function ensureDriver({ home, installation }: Pick<HomeContext, "home" | "installation">): string {

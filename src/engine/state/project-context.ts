@@ -1,8 +1,10 @@
-import { join } from "node:path";
+// Opens a project: the branch that work lands on, and the config that judges it there.
+import { existsSync } from "node:fs";
+import { join, sep } from "node:path";
 import { browserSources } from "../../config/browser-files";
-import { builtInDefinitions } from "../../config/built-ins";
 import { configFile, type ProjectConfig, readProjectConfig } from "../../config/project-config";
 import {
+  builtInDefinitions,
   definitionSources,
   holdsDefinitions,
   readDefinitions,
@@ -14,6 +16,7 @@ import type { Task, Tip } from "../../core/tasks/task";
 import type { Wake } from "../../core/tasks/wait";
 import type { Phase, Role, Workflow } from "../../core/workflows/workflow";
 import { gateNames } from "../../gates/catalogue";
+import { rootOnBranch } from "../../git/branch-folder";
 import { Git } from "../../git/git";
 import { worktreesIn } from "../../git/registrations";
 import { upstreamRef } from "../../git/remote";
@@ -22,11 +25,40 @@ import { runners } from "../../sessions/runners/table";
 import type { Project } from "../../store/projects";
 import type { Store } from "../../store/store";
 import { fingerprint } from "../../system/fingerprint";
+import type { Home } from "../../system/home";
 import { isWithin } from "../../system/paths";
 import type { GitContext, HomeContext } from "./context";
 import { refuseIfMissing } from "./repository-presence";
 import { type Halt, ready, type Step, waitFor } from "./step";
-import { readOnBranch, trunkOf } from "./target-branch";
+
+/** Calls `read` with the folder that holds the branch's `.millwright`. */
+export function readOnBranch<T>(
+  home: Home,
+  repository: Repository,
+  branch: string,
+  read: (root: string) => T,
+): T {
+  const root = rootOnBranch(repository, branch, {
+    folder: ".millwright",
+    mainFile: ".millwright/config.yaml",
+    copies: join(home.state, "configs"),
+  });
+  try {
+    return read(root);
+  } catch (error) {
+    if (root === repository.root || !(error instanceof Refusal)) throw error;
+    const because = error.because.replaceAll(root + sep, `${branch}:`);
+    throw new Refusal(because, `Switch to ${branch}, and correct it there.`, error.fault);
+  }
+}
+
+/** Where a new task lands. The branch that is checked out may be older than the config. */
+export function trunkOf(home: Home, repository: Repository, { defaultTrunk }: Project): string {
+  const config = existsSync(configFile(repository.root))
+    ? readProjectConfig(repository.root)
+    : readOnBranch(home, repository, defaultTrunk, readProjectConfig);
+  return config.trunk ?? defaultTrunk;
+}
 
 /** Set for every git that works for a home, so that the next engine can tell when they are done. */
 export const ENGINE_MARK = "MILLWRIGHT_GIT_FOR";

@@ -8,8 +8,7 @@ import { setupSecretsOf } from "../../sessions/access/setup-secrets";
 import { secretsFrom } from "../../sessions/secrets/known";
 import type { Project } from "../../store/projects";
 import type { HomeContext } from "./context";
-import { repositoryOf, usableSettings } from "./project-context";
-import { readOnBranch, trunkOf } from "./target-branch";
+import { readOnBranch, repositoryOf, trunkOf, usableSettings } from "./project-context";
 
 /** With a project, that one's copied files count. Without, every project's do. */
 type Scope = HomeContext & { project?: Project; trunk?: string };

@@ -3,9 +3,14 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { adjustedTime, CLOCK_TOLERANCE_MS, isClockRestored, isConfirmed } from "../../core/clock";
 import { unlessBroken } from "../../core/refusal";
-import { spanText } from "../../core/time";
+import {
+  adjustedTime,
+  CLOCK_TOLERANCE_MS,
+  isClockRestored,
+  isConfirmed,
+  spanText,
+} from "../../core/time";
 import { readJson } from "../../sessions/read-json";
 import { writeAtomically } from "../../system/atomic-write";
 import type { HomeContext } from "../state/context";

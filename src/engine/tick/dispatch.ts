@@ -19,7 +19,7 @@ import type { HomeContext, StoreContext } from "../state/context";
 import { openProject, usableSettings } from "../state/project-context";
 import { moveTask, moveSilently } from "../state/transitions";
 import { forgetWorkBranchFault } from "../state/work-branch";
-import { overLimit } from "../work/flow/limits";
+import { overLimit } from "../work/flow/follow";
 import { waitIsOver } from "../work/waits";
 import type { IsOccupied } from "../worktrees/pool";
 import type { Attempt } from "./faults";

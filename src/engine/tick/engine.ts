@@ -22,7 +22,7 @@ import { ClockWatch } from "./clock-watch";
 import { dispatch, resetOnStart, stopIfStale } from "./dispatch";
 import { Faults } from "./faults";
 import { sweep } from "./retention";
-import { writePages } from "./work-branch/commit";
+import { writePages } from "./work-branch";
 
 const SWEEP_EVERY_MS = 3_600_000;
 const BACK_OFF_AFTER_ERROR_MS = 5000;

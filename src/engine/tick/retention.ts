@@ -15,7 +15,7 @@ import { removeCaches } from "../../system/beside-worktree";
 import { remove } from "../../system/remove";
 import { backUpDaily } from "../api/commands/restore";
 import { fileRecords } from "../decisions/records";
-import { picturesFolder } from "../runs/pictures";
+import { picturesFolder } from "../runs/drive";
 import { type GitContext, type HomeContext, sessionFolder } from "../state/context";
 import {
   openProject,

@@ -16,7 +16,6 @@ import type { Session } from "../../store/sessions";
 import type { Store } from "../../store/store";
 import { alarmHalt } from "../decisions/raise";
 import { awaitMap } from "../map/refresh";
-import { briefingFor } from "../memory/briefing";
 import { agentOutput } from "../runs/agent-output";
 import { agentSession, startAgent } from "../runs/agents";
 import { checkSetupDigest, checkTrunk } from "../runs/checks";
@@ -39,7 +38,7 @@ import { runItems } from "./flow/items";
 import { runReadOnlyPhase } from "./flow/read-only-phase";
 import { assignmentOf, giveFeedback } from "./prompts/assignment";
 import { codeMapNotes } from "./prompts/code-map";
-import { contextFor } from "./prompts/context";
+import { briefingFor, contextFor } from "./prompts/context";
 import { landingRulesOf } from "./landing-rules";
 import { applySeed } from "./seed";
 

@@ -1,23 +1,71 @@
-// Triages the facts that the gates and the builder found, and moves the task accordingly.
+// Triages the facts that the gates and the builder found, and moves the task accordingly. The
+// architect only advises: if there is no advice, code decides without it.
 import { installCommand } from "../../core/changes/dependency-files";
+import type { FileDiff } from "../../core/changes/diff";
 import type { Ballot } from "../../core/decisions/ballot";
-import { ESCALATION_KIND, type Fact, isNewDependency } from "../../core/decisions/facts";
+import { ESCALATION_KIND, type Fact, isNewDependency, keyOf } from "../../core/decisions/facts";
 import { isOfStream, relatedBallot } from "../../core/decisions/roll-up";
 import { needsArchitect, type Triage, type Triaged, triaged } from "../../core/decisions/triage";
+import { bullets, fenced, section, sections } from "../../core/markdown";
 import { nextAttempt, sendBackFree, update } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import type { Reason } from "../../core/tasks/wait";
-import { clip, oneLine } from "../../core/text";
-import { DECISION } from "../../core/workflows/prompt";
+import { clip, listed, oneLine } from "../../core/text";
+import { DECISION, taskText } from "../../core/workflows/prompt";
 import { type GateName, gatesNamed } from "../../gates/catalogue";
+import { digest } from "../../system/fingerprint";
 import { goAhead, noteFollowed, raise } from "../decisions/raise";
+import { ledgerLine, precedents } from "../decisions/records";
 import { type Standing, standingOf } from "../decisions/standing";
-import { type Halt, pending, ready } from "../state/step";
-import { isCurrent, moveTask } from "../state/transitions";
-import { advice } from "./architect";
+import { fanOut } from "../runs/fan-out";
+import { roleNamed } from "../state/project-context";
+import { type Halt, pending, ready, type Step } from "../state/step";
+import { isCurrent, logTaskEvent, moveTask } from "../state/transitions";
 import { giveFeedback } from "./prompts/assignment";
 import type { Submission } from "./submission";
 import { type Judgement, judgementOf, saveJudgements } from "./verdicts";
+
+const MAX_DIFF_CHARACTERS = 60_000;
+
+function changeText(diff: FileDiff[]): string {
+  const patch = diff.map((file) => file.patch).join("\n");
+  if (patch.length <= MAX_DIFF_CHARACTERS) return patch && fenced(patch, "diff");
+  const paths = diff.map(({ path }) => path);
+  return `The diff is too long to show. Read what you need of: ${listed(paths, 200)}.`;
+}
+
+function promptFor({ context, task, input }: Submission, facts: Fact[], diff: FileDiff[]): string {
+  const open = context.store.ballots
+    .open(task.projectId)
+    .filter((ballot) => isOfStream(ballot, task));
+  const rows = facts.map(({ kind, floor, text }) => `${kind}, at least ${floor}: ${text}`);
+  return sections(
+    taskText(input.assignment),
+    precedents(context.store, task.projectId),
+    section("Open ballots of this stream", bullets(open.map(ledgerLine))),
+    section("The facts to decide on", fenced(bullets(rows))),
+    section("The builder's report, unverified", fenced(JSON.stringify(input.report, null, 1))),
+    section("The change so far", changeText(diff)),
+  );
+}
+
+/** Null when there is no advice to be had now. A question does not wait for quota or money. */
+async function advice(submission: Submission, facts: Fact[]): Promise<Step<Triage | null>> {
+  const { context, task, candidate, input } = submission;
+  const answers = await fanOut(context, task, {
+    name: `triage ${digest(facts.map(keyOf))}`,
+    role: roleNamed(context, "architect"),
+    output: "triage",
+    change: candidate,
+    turns: [{ prompt: promptFor(submission, facts, await input.diff()) }],
+  });
+  if (answers.kind === "ready") return ready(answers.value[0]?.output ?? null);
+  if (answers.kind === "pending" || answers.kind === "denied") return answers;
+  const halt = answers.kind === "wait" ? answers.wait : answers;
+  if ("wake" in halt && halt.wake.by === "capacity" && halt.wake.isBrief) return pending;
+  logTaskEvent(context, task, `Code writes the ballot, for want of the architect. ${halt.because}`);
+  return ready(null);
+}
 
 /** Saves the gates' records, which must be done before the task moves. */
 type Save = () => void;

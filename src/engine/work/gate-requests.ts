@@ -1,6 +1,6 @@
 // Calls one gate, and runs what it asks for, until it reaches a verdict.
 import { update } from "../../core/tasks/moves";
-import type { Finding } from "../../core/workflows/findings";
+import type { Finding } from "../../core/workflows/outputs";
 import type {
   AgentsRequest,
   CommandsRequest,

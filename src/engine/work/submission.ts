@@ -18,10 +18,15 @@ import { linksIn } from "../../git/tree-entries";
 import { filesWith, treeAt } from "../../git/trees";
 import { digest } from "../../system/fingerprint";
 import { ownHooksFor } from "../state/own-hooks";
-import { phaseOf, type ProjectContext, roleNamed, trunkTip } from "../state/project-context";
+import {
+  phaseOf,
+  type ProjectContext,
+  readOnBranch,
+  roleNamed,
+  trunkTip,
+} from "../state/project-context";
 import { knownSecrets } from "../state/secrets";
 import { pending, ready, type Step } from "../state/step";
-import { readOnBranch } from "../state/target-branch";
 import { TaskCache } from "../state/task-cache";
 import { moveTask } from "../state/transitions";
 import { assignmentOf } from "./prompts/assignment";

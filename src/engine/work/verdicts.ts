@@ -2,13 +2,13 @@
 import { type Fact, floorOf } from "../../core/decisions/facts";
 import { reviewQuestion } from "../../core/decisions/questions";
 import { bullets } from "../../core/markdown";
-import { withoutMarkedEntries } from "../../core/secrets/in-report";
+import { withoutMarkedEntries } from "../../core/secrets/secret";
 import { isLastRound, sendBack, update } from "../../core/tasks/moves";
 import type { Task } from "../../core/tasks/task";
 import { clip, listed, oneLine } from "../../core/text";
 import type { GateRecord } from "../../core/verdicts/evidence";
 import { debtFor, notesSchema } from "../../core/verdicts/notes";
-import { findingWords } from "../../core/workflows/findings";
+import { findingWords } from "../../core/workflows/outputs";
 import type { Gate, Verdict } from "../../gates/gate";
 import { digest } from "../../system/fingerprint";
 import { raise } from "../decisions/raise";

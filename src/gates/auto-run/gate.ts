@@ -1,13 +1,11 @@
 // Auto-run files and links out of the repository are red. Edits to agents' instructions are yellow.
 import { createHash } from "node:crypto";
-import { normalisedPatch, type FileDiff } from "../../core/changes/diff";
-import { changeVerb, shownDiff } from "../../core/changes/shown-diff";
+import { changeVerb, type FileDiff, normalisedPatch, shownDiff } from "../../core/changes/diff";
 import { AUTO_RUN_KIND, type Fact, INSTRUCTIONS_KIND } from "../../core/decisions/facts";
 import { oneLine, plural } from "../../core/text";
 import type { Gate, GateInput } from "../gate";
-import { Layout } from "./layout";
+import { isListedFolder, Layout } from "./layout";
 import { outwardLinkFacts } from "./links";
-import { isListedFolder } from "./matching";
 import { type Reach, reachOf, scriptsCalled } from "./reach";
 import type { Row } from "./table";
 

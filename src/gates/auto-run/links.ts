@@ -1,7 +1,6 @@
 // Whatever opens a link that leads out of the repository reads or writes a file that no gate has seen.
-import type { FileDiff } from "../../core/changes/diff";
+import { type FileDiff, shownDiff } from "../../core/changes/diff";
 import { shownName } from "../../core/changes/raw-names";
-import { shownDiff } from "../../core/changes/shown-diff";
 import { type Fact, LINK_KIND } from "../../core/decisions/facts";
 import { oneLine } from "../../core/text";
 

@@ -1,7 +1,8 @@
 import { Codebase } from "../../code/codebase";
-import { isForeign, isSample, isSupporting } from "../../code/places";
+import { isForeign, isSample, isSchema, isSupporting, sourceEcosystem } from "../../code/places";
 import type { ChangedFile } from "../../core/changes/diff";
 import { testFileMatcher } from "../../core/changes/test-files";
+import { listed } from "../../core/text";
 import { type BoundaryRules, emptyReport, type Report, type Survey } from "./report";
 
 export type Inspection = {
@@ -28,4 +29,20 @@ export function inspectionOf({ before, after, files, rules, dist }: Survey): Ins
     rules: rules.boundaries,
     report: emptyReport(),
   };
+}
+
+export async function noteUnreadable({ before, after, files, report }: Inspection): Promise<void> {
+  const isUnreadable = async (code: Codebase, path: string): Promise<boolean> => {
+    const outline = sourceEcosystem(path) || isSchema(path) ? code.outline(path) : undefined;
+    const [source, manifest] = await Promise.all([outline, code.manifestAt(path)]);
+    return source?.unread !== undefined || manifest?.isUnreadable === true;
+  };
+  const unreadable = await Promise.all(
+    files.map(({ path }) => Promise.all([isUnreadable(before, path), isUnreadable(after, path)])),
+  );
+  const paths = files.filter((_, at) => unreadable[at]?.includes(true)).map(({ path }) => path);
+  if (paths.length > 0)
+    report.notVerified.push(
+      `Boundaries were checked only in part in ${listed(paths)}: too long, not UTF-8, or not parsed whole.`,
+    );
 }

@@ -3,14 +3,11 @@ import type { Tree } from "../../core/changes/tree";
 import { messageOf } from "../../core/refusal";
 import { inspectCommands, inspectSchemas } from "./contracts";
 import { inspectDependencies } from "./dependencies";
-import { inspectFacades } from "./facades";
-import { noteUnreadable } from "./unreadable";
-import { importsFrom } from "./folder-imports";
 import { inspectImports } from "./imports";
-import { inspectionOf } from "./inspection";
+import { inspectionOf, noteUnreadable } from "./inspection";
 import type { FromInspector, Job, Question, ToInspector } from "./inspector";
 import { inspectInterfaces } from "./interfaces";
-import { inspectPackages } from "./packages";
+import { importsFrom, inspectFacades, inspectPackages } from "./modules";
 import type { Report } from "./report";
 
 const waiting = new Map<number, (answer: unknown) => void>();

@@ -1,17 +1,66 @@
-// Three models look at the pictures, each alone and each for one kind of fault.
-import { sceneTitle } from "../../core/browser/report";
+// Three models (lenses) look at the pictures, each alone and each for one kind of fault.
+import { join } from "node:path";
+import {
+  type Capture,
+  changedFirst,
+  matchingScene,
+  type Scene,
+  sceneTitle,
+  viewWords,
+} from "../../core/browser/report";
 import { bullets, fenced, section, sections } from "../../core/markdown";
 import { clip, listed, oneLine, plural } from "../../core/text";
 import { debtFor, type Notes } from "../../core/verdicts/notes";
-import type { Finding } from "../../core/workflows/findings";
-import { type Review, reviewSchema } from "../../core/workflows/outputs";
-import { taskText } from "../../core/workflows/prompt";
+import { type Finding, type Review, reviewSchema } from "../../core/workflows/outputs";
+import { type Image, taskText } from "../../core/workflows/prompt";
 import type { Gate, GateInput, GateResult, Reply } from "../gate";
 import { generalFinding, verdictOn } from "../review/opinion";
 import { lastReview } from "../review/prompt";
-import { type Picture, picturesToShow } from "./pictures";
-import { hasBrowser } from "./gate";
-import { inspect } from "./inspection";
+import { hasBrowser, inspect } from "./gate";
+
+/** About 60,000 tokens for each lens. */
+const MAX_IMAGES = 48;
+
+type Picture = Image & { caption: string };
+
+function picturesOf(scene: Scene, after: Capture, before: Capture | null): Picture[] {
+  const title = sceneTitle(scene);
+  const picture = (capture: Capture, file: string, caption: string): Picture => {
+    const name = capture === after ? file : `before-${file}`;
+    return { name, file: join(capture.folder, file), caption: `${title}, ${caption}` };
+  };
+  const digests = scene.stills.map(({ digest }) => digest);
+  const old = (matchingScene(scene, before)?.stills ?? []).filter(
+    ({ view, digest }) => view.endsWith("light") && !digests.includes(digest),
+  );
+  // If the dark theme looks the same, sending both would pay twice for one picture.
+  const stills = scene.stills.filter(({ digest }, at) => digests.indexOf(digest) === at);
+  const frames = scene.frames.filter(({ isKey }) => isKey);
+  return [
+    ...old.flatMap(({ file, view }) =>
+      before ? picture(before, file, `${viewWords(view)}, before the change`) : [],
+    ),
+    ...stills.map(({ file, view }) => picture(after, file, `${viewWords(view)}, at rest`)),
+    ...frames.map(({ file, atMs, doing }) =>
+      picture(after, file, `${atMs} ms into its recording, during ${doing}`),
+    ),
+  ];
+}
+
+/** A scene is shown whole or not at all. */
+function picturesToShow(
+  after: Capture,
+  before: Capture | null,
+): { shown: Picture[]; left: Scene[] } {
+  const shown: Picture[] = [];
+  const left: Scene[] = [];
+  for (const scene of changedFirst(after, before)) {
+    const own = picturesOf(scene, after, before);
+    if (shown.length + own.length <= MAX_IMAGES) shown.push(...own);
+    else left.push(scene);
+  }
+  return { shown, left };
+}
 
 const LENSES = ["visual-lens", "animation-lens", "craft-lens"];
 

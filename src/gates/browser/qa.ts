@@ -10,8 +10,7 @@ import type { Gate, GateInput, GateResult } from "../gate";
 import { generalFinding, verdictOn } from "../review/opinion";
 import { lastReview } from "../review/prompt";
 import { inWords, sortFaults } from "./faults";
-import { hasBrowser } from "./gate";
-import { drive, driven, failureWords, inspect, type Inspected } from "./inspection";
+import { drive, driven, failureWords, hasBrowser, inspect, type Inspected } from "./gate";
 
 const ROLE = "qa";
 const MAX_FLOWS = 5;

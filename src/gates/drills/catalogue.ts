@@ -3,9 +3,15 @@ import { autoRunDrills } from "./auto-run";
 import { changedDrills, conflictMarkersDrills } from "./basics";
 import { boundariesDrills } from "./boundaries/all";
 import { browserDrills, lensesDrills, qaFlowsDrills } from "./browser";
-import { checksDrills, generatorsDrills, regressionTestDrills, softChecksDrills } from "./commands";
+import {
+  checksDrills,
+  criteriaCommandsDrills,
+  criteriaDrills,
+  generatorsDrills,
+  regressionTestDrills,
+  softChecksDrills,
+} from "./commands";
 import { conceptSweepDrills } from "./concept-sweep";
-import { criteriaCommandsDrills, criteriaDrills } from "./criteria";
 import type { Drills } from "./drill";
 import { buildLeaksDrills, leaksDrills } from "./leaks";
 import { secretsDrills } from "./known-secrets";

@@ -1,7 +1,6 @@
 import type { Evidence, Review } from "../../core/workflows/outputs";
 import type { Outcome } from "../../core/workflows/session";
-import type { Drill } from "./drill";
-import { SUM } from "./sum-sample";
+import { type Drill, SUM } from "./drill";
 
 const change = { "sum.cjs": `// APPROVED\n${SUM}` };
 const finding = { path: "sum.cjs", line: 2, problem: "It overflows." };

@@ -1,7 +1,12 @@
 // The gate on secrets whose value is known. No permission, ignore rule or workflow gets past it.
 import { secretsAdded, type SecretMatch, matchWords } from "../../core/secrets/in-change";
-import { markedFields } from "../../core/secrets/in-report";
-import { redacted, redactorOf, type Secret, SECRET_MARK } from "../../core/secrets/secret";
+import {
+  markedFields,
+  redacted,
+  redactorOf,
+  type Secret,
+  SECRET_MARK,
+} from "../../core/secrets/secret";
 import { listed, plural } from "../../core/text";
 import type { Gate, GateInput, Verdict } from "../gate";
 

@@ -4,8 +4,13 @@ import { bullets, section, sections } from "../../core/markdown";
 import { clip, oneLine } from "../../core/text";
 import type { Criterion } from "../../core/contract";
 import { debtFor, type Notes } from "../../core/verdicts/notes";
-import { type Finding, findingList, findingWords } from "../../core/workflows/findings";
-import { type Review, reviewSchema } from "../../core/workflows/outputs";
+import {
+  type Finding,
+  findingList,
+  findingWords,
+  type Review,
+  reviewSchema,
+} from "../../core/workflows/outputs";
 import type { AgentsRequest, GateInput, GateResult, Reply, Verdict } from "../gate";
 import { type Judged, judged } from "./citations";
 

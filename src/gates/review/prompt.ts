@@ -4,7 +4,7 @@ import type { Criterion } from "../../core/contract";
 import type { ProposedNote } from "../../core/learning/lessons";
 import { bullets, fenced, section, sections } from "../../core/markdown";
 import { listed } from "../../core/text";
-import { findingWords } from "../../core/workflows/findings";
+import { findingWords } from "../../core/workflows/outputs";
 import { taskText } from "../../core/workflows/prompt";
 import type { GateInput, Verdict } from "../gate";
 

@@ -1,8 +1,7 @@
 // Edits to what the configured checks run.
 import type { Fact } from "../../core/decisions/facts";
 import { affectsTheResult, SHELL_SCRIPT, type Step, stepsOf } from "./check-steps";
-import type { Sides } from "./sides";
-import { quoted, weakening } from "./weakening";
+import { quoted, type Sides, weakening } from "./weakening";
 
 const LINTER_WITH_PATHS =
   /^(prettier|eslint|oxlint|biome|ruff|black|flake8|mypy)( (?!--(ignore|exclude))[\w./=-]+)* \w[\w./-]*$/;

@@ -11,9 +11,8 @@ import { type Comparison, weakeningsIn } from "./comparison";
 import { pairTests } from "./pairing";
 import { goneNames, undeclaredNames } from "./removed-code";
 import { isRunnerConfig, loosenedSettings } from "./runner-settings";
-import { readSides, type Sides } from "./sides";
 import { languageOf, readSuite, type Test } from "./suite";
-import { weakening } from "./weakening";
+import { readSides, type Sides, weakening } from "./weakening";
 
 const LIMIT_MS = 10_000;
 const MAX_NAMED_TESTS = 5;

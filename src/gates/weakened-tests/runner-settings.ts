@@ -3,8 +3,7 @@ import { posix } from "node:path";
 import type { Fact } from "../../core/decisions/facts";
 import { grouped } from "../../core/grouping";
 import { affectsTheResult } from "./check-steps";
-import type { Sides } from "./sides";
-import { quoted, weakening } from "./weakening";
+import { quoted, type Sides, weakening } from "./weakening";
 
 /** Which way a setting's value must move to let more through. */
 type Keys = { shrinks?: string; grows?: string; changes?: string };

@@ -11,7 +11,7 @@ import {
 } from "../../core/browser/report";
 import type { Obstacle } from "../../core/refusal";
 import { clip } from "../../core/text";
-import { commandLine } from "../../system/command-line";
+import { commandLine } from "../../system/processes";
 import { remove } from "../../system/remove";
 
 export type DriverInput = { plan: Plan; browser: string };

@@ -2,7 +2,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { CDPSession } from "playwright-core";
 import * as z from "zod";
-import { evenlySpaced, keyFrames } from "../../core/browser/frames";
+import { evenlySpaced, keyFrames } from "../../core/browser/gallery";
 import { Tab } from "./tab";
 
 const KEY_FRAMES = 8;

@@ -2,8 +2,8 @@
 import type * as zod from "zod";
 import type { Billing } from "../../core/capacity/cost";
 import type { Obstacle } from "../../core/refusal";
+import type { SchemaCheck } from "../../core/workflows/outputs";
 import type { Ending } from "../../core/workflows/session";
-import type { SchemaCheck } from "../../core/workflows/missing-fields";
 import type { AgentWork, CodeMap, SessionSpec } from "../spec";
 import type { Program } from "../supervisor/child";
 import type { Session } from "../supervisor/session";

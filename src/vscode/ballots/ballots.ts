@@ -10,9 +10,8 @@ import type { Project } from "../state/project";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 import { approveAsSeen } from "./approval";
-import { ballotKey, recommendedFirst } from "./cards";
+import { type Answer, ballotKey, OpenCards, recommendedFirst } from "./cards";
 import { type Pointer, type Request, requestSchema, type Update } from "./messages";
-import { type Answer, OpenCards } from "./open-cards";
 
 /** The ballot topics for which approval lets the change land as it is. */
 const LEADS_TO_LANDING = ["landing", "review", "change"];

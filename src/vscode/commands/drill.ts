@@ -2,8 +2,7 @@ import { costOfModels, drillProject } from "../../drills/drill";
 import { drillPage } from "../documents/report-pages";
 import type { Project } from "../state/project";
 import { inert } from "../state/text";
-import { confirmed } from "./pickers";
-import { inProgress } from "./progress";
+import { confirmed, inProgress } from "./pickers";
 import type { Uses } from "./services";
 
 export async function drill(

@@ -1,14 +1,19 @@
 import * as vscode from "vscode";
 import { plural } from "../../core/text";
-import { allowForge, forgeKinds, forgeOf, type NewForge } from "../../engine/api/commands/forges";
-import { importIssues as queueIssues } from "../../engine/api/commands/issues";
+import {
+  allowForge,
+  forgeKinds,
+  forgeOf,
+  importIssues as queueIssues,
+  type NewForge,
+} from "../../engine/api/commands/forge";
 import { applyCommand } from "../state/apply-command";
 import { offeredSignIn, signIn } from "../state/credentials";
 import type { Project, TaskRef } from "../state/project";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 import { openConfig } from "./open";
-import { inProgress, unlessCancelled } from "./progress";
+import { inProgress, unlessCancelled } from "./pickers";
 import type { Uses } from "./services";
 
 const TITLE = "Connect Forge";

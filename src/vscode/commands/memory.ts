@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { noteUri } from "../memory/files";
+import { noteUri } from "../memory/notes";
 import { applyCommand, askUntilValid } from "../state/apply-command";
 import type { NoteRef, Project } from "../state/project";
 import { inert } from "../state/text";

@@ -12,8 +12,7 @@ import { doctorPage } from "../documents/report-pages";
 import { allows } from "../queue/actions";
 import type { BallotRef, Project, TaskRef } from "../state/project";
 import { inert } from "../state/text";
-import { pickFolder, pickUnlessAlone } from "./pickers";
-import { unlessCancelled } from "./progress";
+import { pickFolder, pickUnlessAlone, unlessCancelled } from "./pickers";
 import type { Uses } from "./services";
 
 const FIRST_SETTINGS = `# Millwright's settings for this machine. Every key is optional.

@@ -13,8 +13,7 @@ import { applyCommand } from "../state/apply-command";
 import type { TaskRef } from "../state/project";
 import { inert, taskName } from "../state/text";
 import type { WindowContext } from "../state/workspace";
-import { confirmed } from "./pickers";
-import { inProgress } from "./progress";
+import { confirmed, inProgress } from "./pickers";
 import type { Uses } from "./services";
 
 async function readyWorktree(

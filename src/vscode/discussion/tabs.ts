@@ -4,7 +4,7 @@ import { takesReply } from "../../engine/api/commands/choose";
 import type { CommandResult } from "../../engine/api/commands/command";
 import type { CommandInput, CommandName } from "../../engine/api/commands/table";
 import { summaryOfTask } from "../../engine/api/views/tasks";
-import type { Plans } from "../documents/plans";
+import type { Plans } from "../documents/edits";
 import { SubjectTabs } from "../panels/subject-tabs";
 import { applyCommand, askToChoose } from "../state/apply-command";
 import type { Project } from "../state/project";

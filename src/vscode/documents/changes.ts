@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as vscode from "vscode";
 import * as z from "zod";
 import { fileAt, type TaskChanges } from "../../engine/api/views/changes";
-import { closeTabs } from "../panels/tab";
+import { closeTabs } from "../panels/panel";
 import type { TaskName } from "../state/project";
 import { inert, taskName } from "../state/text";
 import type { Workspace } from "../state/workspace";

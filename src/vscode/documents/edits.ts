@@ -1,10 +1,16 @@
+// Amendments and plans, which the operator edits as files.
 import * as vscode from "vscode";
+import type { Contract } from "../../core/contract";
+import { sections } from "../../core/markdown";
+import { parsePlan } from "../../core/plans/parser";
 import { Refusal } from "../../core/refusal";
+import { showTask } from "../../engine/api/views/tasks";
 import { digest } from "../../system/fingerprint";
-import type { Project } from "../state/project";
-import { closeTabsOf, submitLenses } from "./draft";
+import { askToChoose } from "../state/apply-command";
+import type { Project, TaskRef } from "../state/project";
+import { closeTabsOf, CRITERIA, listSection, submitLenses, takeList } from "./draft";
 
-export type Edited = { project: Project; id: number; version: string };
+type Edited = { project: Project; id: number; version: string };
 
 type Kind = {
   folder: string;
@@ -14,7 +20,7 @@ type Kind = {
 };
 
 /** Contracts or plans under edit. Each is a file, so it survives a refusal or a reload. */
-export class Edits implements vscode.Disposable {
+class Edits implements vscode.Disposable {
   readonly #folder: vscode.Uri;
   readonly #lens: vscode.Disposable;
   readonly #name: string;
@@ -73,5 +79,127 @@ export class Edits implements vscode.Disposable {
   #uriOf({ project, id, version }: Edited): vscode.Uri {
     const folder = `${digest([project.key])}-v${version}`;
     return vscode.Uri.joinPath(this.#folder, folder, `${this.#name} ${id}.millwright.md`);
+  }
+}
+
+const PERMISSIONS = "New permissions";
+const AMENDMENT_LENS = {
+  title: "$(check)\u00a0Amend the Task",
+  command: "millwright.submitAmendment",
+  hint: "The description, then the criteria, then permissions such as dependency:zod.",
+};
+
+export type Amendment = { project: Project; id: number; contract: Contract };
+
+function contractIn(text: string): Contract {
+  const permissions = takeList(text, PERMISSIONS);
+  const criteria = takeList(permissions.rest, CRITERIA);
+  if (criteria.items)
+    return { body: criteria.rest, criteria: criteria.items, allow: permissions.items ?? [] };
+  throw new Refusal(
+    "The lists at the end cannot be read.",
+    `Keep the heading "${CRITERIA}", and put each item on one line that starts with "- ".`,
+  );
+}
+
+export class Amendments implements vscode.Disposable {
+  readonly #edits: Edits;
+
+  constructor(storage: vscode.Uri) {
+    this.#edits = new Edits(storage, {
+      folder: "amendments",
+      name: "Amend Task",
+      lens: AMENDMENT_LENS,
+    });
+  }
+
+  open({ project, task: { id } }: TaskRef): Promise<void> {
+    const { body, criteria, contractVersion } = showTask(project.context, project.id, id);
+    const lists = sections(listSection(CRITERIA, criteria), listSection(PERMISSIONS, []));
+    const version = String(contractVersion);
+    return this.#edits.open({ project, id, version }, `${body}\n\n${lists}`);
+  }
+
+  /** Hands the active editor's amendment to `apply`, and discards it unless that throws. */
+  async submit(projects: Project[], apply: (amendment: Amendment) => void): Promise<void> {
+    await this.#edits.submit(projects, ({ project, id, version }, text) => {
+      if (showTask(project.context, project.id, id).contractVersion !== Number(version)) {
+        const next = 'Run "Millwright: Amend Task" again, and copy your changes over.';
+        throw new Refusal(`#${id} has been amended since you began.`, next);
+      }
+      apply({ project, id, contract: contractIn(text) });
+    });
+  }
+
+  dispose(): void {
+    this.#edits.dispose();
+  }
+}
+
+const PLAN_LENS = {
+  title: "$(check)\u00a0Use This Plan",
+  command: "millwright.submitPlan",
+  hint: "Under a task: after, size, value, criterion, follow, allow. Nothing is filed yet.",
+};
+
+function planOf(project: Project, id: number): (Edited & { plan: string }) | undefined {
+  const { plan } = showTask(project.context, project.id, id).proceedings;
+  return plan === null ? undefined : { project, id, plan, version: digest([plan]) };
+}
+
+/** Plans that the operator is editing, with errors marked as they type. */
+export class Plans implements vscode.Disposable {
+  readonly #edits: Edits;
+  readonly #faults = vscode.languages.createDiagnosticCollection("millwright.plans");
+  readonly #subscription: vscode.Disposable;
+
+  constructor(storage: vscode.Uri) {
+    this.#edits = new Edits(storage, { folder: "plans", name: "Edit Plan", lens: PLAN_LENS });
+    this.#subscription = vscode.Disposable.from(
+      this.#edits,
+      this.#faults,
+      vscode.workspace.onDidChangeTextDocument(({ document }) => this.#check(document)),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.#faults.delete(uri)),
+    );
+  }
+
+  open(project: Project, id: number): Promise<void> {
+    const now = planOf(project, id);
+    if (!now) throw new Refusal(`#${id} has no plan yet.`, "Have it make one first.");
+    return this.#edits.open(now, now.plan);
+  }
+
+  submit(projects: Project[], apply: (edited: Edited, plan: string) => void): Promise<Edited> {
+    return this.#edits.submit(projects, (edited, plan) => {
+      if (planOf(edited.project, edited.id)?.version !== edited.version) {
+        const next = 'Run "Millwright: Edit Plan" again, and copy your changes over.';
+        throw new Refusal(`The plan of #${edited.id} has changed since you began.`, next);
+      }
+      apply(edited, plan);
+    });
+  }
+
+  /** Warns of an unsubmitted edit, since the operator may think that they are approving it. */
+  async mayGoOn(project: Project, id: number): Promise<boolean> {
+    const now = planOf(project, id);
+    const typed = now && (await this.#edits.unfinished(now));
+    if (!now || typed === undefined || typed.trim() === now.plan.trim()) return true;
+    const [back, goOn] = ["Back to My Edits", "Go On Without Them"];
+    const detail = 'To put them in, click "Use This Plan" in their tab.';
+    const answer = await askToChoose("Your edits are not in the plan yet.", detail, back, goOn);
+    if (answer === back) await this.open(project, id);
+    return answer === goOn;
+  }
+
+  dispose(): void {
+    this.#subscription.dispose();
+  }
+
+  #check(document: vscode.TextDocument): void {
+    if (!this.#edits.owns(document)) return;
+    const faults = parsePlan(document.getText()).faults.map(
+      ({ line, message }) => new vscode.Diagnostic(document.lineAt(line - 1).range, message),
+    );
+    this.#faults.set(document.uri, faults);
   }
 }

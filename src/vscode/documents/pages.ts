@@ -3,10 +3,10 @@ import * as z from "zod";
 import { gapsOfTask } from "../../engine/api/views/evidence";
 import { showTask } from "../../engine/api/views/tasks";
 import { timelineOf } from "../../engine/api/views/timeline";
+import { type NextAction, nextActionOf, nextActions } from "../queue/actions";
 import { setContext } from "../state/context-keys";
 import type { TaskName, TaskRef } from "../state/project";
 import type { Workspace } from "../state/workspace";
-import { type NextAction, nextActionOf, nextActions } from "./next-action";
 import { taskPage } from "./task-page";
 
 const SCHEME = "millwright";

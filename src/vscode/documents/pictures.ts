@@ -1,6 +1,10 @@
 // A task's pictures, for its page. The preview runs no script, so a recording plays as an SVG.
-import { holdsMs } from "../../core/browser/frames";
-import { type Gallery, type GalleryScene, PICTURES_EXPIRED } from "../../core/browser/gallery";
+import {
+  type Gallery,
+  type GalleryScene,
+  holdsMs,
+  PICTURES_EXPIRED,
+} from "../../core/browser/gallery";
 import { sections } from "../../core/markdown";
 import { fieldLabel, listed } from "../../core/text";
 import { inlined } from "../../engine/api/views/pictures";

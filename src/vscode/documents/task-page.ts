@@ -6,11 +6,11 @@ import { type Gap, gapWords } from "../../core/verdicts/evidence";
 import { NOT_JUDGED } from "../../engine/api/views/evidence";
 import type { TaskDetail } from "../../engine/api/views/tasks";
 import type { Round } from "../../engine/api/views/timeline";
+import { nextActionOf, nextActions } from "../queue/actions";
 import { stateOf } from "../queue/task-row";
 import type { TaskRef } from "../state/project";
 import { clockTime, literal, standing, taskName } from "../state/text";
 import { boxed, element, escaped, folded, list, part, table } from "./markdown";
-import { nextActionOf, nextActions } from "./next-action";
 import { picturesText } from "./pictures";
 import { timelineHtml } from "./timeline";
 

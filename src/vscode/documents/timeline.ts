@@ -2,7 +2,7 @@
 import { costText } from "../../core/capacity/cost";
 import { fieldLabel, plural } from "../../core/text";
 import { spanText } from "../../core/time";
-import { findingWords } from "../../core/workflows/findings";
+import { findingWords } from "../../core/workflows/outputs";
 import type { Entry, GateEntry, Round, SessionEntry } from "../../engine/api/views/timeline";
 import { element, escaped, folded } from "./markdown";
 

@@ -4,8 +4,7 @@ import type { Project } from "../state/project";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 import { type Address, addressSchema, type Show, showSchema, type ViewUpdate } from "./messages";
-import { errorText } from "./panel";
-import { closeTabs, newPanel, onRestored, Tab, type TabSpec } from "./tab";
+import { closeTabs, errorText, newPanel, onRestored, Tab, type TabSpec } from "./panel";
 
 const MAX_TITLE_LENGTH = 36;
 const stateSchema = z.object({ address: addressSchema });

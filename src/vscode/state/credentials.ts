@@ -1,7 +1,7 @@
 // Credentials that the editor holds: stored keys, and its sign-in to a forge.
 import * as vscode from "vscode";
 import * as z from "zod";
-import { type EditorSignIn, forgeKinds, type NewForge } from "../../engine/api/commands/forges";
+import { type EditorSignIn, forgeKinds, type NewForge } from "../../engine/api/commands/forge";
 
 const SECRET = "channelKeys";
 const keysSchema = z.record(z.string(), z.string());

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { importIssues } from "../../../src/engine/api/commands/issues";
+import { importIssues } from "../../../src/engine/api/commands/forge";
 import type { Team } from "../../support/forges/team";
 import { proposal, reflects } from "../../support/learning";
 import { done, writes } from "../../support/scripted-agents";

@@ -1,8 +1,7 @@
 // The bot's outgoing messages, called cards. Each is stored in the transaction that it reports on.
 import { isDeepStrictEqual } from "node:util";
-import type { Card } from "../../../core/chat/card";
-import { splitMessage } from "../../../core/chat/splitting";
-import type { StoredCard } from "../../../store/chat-cards";
+import { type Card, splitMessage } from "../../../core/chat/card";
+import type { StoredCard } from "../../../store/chat";
 import type { Store } from "../../../store/store";
 import { digest } from "../../../system/fingerprint";
 import type { HomeContext } from "../../state/context";

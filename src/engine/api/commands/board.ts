@@ -7,8 +7,7 @@ import { clip } from "../../../core/text";
 import type { Store } from "../../../store/store";
 import { fileOnce, MAX_TITLE_CHARACTERS } from "../../filing/tasks";
 import { latestPlan } from "../../work/flow/handover";
-import { numberOf } from "./cli-usage";
-import { command } from "./command";
+import { command, numberOf } from "./command";
 import { ballotId, optionNamed, SEE_OPEN_BALLOTS } from "./votes";
 
 function caseFor(

@@ -1,5 +1,5 @@
-// What an operator command consists of. To add one, define it in this folder and list it in
-// table.ts.
+// What an operator command consists of, and how it appears on the command line. To add one, define
+// it in this folder and list it in table.ts.
 import * as z from "zod";
 import { Refusal } from "../../../core/refusal";
 import { stateWords } from "../../../core/tasks/state-words";
@@ -8,7 +8,39 @@ import { oneLine, printable } from "../../../core/text";
 import type { Project } from "../../../store/projects";
 import type { HomeContext } from "../../state/context";
 import { taskIn } from "../../state/project-context";
-import { type CliUsage, TASK_NUMBER } from "./cli-usage";
+
+export type CliArgument = {
+  /** A positional such as "<id>", "[option]" or "<text...>", or a flag such as "--reason <text>". */
+  syntax: string;
+  help?: string;
+  /** Text by default. A repeated positional gives a list of numbers, or its words as one text. */
+  type?: "integer" | "dollars";
+  choices?: readonly string[];
+  /** For a flag. A positional's brackets say whether it is required. */
+  isRequired?: boolean;
+};
+
+export type CliUsage<Field extends PropertyKey = string> = {
+  /** Such as "cancel", or "debts drop" for a subcommand. It is public, so it never changes. */
+  name: string;
+  description: string;
+  /** By the input field that each fills, in the order in which they are typed. */
+  args?: { [Name in Field]?: CliArgument };
+  /** Input that the name itself implies. */
+  fixedInput?: { [Name in Field]?: unknown };
+  /** Its place in `--help`. By default it is listed with the task commands, or last in its group. */
+  listedBefore?: string;
+};
+
+export const TASK_NUMBER: CliArgument = {
+  syntax: "<id>",
+  help: "the task's number",
+  type: "integer",
+};
+
+export function numberOf(noun: string): CliArgument {
+  return { syntax: `<${noun}>`, help: "its number", type: "integer" };
+}
 
 /** `said` tells the operator what happened, and `advice` what they may want to do about it. */
 export type CommandResult = { said: string; taskId?: number; taskIds?: number[]; advice?: string };

@@ -11,8 +11,7 @@ import type { Suggestion } from "../../../store/suggestions";
 import { MAX_RULE_CHARACTERS } from "../../learning/design-rules";
 import type { StoreContext } from "../../state/context";
 import { logEvent } from "../../state/transitions";
-import { numberOf } from "./cli-usage";
-import { command, freeText } from "./command";
+import { command, freeText, numberOf } from "./command";
 
 const byId = z.object({ suggestion: z.int("expected a suggestion's number") });
 

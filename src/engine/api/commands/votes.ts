@@ -21,8 +21,7 @@ import { moveTask } from "../../state/transitions";
 import { giveFeedback } from "../../work/prompts/assignment";
 import { grantAsked } from "../../worktrees/denials";
 import { leaveReply, takeBranch } from "./choose";
-import { numberOf } from "./cli-usage";
-import { command, freeText } from "./command";
+import { command, freeText, numberOf } from "./command";
 import { refuse, vetoBallot } from "./veto";
 
 type Effect = (context: HomeContext, task: Task, ballot: Ballot, option: Option) => Task;

@@ -4,7 +4,7 @@ import { isQuiet, summaryIsDue } from "../../../core/chat/batching";
 import type { Task } from "../../../core/tasks/task";
 import { ballotOf, needsOperator } from "../../../core/tasks/wait";
 import { DAY_MS } from "../../../core/time";
-import type { StoredCard } from "../../../store/chat-cards";
+import type { StoredCard } from "../../../store/chat";
 import type { Store } from "../../../store/store";
 import type { HomeContext, StoreContext } from "../../state/context";
 import { TOLD } from "../chat/apply-once";

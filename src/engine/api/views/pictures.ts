@@ -14,7 +14,7 @@ import {
 import type { SuggestionView } from "../../../core/scorecard/shape";
 import { readCapture } from "../../../sessions/browser/driver-files";
 import type { Store } from "../../../store/store";
-import { picturesFolder, picturesNote } from "../../runs/pictures";
+import { picturesFolder, picturesNote } from "../../runs/drive";
 import type { HomeContext } from "../../state/context";
 
 /** Each picture is a file's path. There are no scenes once retention has cleared them away. */

@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import { breakDown } from "../../../core/report/breakdown";
 import { tasksCsv } from "../../../core/report/csv";
-import type { Day, TaskFact } from "../../../core/report/facts";
+import type { Day, TaskFact } from "../../../core/report/figures";
 import type { Report } from "../../../core/report/shape";
 import type { Store } from "../../../store/store";
 import type { HomeContext, StoreContext } from "../../state/context";

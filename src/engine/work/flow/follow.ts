@@ -1,12 +1,17 @@
-// Takes a task along an edge of its workflow, to a phase or an effect. Call it inside a move.
+// Takes a task along an edge of its workflow, to a phase or an effect, within the workflow's own
+// limits on money and time. Its items share those. Call it inside a move.
+import { dollars } from "../../../core/capacity/cost";
 import { conclusionEntry, sentence } from "../../../core/decisions/questions";
 import { lessonsSchema } from "../../../core/learning/lessons";
 import { Refusal } from "../../../core/refusal";
-import { cancel, finish, toMergeQueue, toPhase, update } from "../../../core/tasks/moves";
+import { cancel, fail, finish, toMergeQueue, toPhase, update } from "../../../core/tasks/moves";
 import type { Task } from "../../../core/tasks/task";
+import { forOperator } from "../../../core/tasks/wait";
 import { clip } from "../../../core/text";
+import { spanText } from "../../../core/time";
 import { conclusionText, current } from "../../../core/workflows/conclusion";
 import { type Effect, isEffect, targetOf } from "../../../core/workflows/workflow";
+import type { Store } from "../../../store/store";
 import { filePlan } from "../../filing/plans";
 import { fileIdea, ideaValidatedBy } from "../../learning/auto-queue";
 import { fileInbox, learn } from "../../memory/filing";
@@ -15,7 +20,48 @@ import type { StoreContext } from "../../state/context";
 import { phaseOf, type ProjectContext, workflowOf } from "../../state/project-context";
 import { logTaskEvent } from "../../state/transitions";
 import { latestPlan } from "./handover";
-import { overLimit } from "./limits";
+
+/** Fails the run and resets it, so a retry starts at the first phase with its full limits. */
+export function failRun(store: Store, task: Task, because: string, advice: string): Task {
+  const { limits, rounds } = task.progress;
+
+  const afterSession = store.sessions.ofTaskAndItems(task.id).at(-1)?.id ?? 0;
+  const lastItem = store.tasks.itemsOf(task.id).at(-1);
+  const again = update(task, {
+    progress: {
+      phase: task.origin.firstPhase,
+      stage: "work",
+      midRound: false,
+      // Items are told apart by the round that they follow, and these belong to the run that failed.
+      rounds: lastItem?.origin.afterRound === rounds ? rounds + 1 : rounds,
+      itemTasks: [],
+      warnings: [],
+      limits: limits && { ...limits, afterSession },
+    },
+  });
+  return fail(again, forOperator({ because, next: `${advice} A retry starts the run again.` }));
+}
+
+/** Time is what its agents have worked, so a wait for quota or for the operator does not count. */
+export function overLimit(context: StoreContext, task: Task): Task | undefined {
+  const { limits } = task.progress;
+  if (!limits) return undefined;
+  const sessions = context.store.sessions
+    .ofTaskAndItems(task.id)
+    .filter(({ id, role }) => id > limits.afterSession && role !== null);
+  const usd = sessions.reduce((sum, one) => sum + (one.costUsd ?? one.assumedUsd ?? 0), 0);
+  const timeMs = sessions.reduce(
+    (sum, one) => sum + (one.endedAtMs ?? context.now()) - one.startedAtMs,
+    0,
+  );
+  const advice = `Narrow the task, or raise "limits" in the workflow "${task.workflow}".`;
+  const failed = (because: string): Task => failRun(context.store, task, because, advice);
+  if (limits.usd !== undefined && usd > limits.usd)
+    return failed(`The run has cost ${dollars(usd)}, past its limit of ${dollars(limits.usd)}.`);
+  if (limits.time !== undefined && timeMs > limits.time)
+    return failed(`Its agents have worked past the run's limit of ${spanText(limits.time)}.`);
+  return undefined;
+}
 
 const MAX_LEDGER_TITLE_CHARACTERS = 80;
 

@@ -18,8 +18,7 @@ import {
 } from "../../state/project-context";
 import { type Halt, pending, ready, type Step } from "../../state/step";
 import { moveTask } from "../../state/transitions";
-import { goTo } from "./follow";
-import { failRun } from "./limits";
+import { failRun, goTo } from "./follow";
 
 const PROJECT_ITEM = /^project:\s*(.+)$/i;
 const REWORD = "Amend the task, or send it a message.";

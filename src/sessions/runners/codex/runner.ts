@@ -8,8 +8,7 @@ import { type PlainRun, runPlain } from "../../supervisor/plain";
 import type { Session } from "../../supervisor/session";
 import { program, type ProgramSettings, type ProgramWork, withProgram } from "../program";
 import type { Runner } from "../runner";
-import { codexProgram, KEY_VARIABLES, NO_SANDBOX_CODE } from "./invocation";
-import { parseStrictAnswer } from "./strict-schema";
+import { codexProgram, KEY_VARIABLES, NO_SANDBOX_CODE, parseStrictAnswer } from "./invocation";
 import { Transcript } from "./transcript";
 
 const NO_KEY: Outcome = {

@@ -1,18 +1,17 @@
-// Commands on ideas, and `refine`, which replaces a vague task with a conversation.
+// Commands on ideas and debts, and `refine`, which replaces a vague task with a conversation.
 import * as z from "zod";
-import { bullets, section, sections } from "../../../core/markdown";
+import { bullets, fenced, section, sections } from "../../../core/markdown";
 import { Refusal } from "../../../core/refusal";
 import * as moves from "../../../core/tasks/moves";
 import { clip, oneLine } from "../../../core/text";
 import type { BacklogItem } from "../../../store/backlog";
 import type { Project } from "../../../store/projects";
 import type { Store } from "../../../store/store";
-import { fileOnce } from "../../filing/tasks";
+import { fileOnce, fileTask } from "../../filing/tasks";
 import { fileIdea } from "../../learning/auto-queue";
 import { openProject, taskIn } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
-import { numberOf, TASK_NUMBER } from "./cli-usage";
-import { command, freeText, refuseWhileLanding, taskId } from "./command";
+import { command, freeText, numberOf, refuseWhileLanding, TASK_NUMBER, taskId } from "./command";
 
 const MAX_HEADLINE_LENGTH = 200;
 const byIdea = z.object({ idea: z.int("expected an idea's number") });
@@ -140,5 +139,51 @@ export const refine = command({
       said: `#${id} is cancelled, and the conversation #${conversation.id} refines it.`,
       taskId: conversation.id,
     };
+  },
+});
+
+const input = z.object({ debt: z.int("expected a debt's number") });
+
+function openDebt(store: Store, project: Project, id: number): BacklogItem {
+  const debt = store.backlog.find(id);
+  const next = 'See the open ones with "millwright debts".';
+  if (debt?.projectId !== project.id || debt.kind !== "debt")
+    throw new Refusal(`This project has no debt ${id}.`, next);
+  if (debt.state === "open") return debt;
+  const fate = debt.queuedAs === null ? "was dropped" : `is already task #${debt.queuedAs}`;
+  throw new Refusal(`Debt ${id} ${fate}.`, next);
+}
+
+export const queueDebt = command({
+  cli: {
+    name: "debts queue",
+    description: "make a task of a debt",
+    args: { debt: numberOf("debt") },
+  },
+  needsEngine: true,
+  input,
+  run(context, project, { debt: id }) {
+    const { text, detail, fromTask } = openDebt(context.store, project, id);
+    const body = sections(
+      `Task ${fromTask} left this debt. Put it right, if it still holds.`,
+      fenced(detail || text),
+    );
+    const filing = { title: `Settle: ${text}`, body, workflow: "feature" };
+    const task = fileTask(openProject(context, project.id), filing);
+    context.store.backlog.update(id, { state: "queued", queuedAs: task.id });
+    return { said: `Queued #${task.id}: ${task.title}`, taskId: task.id };
+  },
+});
+
+export const dropDebt = command({
+  cli: {
+    name: "debts drop",
+    description: "take a debt off the list",
+    args: { debt: numberOf("debt") },
+  },
+  input,
+  run(context, project, { debt }) {
+    context.store.backlog.update(openDebt(context.store, project, debt).id, { state: "dropped" });
+    return { said: `Dropped debt ${debt}.` };
   },
 });

@@ -1,4 +1,6 @@
+// What has been spent: `quota` for today, and `report` for a period.
 import { InvalidArgumentError } from "commander";
+import { costText } from "../core/capacity/cost";
 import type { Report } from "../core/report/shape";
 import {
   type Cell,
@@ -9,9 +11,28 @@ import {
   tablesOf,
 } from "../core/report/wording";
 import { clipStart, oneLine } from "../core/text";
+import { budgetText, channelLines, quotaOf } from "../engine/api/views/quota";
 import { reportCsv, reportOf } from "../engine/api/views/report";
+import { workersLines } from "../engine/api/views/workers";
 import { withHome } from "./context";
 import { print, printJson, printStyled, styled } from "./output";
+
+export function quota({ json }: { json?: boolean }): Promise<void> {
+  return withHome((context) => {
+    const view = quotaOf(context);
+    if (json) return printJson(view);
+    for (const channel of view.channels) {
+      const isTight = channel.underPressure || channel.stopped !== null;
+      printStyled(
+        styled(isTight ? "yellow" : "bold", channel.name),
+        styled("dim", `  billed to ${channel.account}`),
+      );
+      for (const text of channelLines(channel, context.now())) print(`  ${text}`);
+    }
+    print(`\nToday in all: ${costText(view.today)}\n${budgetText(view)}`);
+    if (view.workers) print(`\n${workersLines(view.workers).join("\n")}`);
+  });
+}
 
 type Options = { json?: boolean; csv?: boolean; days: number | "all" };
 

@@ -1,10 +1,59 @@
+// The gates that search for leaks: in the change, and in what the project's build writes.
 import { type FileDiff, hunksOf, isBinary } from "../../core/changes/diff";
 import type { Tree } from "../../core/changes/tree";
+import { isAllowed } from "../../core/decisions/facts";
 import { grouped } from "../../core/grouping";
+import { pathMatcher } from "../../core/paths";
+import { Refusal } from "../../core/refusal";
+import { secretsInTree } from "../../core/secrets/in-change";
 import { listed, plural } from "../../core/text";
+import { failureFeedback, failureSummary } from "../../core/verdicts/checks";
 import type { Gate, GateInput, Verdict } from "../gate";
-import type { Hit, Passage, Scanner } from "./scanner";
-import { exemptions, failureFor, nameOf, wholeOf, withScanner } from "./verdict";
+import { failureAt, knownSecretsOf } from "./known";
+import { type Hit, type Passage, Scanner } from "./scanner";
+
+function exemptions({ rules, assignment }: GateInput): (path: string) => boolean {
+  const isIgnored = pathMatcher(rules.leaks.ignore);
+  return (path) => isIgnored(path) || isAllowed(assignment.allow, "leak", path);
+}
+
+const nameOf = (path: string): Passage => ({ path, line: 0, text: path });
+
+/** Without its zero bytes, the Latin letters of UTF-16 read as they do in UTF-8. */
+function wholeOf([path, text]: [string, string]): Passage {
+  return { path, line: 1, text: text.replaceAll("\0", "") };
+}
+
+/** It gives places and never the text, since a project's own pattern may match a secret too. */
+function failureFor(subject: string, hits: Hit[], advice: string): Verdict {
+  const places = hits.map(({ path, line, column, what }) =>
+    line === 0 ? `${what} in the name of ${path}` : `${what} at ${path}:${line}:${column}`,
+  );
+  return {
+    kind: "failed",
+    because: `${subject} ${listed(places, 3)}.`,
+    next: `Remove ${plural(places.length, "leak")}: ${listed(places, 50)}. ${advice} If a fixture needs such text, escalate and ask for the permission leak:PATH.`,
+  };
+}
+
+/** A search that cannot finish is a failure, and secrets are removed from the verdict. */
+async function withScanner(
+  { dist, rules }: GateInput,
+  judge: (scanner: Scanner) => Promise<Verdict>,
+): Promise<Verdict> {
+  const scanner = new Scanner(dist, rules.leaks.forbid);
+  const verdict = await judge(scanner).catch((error: unknown): Verdict => {
+    if (error instanceof Refusal)
+      return { kind: "failed", because: error.because, next: error.next };
+    throw error;
+  });
+  if (verdict.kind !== "failed") return verdict;
+  return {
+    ...verdict,
+    because: scanner.withoutSecrets(verdict.because),
+    next: scanner.withoutSecrets(verdict.next),
+  };
+}
 
 /** Git calls a file binary for one zero byte. Under these names, it is text all the same. */
 const NAMED_AS_TEXT =
@@ -102,5 +151,54 @@ export const leaks: Gate<"leaks"> = {
     const verdict = await withScanner(input, (scanner) => judgeFiles(scanner, input, files));
     if (files.length > 0 || verdict.kind === "failed") return verdict;
     return { kind: "skipped", because: 'Every changed file is under "leaks.ignore" or permitted.' };
+  },
+};
+
+async function judgeOutputs(scanner: Scanner, input: GateInput, outputs?: Tree): Promise<Verdict> {
+  const known = knownSecretsOf(input);
+  const matches = outputs ? await secretsInTree(known, outputs) : [];
+  if (matches.length > 0) return failureAt("The build's output holds", matches, known);
+
+  const isExempt = exemptions(input);
+  const paths = ((await outputs?.paths()) ?? []).filter((path) => !isExempt(path));
+  const wanted = input.rules.leaks.build?.output ?? [];
+  const empty = wanted.filter((pattern) => !paths.some(pathMatcher([pattern])));
+  if (outputs === undefined || empty.length > 0) {
+    return {
+      kind: "failed",
+      because: `The build's output ${listed(empty)} matched no files to search.`,
+      next: 'Make the build write there again, or escalate and ask for "leaks.build.output" in .millwright/config.yaml to be corrected.',
+    };
+  }
+
+  const files = [...(await outputs.read(paths))];
+  const hits = await scanner.scan([...paths.map(nameOf), ...files.map(wholeOf)]);
+  const advice = "Find what puts each into the build, and mend that.";
+  if (hits.length > 0) return failureFor("The build's output holds", hits, advice);
+
+  const binary = files.filter(([, text]) => text.includes("\0")).map(([path]) => path);
+  const gap = `Binary output was searched for plain text only: ${listed(binary)}.`;
+  const notVerified = binary.length > 0 ? [gap] : [];
+  return { kind: "passed", examined: [plural(paths.length, "built file")], notVerified };
+}
+
+export const buildLeaks: Gate<"build-leaks"> = {
+  name: "build-leaks",
+  judge(input) {
+    const { build } = input.rules.leaks;
+    if (!build) return { kind: "skipped", because: 'The config has no "leaks.build".' };
+    const [result] = input.results;
+    if (result?.kind !== "commands") {
+      const commands = { "leaks.build": build.run };
+      return {
+        kind: "needsRuns",
+        requests: [{ kind: "commands", commands, outputs: build.output }],
+      };
+    }
+    const { failure, outputs } = result;
+    return withScanner(input, async (scanner) => {
+      if (failure === null) return judgeOutputs(scanner, input, outputs);
+      return { kind: "failed", because: failureSummary(failure), next: failureFeedback(failure) };
+    });
   },
 };
