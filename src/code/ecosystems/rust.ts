@@ -30,10 +30,10 @@ async function resolve(
   const own =
     path === library || nameOf(path) === "mod.rs" ? folderOf(path) : path.replace(/\.rs$/, "");
   const steps = specifier.split("::").map((step) => step.replace(/^r#/, ""));
-  const way = steps
+  const below = steps
     .filter((step) => step !== "crate" && step !== "self")
     .map((step) => (step === "super" ? ".." : step));
-  const folder = joined(steps[0] === "crate" ? root : own, ...way);
+  const folder = joined(steps[0] === "crate" ? root : own, ...below);
   return folder === root ? library : code.firstFile(filesFor(folder));
 }
 

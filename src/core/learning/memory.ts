@@ -27,14 +27,8 @@ export function bareSource(source: string): string {
   return oneLine(oneLine(source).replaceAll("`", "").replaceAll(MARK, ""));
 }
 
-export function noteText({
-  title,
-  tags = [],
-  source,
-  happened,
-  why,
-  instead,
-}: ProposedNote): string {
+export function noteText(note: ProposedNote): string {
+  const { title, tags = [], source, happened, why, instead } = note;
   return sections(
     `# ${oneLine(title)}`,
     tags.length > 0 && `Tags: ${tags.join(", ")}`,

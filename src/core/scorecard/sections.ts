@@ -128,11 +128,10 @@ function reportRows(card: Scorecard): Row[] {
   if (first === undefined) return [];
   if (rest.length === 0) return [taskRow(card, first, { aside: "report" })];
   const text = "Reports to read";
-  const detail = card.reports
-    .slice(0, MAX_QUOTED)
-    .map((id) => taskName(card, id))
-    .join(" · ");
-  return [{ mark: "plain", text, detail, ...aboutTasks(card, text, card.reports) }];
+  const names = card.reports.slice(0, MAX_QUOTED).map((id) => taskName(card, id));
+  return [
+    { mark: "plain", text, detail: names.join(" · "), ...aboutTasks(card, text, card.reports) },
+  ];
 }
 
 export function landedSection(card: Scorecard): Section {

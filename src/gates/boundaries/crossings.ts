@@ -26,10 +26,10 @@ function fact(name: string, path: string, isOneWay: boolean, text: string): Fact
 
 /** The highest folder that is neither declared nor on the way to one that is. */
 function strayFolder(path: string, declared: string[]): string | undefined {
-  const ways = declared.map((pattern) => joined(pattern).split("/"));
+  const steps = declared.map((pattern) => joined(pattern).split("/"));
   const leadsToDeclared = (folder: string): boolean => {
     const depth = folder.split("/").length;
-    return folder === "" || pathMatcher(ways.map((way) => way.slice(0, depth).join("/")))(folder);
+    return folder === "" || pathMatcher(steps.map((own) => own.slice(0, depth).join("/")))(folder);
   };
   return foldersAbove(path).findLast((folder) => !leadsToDeclared(folder));
 }
@@ -49,12 +49,8 @@ async function folderCrossings({ before, files, rules }: Survey): Promise<Fact[]
       .filter((path) => needsFolder(path) && !isDeclared(path))
       .map((path) => {
         const name = strayFolder(path, folders) ?? path;
-        return fact(
-          name,
-          path,
-          !name.startsWith("."),
-          `${path} is outside the folders that the config declares.`,
-        );
+        const text = `${path} is outside the folders that the config declares.`;
+        return fact(name, path, !name.startsWith("."), text);
       });
   }
 

@@ -70,23 +70,18 @@ async function factAbout(
   if (above.some(({ isUnreadable }) => isUnreadable) || isSupplied(above, need)) return undefined;
   if (await conventions[ecosystem].isOwn(after, path, specifier)) return undefined;
   // What the change declares is judged with its manifest.
-  const changed = await after.manifests(
-    ecosystem,
-    files.map((file) => file.path),
-  );
+  const paths = files.map((file) => file.path);
+  const changed = await after.manifests(ecosystem, paths);
   const every = await after.everyManifest(ecosystem);
   const own = [...changed, ...every.filter(({ folder }) => folderHolds(folder, path))];
   if (isSupplied(own, need) || (await isUsedOnTrunk(before, need))) return undefined;
 
   const text = `${path} imports ${name}, which`;
   const packages = every.map((manifest) => ({ ...manifest, dependencies: [] }));
-  if (isSupplied([...packages, ...(await before.everyManifest(ecosystem))], need, true))
-    return knownDependency(
-      name,
-      path,
-      "undeclared",
-      `${text} the project has but this package does not declare.`,
-    );
+  if (isSupplied([...packages, ...(await before.everyManifest(ecosystem))], need, true)) {
+    const undeclared = `${text} the project has but this package does not declare.`;
+    return knownDependency(name, path, "undeclared", undeclared);
+  }
   if (need.isOptional)
     return knownDependency(name, path, "optional", `${text} is optional and not declared.`);
   return newDependency(name, path, `${text} no manifest declares.`, line);

@@ -58,10 +58,8 @@ function converse(child: ChildProcess, survey: Survey): Promise<Report> {
   const tell = (message: ToInspector): void => void child.send(message);
   return new Promise((resolve, reject) => {
     const fail = (how: string): void => reject(new Error(`The parser ${how}`));
-    timer = setTimeout(
-      () => fail(`took over ${MAX_JOB_MINUTES} minutes.`),
-      MAX_JOB_MINUTES * 60_000,
-    );
+    const giveUp = (): void => fail(`took over ${MAX_JOB_MINUTES} minutes.`);
+    timer = setTimeout(giveUp, MAX_JOB_MINUTES * 60_000);
     child.removeAllListeners("error").on("error", reject);
     child
       .removeAllListeners("exit")

@@ -2,7 +2,7 @@
 import type { Codebase } from "../../code/codebase";
 import { conventions } from "../../code/ecosystems/catalogue";
 import type { PublicModule } from "../../code/ecosystems/conventions";
-import { namesOf } from "../../code/exports";
+import { type Module, namesOf } from "../../code/exports";
 import { isOffered } from "../../code/outline";
 import { type Ecosystem, joined, manifestEcosystem, sourceEcosystem } from "../../code/places";
 import { folderOf, foldersAbove, pathMatcher } from "../../core/paths";
@@ -133,12 +133,13 @@ async function compareEntry(inspection: Inspection, entry: Entry): Promise<void>
   const isPrivate = entry.before.every((module) => module.isPrivate);
   const comparison: Comparison = { inspection, isPrivate, seen: new Set(), owners: new Map() };
   const served = entry.after.flatMap(({ path }) => path ?? []);
+  const afterAt = (path: string): Module => ({
+    code: inspection.after,
+    ecosystem,
+    path,
+  });
   if (entry.before.length === 0 && served[0] !== undefined)
-    return compareExports(comparison, undefined, {
-      code: inspection.after,
-      ecosystem,
-      path: served[0],
-    });
+    return compareExports(comparison, undefined, afterAt(served[0]));
 
   for (const { key, path } of entry.before) {
     if (path === undefined) {
@@ -150,11 +151,7 @@ async function compareEntry(inspection: Inspection, entry: Entry): Promise<void>
     const before = { code: inspection.before, ecosystem, path };
     const successor = served.includes(path) ? path : served[0];
     if (successor !== undefined) {
-      await compareExports(comparison, before, {
-        code: inspection.after,
-        ecosystem,
-        path: successor,
-      });
+      await compareExports(comparison, before, afterAt(successor));
     } else if ([...(await namesOf(before)).bindings.values()].some(isOffered)) {
       const isStillThere = (await inspection.after.text(path)) !== undefined;
       const how = isStillThere ? `can no longer be imported as ${key}` : removed.how;

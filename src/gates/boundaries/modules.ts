@@ -23,13 +23,8 @@ export async function inspectPackages(inspection: Inspection): Promise<void> {
     const text = moved
       ? `The package ${name} moves to ${folder}/.`
       : `${folder}/ is a new package.`;
-    report.facts.push({
-      kind: "package",
-      name: folder,
-      floor: floorOf(!moved && isProduct(path)),
-      text,
-      path,
-    });
+    const floor = floorOf(!moved && isProduct(path));
+    report.facts.push({ kind: "package", name: folder, floor, text, path });
   }
 }
 

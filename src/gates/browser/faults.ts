@@ -46,13 +46,10 @@ function foundIn(scene: Scene, faults: Fault[]): Found[] {
 
 /** One sentence for each fault, so that one in a header is not repeated for every page. */
 export function inWords(found: Found[]): string[] {
-  return [...grouped(found, ({ text }) => text)].map(
-    ([text, same]) =>
-      `On ${listed(
-        same.map(({ place }) => place),
-        3,
-      )}: ${text}`,
-  );
+  return [...grouped(found, ({ text }) => text)].map(([text, same]) => {
+    const places = same.map(({ place }) => place);
+    return `On ${listed(places, 3)}: ${text}`;
+  });
 }
 
 type Sorted = { fresh: Found[]; old: Found[] };
@@ -62,10 +59,8 @@ export function sortFaults(scene: Scene, before: Report | null, ignore: readonly
   const isIgnored = ({ kind, text }: Fault): boolean =>
     kind !== "flow" && ignore.some((words) => text.toLowerCase().includes(words.toLowerCase()));
   const known = knownFaults(scene, before);
-  const byAge = grouped(
-    scene.faults.filter((fault) => !isIgnored(fault)),
-    (fault) => isAmong(fault, known),
-  );
+  const counted = scene.faults.filter((fault) => !isIgnored(fault));
+  const byAge = grouped(counted, (fault) => isAmong(fault, known));
   return {
     fresh: foundIn(scene, byAge.get(false) ?? []),
     old: foundIn(scene, byAge.get(true) ?? []),

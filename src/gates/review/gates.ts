@@ -73,9 +73,7 @@ export const judge: Gate<"judge"> = {
     );
     const request = { role: "judge", prompt, asked, examined: plural(texts.size, "conclusion") };
     // No check has run on a conclusion, so none can be cited.
-    return askReviewers(
-      { ...input, rules: { ...input.rules, checks: {} } },
-      { ...request, notVerified: [] },
-    );
+    const rules = { ...input.rules, checks: {} };
+    return askReviewers({ ...input, rules }, { ...request, notVerified: [] });
   },
 };
