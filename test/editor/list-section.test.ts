@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { CRITERIA, listSection, takeList } from "../../src/vscode/documents/draft";
+import { CRITERIA, listSection, takeList } from "../../src/vscode/documents/list-section";
 
 describe("the list at the end of a description", () => {
   it("is read however it was saved", () => {

@@ -8,7 +8,8 @@ import { showTask } from "../../engine/api/views/tasks";
 import { digest } from "../../system/fingerprint";
 import { askToChoose } from "../state/apply-command";
 import type { Project, TaskRef } from "../state/project";
-import { closeTabsOf, CRITERIA, listSection, submitLenses, takeList } from "./draft";
+import { closeTabsOf, submitLenses } from "./draft";
+import { CRITERIA, listSection, takeList } from "./list-section";
 
 type Edited = { project: Project; id: number; version: string };
 
