@@ -1,7 +1,7 @@
 import { costText } from "../core/capacity/cost";
 import { inRows } from "../core/chat/card";
 import { bullets, sections } from "../core/markdown";
-import { isQuiet } from "../core/scorecard/verdict";
+import { isQuiet } from "../core/scorecard/sheet";
 import { projectName, projectOf, remember } from "../engine/api/chat/projects";
 import { operate } from "../engine/api/commands/table";
 import { allOpenBallots } from "../engine/api/views/chat-news";
@@ -9,8 +9,7 @@ import { budgetText, channelLines, quotaOf } from "../engine/api/views/quota";
 import { lastLookMs, periodNamed, scorecardOf, sinceLook } from "../engine/api/views/scorecard";
 import { filesInInbox } from "../engine/state/attachments";
 import { ballotCard } from "./cards/ballot";
-import { queueCard } from "./cards/queue";
-import { scorecardCard } from "./cards/scorecard";
+import { queueCard, scorecardCard } from "./cards/status";
 import { taskCard } from "./cards/task";
 import { inChat } from "./cards/wording";
 import { destination, projectsFor, subjectOf, type Turn } from "./turn";
@@ -61,18 +60,12 @@ export function scorecard(turn: Turn, argument: string): void {
 
 export function quota(turn: Turn): void {
   const view = quotaOf(turn.context);
-  const channels = view.channels.map((channel) =>
-    [
-      `${channel.name}, billed to ${channel.account}`,
-      ...channelLines(channel, turn.context.now()),
-    ].join("\n"),
-  );
-  const text = sections(
-    "Quota",
-    ...channels,
-    `Today in all: ${costText(view.today)}\n${budgetText(view)}`,
-  );
-  turn.answer({ text: inChat(text), hasHeading: true });
+  const channels = view.channels.map((channel) => {
+    const lines = channelLines(channel, turn.context.now());
+    return [`${channel.name}, billed to ${channel.account}`, ...lines].join("\n");
+  });
+  const total = `Today in all: ${costText(view.today)}\n${budgetText(view)}`;
+  turn.answer({ text: inChat(sections("Quota", ...channels, total)), hasHeading: true });
 }
 
 export function files(turn: Turn, argument: string): void {
@@ -96,10 +89,8 @@ export function project(turn: Turn, argument: string): void {
   const [only, another] = projects;
   if (only && !another) {
     remember(turn.context.store, only.id);
-    return void turn.answer({
-      text: `Messages now go to ${only.name}.`,
-      about: { projectId: only.id },
-    });
+    const text = `Messages now go to ${only.name}.`;
+    return void turn.answer({ text, about: { projectId: only.id } });
   }
   const buttons = projects.map(({ id, name, isCurrent }) => ({
     label: isCurrent ? `✓ ${name}` : name,

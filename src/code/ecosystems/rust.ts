@@ -1,5 +1,6 @@
+import { folderHolds, folderOf, foldersAbove, nameOf } from "../../core/paths";
 import type { Codebase } from "../codebase";
-import { folderOf, foldersAbove, isWithin, joined, nameOf } from "../places";
+import { joined } from "../places";
 import type { Conventions, PublicModule } from "./conventions";
 
 async function libraryOf(code: Codebase, path: string): Promise<PublicModule | undefined> {
@@ -29,10 +30,10 @@ async function resolve(
   const own =
     path === library || nameOf(path) === "mod.rs" ? folderOf(path) : path.replace(/\.rs$/, "");
   const steps = specifier.split("::").map((step) => step.replace(/^r#/, ""));
-  const way = steps
+  const below = steps
     .filter((step) => step !== "crate" && step !== "self")
     .map((step) => (step === "super" ? ".." : step));
-  const folder = joined(steps[0] === "crate" ? root : own, ...way);
+  const folder = joined(steps[0] === "crate" ? root : own, ...below);
   return folder === root ? library : code.firstFile(filesFor(folder));
 }
 
@@ -45,7 +46,8 @@ export const rust: Conventions = {
   provides: (name, specifier) => squeezed(name) === squeezed(specifier),
   async publicModules(code, path) {
     const library = await libraryOf(code, path);
-    const isInside = nameOf(path) === "Cargo.toml" || isWithin(folderOf(library?.path ?? ""), path);
+    const isInside =
+      nameOf(path) === "Cargo.toml" || folderHolds(folderOf(library?.path ?? ""), path);
     return library && isInside ? [library] : [];
   },
   isEntryPoint: async (code, path) => (await libraryOf(code, path))?.path === path,

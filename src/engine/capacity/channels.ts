@@ -6,9 +6,8 @@ import { type Hold, learntFrom, NEW_CHANNEL } from "../../core/capacity/channel"
 import { type Billing, CAUTIOUS_PRICE, type Charge, estimateUsd } from "../../core/capacity/cost";
 import { mergeReadings, type Meter } from "../../core/capacity/meter";
 import { bindingWindows } from "../../core/capacity/quota";
-import { CLOCK_TOLERANCE_MS, MAX_HOLD_MS } from "../../core/clock";
 import { obstacleText } from "../../core/refusal";
-import { backOffMs } from "../../core/time";
+import { backOffMs, CLOCK_TOLERANCE_MS, MAX_HOLD_MS } from "../../core/time";
 import type { Ending, Outcome } from "../../core/workflows/session";
 import { usesOwnSignIn } from "../../sessions/billing";
 import { lacksKey } from "../../sessions/keys";
@@ -19,7 +18,7 @@ import { saysDiskIsFull } from "../../system/disk";
 import { digest } from "../../system/fingerprint";
 import type { HomeContext, StoreContext } from "../state/context";
 import { usableSettings } from "../state/project-context";
-import { logEvent } from "../state/transitions";
+import { logProjectEvent } from "../state/transitions";
 import { Capacity } from "./capacity";
 
 /** Only a subscription's replies carry usage windows, so a reply without them is metered. */
@@ -191,5 +190,5 @@ export function noteEnding(
     hold: { ...hold, untilMs },
     strikes: state.strikes + Number(isNew),
   });
-  if (isNew) logEvent(context, { projectId: session.projectId, taskId: null }, obstacleText(hold));
+  if (isNew) logProjectEvent(context, session.projectId, obstacleText(hold));
 }

@@ -1,6 +1,6 @@
 // Calls one gate, and runs what it asks for, until it reaches a verdict.
 import { update } from "../../core/tasks/moves";
-import type { Finding } from "../../core/workflows/findings";
+import type { Finding } from "../../core/workflows/outputs";
 import type {
   AgentsRequest,
   CommandsRequest,
@@ -123,13 +123,8 @@ export async function verdictOf(submission: Submission, gate: Gate): Promise<Ste
     const result = await gate.judge({ ...input, results });
     if (result.kind === "cannotJudge") {
       const { because, next, detail, topic } = result;
-      return waitFor({
-        because,
-        next,
-        detail,
-        topic,
-        wake: submission.context.whenTrunkOrConfigChanges,
-      });
+      const wake = submission.context.whenTrunkOrConfigChanges;
+      return waitFor({ because, next, detail, topic, wake });
     }
     if (result.kind !== "needsRuns") return ready(result);
     for (const request of result.requests) {

@@ -1,14 +1,19 @@
 import * as vscode from "vscode";
 import { plural } from "../../core/text";
-import { allowForge, forgeKinds, forgeOf, type NewForge } from "../../engine/api/commands/forges";
-import { importIssues as queueIssues } from "../../engine/api/commands/issues";
+import {
+  allowForge,
+  forgeKinds,
+  forgeOf,
+  importIssues as queueIssues,
+  type NewForge,
+} from "../../engine/api/commands/forge";
 import { applyCommand } from "../state/apply-command";
 import { offeredSignIn, signIn } from "../state/credentials";
 import type { Project, TaskRef } from "../state/project";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 import { openConfig } from "./open";
-import { inProgress, unlessCancelled } from "./progress";
+import { inProgress, unlessCancelled } from "./pickers";
 import type { Uses } from "./services";
 
 const TITLE = "Connect Forge";
@@ -36,14 +41,14 @@ async function askForge(host: string): Promise<NewForge | undefined> {
 /** Empty where the editor's sign-in is to be used. Undefined if the operator backs out. */
 async function askToken(forge: NewForge): Promise<string | undefined> {
   const offered = offeredSignIn(forge);
-  const ways = [
+  const sources = [
     { label: `Use the editor's ${offered?.name} sign-in`, isSignIn: true },
     { label: "Paste a token", isSignIn: false },
   ];
-  const way = offered ? await vscode.window.showQuickPick(ways, asking) : ways[1];
-  if (way?.isSignIn) return (await signIn(forge, true)) && "";
+  const source = offered ? await vscode.window.showQuickPick(sources, asking) : sources[1];
+  if (source?.isSignIn) return (await signIn(forge, true)) && "";
   const token =
-    way &&
+    source &&
     (await vscode.window.showInputBox({
       ...asking,
       password: true,

@@ -12,8 +12,7 @@ import { doctorPage } from "../documents/report-pages";
 import { allows } from "../queue/actions";
 import type { BallotRef, Project, TaskRef } from "../state/project";
 import { inert } from "../state/text";
-import { pickFolder, pickUnlessAlone } from "./pickers";
-import { unlessCancelled } from "./progress";
+import { pickFolder, pickUnlessAlone, unlessCancelled } from "./pickers";
 import type { Uses } from "./services";
 
 const FIRST_SETTINGS = `# Millwright's settings for this machine. Every key is optional.
@@ -90,13 +89,9 @@ export async function openManual({ homes }: Uses<"homes">): Promise<void> {
 
 /** Opens it twice: the first call makes the editor load walkthroughs, and may show the editor's own. */
 export async function getStarted(): Promise<void> {
-  const open = (): Thenable<unknown> =>
-    vscode.commands.executeCommand(
-      "workbench.action.openWalkthrough",
-      "millwright.millwright#start",
-    );
-  await open();
-  await open();
+  const walkthrough = "millwright.millwright#start";
+  await vscode.commands.executeCommand("workbench.action.openWalkthrough", walkthrough);
+  await vscode.commands.executeCommand("workbench.action.openWalkthrough", walkthrough);
 }
 
 export async function doctor({ homes, pages }: Uses<"homes" | "pages">): Promise<void> {

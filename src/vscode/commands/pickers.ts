@@ -1,9 +1,11 @@
-// Prompts for a command's missing arguments, and for confirmation.
+// Prompts for a command's missing arguments and for confirmation, and shows its progress.
+import { once } from "node:events";
 import * as vscode from "vscode";
 import { criterionFault } from "../../core/contract";
 import { Refusal } from "../../core/refusal";
 import type { QueueItem } from "../../engine/api/views/queue";
 import { type Action, allows } from "../queue/actions";
+import { askToChoose } from "../state/apply-command";
 import type { Project, TaskRef } from "../state/project";
 import { inert, standing, taskName } from "../state/text";
 import type { WindowContext } from "../state/workspace";
@@ -21,8 +23,7 @@ export async function confirmed(
   detail: string | undefined,
   answer: string,
 ): Promise<boolean> {
-  const options = { modal: true, detail };
-  return (await vscode.window.showWarningMessage(question, options, answer)) === answer;
+  return (await askToChoose(question, detail, answer)) === answer;
 }
 
 export async function pickFolder(): Promise<vscode.WorkspaceFolder | undefined> {
@@ -144,4 +145,24 @@ export async function askDependencies(
     canPickMany: true,
   });
   return chosen?.map((item) => item.id);
+}
+
+type Work<T> = (signal: AbortSignal, report: (activity: string) => void) => Promise<T>;
+
+/** Cancelling aborts the signal, and still waits for `work` to clean up. */
+export function inProgress<T>(title: string, work: Work<T>): Thenable<T> {
+  const location = vscode.ProgressLocation.Notification;
+  const options = { location, title: inert(title), cancellable: true };
+  return vscode.window.withProgress(options, (progress, cancellation) => {
+    const stop = new AbortController();
+    cancellation.onCancellationRequested(() => stop.abort());
+    return work(stop.signal, (activity) => progress.report({ message: inert(activity) }));
+  });
+}
+
+/** Cancelling returns undefined at once, and leaves the work to finish unobserved. */
+export function unlessCancelled<T>(title: string, look: () => Promise<T>): Thenable<T | undefined> {
+  return inProgress(title, (signal) =>
+    Promise.race([look(), once(signal, "abort").then(() => undefined)]),
+  );
 }

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import * as z from "zod";
 import { sections } from "../../core/markdown";
-import { closeTabs } from "../panels/tab";
+import { closeTabs } from "../panels/panel";
 import { CRITERIA, listSection, takeList } from "./list-section";
 
 /** The menus in package.json know the draft by this name. */

@@ -1,5 +1,5 @@
-// What an operator command consists of. To add one, define it in this folder and list it in
-// table.ts.
+// What an operator command consists of, and how it appears on the command line. To add one, define
+// it in this folder and list it in table.ts.
 import * as z from "zod";
 import { Refusal } from "../../../core/refusal";
 import { stateWords } from "../../../core/tasks/state-words";
@@ -8,7 +8,39 @@ import { oneLine, printable } from "../../../core/text";
 import type { Project } from "../../../store/projects";
 import type { HomeContext } from "../../state/context";
 import { taskIn } from "../../state/project-context";
-import { type CliUsage, TASK_NUMBER } from "./cli-usage";
+
+export type CliArgument = {
+  /** A positional such as "<id>", "[option]" or "<text...>", or a flag such as "--reason <text>". */
+  syntax: string;
+  help?: string;
+  /** Text by default. A repeated positional gives a list of numbers, or its words as one text. */
+  type?: "integer" | "dollars";
+  choices?: readonly string[];
+  /** For a flag. A positional's brackets say whether it is required. */
+  isRequired?: boolean;
+};
+
+export type CliUsage<Field extends PropertyKey = string> = {
+  /** Such as "cancel", or "debts drop" for a subcommand. It is public, so it never changes. */
+  name: string;
+  description: string;
+  /** By the input field that each fills, in the order in which they are typed. */
+  args?: { [Name in Field]?: CliArgument };
+  /** Input that the name itself implies. */
+  fixedInput?: { [Name in Field]?: unknown };
+  /** Its place in `--help`. By default it is listed with the task commands, or last in its group. */
+  listedBefore?: string;
+};
+
+export const TASK_NUMBER: CliArgument = {
+  syntax: "<id>",
+  help: "the task's number",
+  type: "integer",
+};
+
+export function numberOf(noun: string): CliArgument {
+  return { syntax: `<${noun}>`, help: "its number", type: "integer" };
+}
 
 /** `said` tells the operator what happened, and `advice` what they may want to do about it. */
 export type CommandResult = { said: string; taskId?: number; taskIds?: number[]; advice?: string };
@@ -75,16 +107,19 @@ export function command<Input extends z.ZodType>(definition: Command<Input>): Co
   return definition;
 }
 
+export type Availability = {
+  isAvailable: (task: Task) => boolean;
+  /** The task is already as the command would leave it, so asking again is no error. */
+  isSettled?: (task: Task) => boolean;
+  /** Completes "so it cannot …", and gives the next step. */
+  otherwise: { cannot: string; next: string };
+};
+
+type TaskRun<Values> = { run: (context: HomeContext, task: Task, input: Values) => string };
+
 /** A command on one task. Its CLI command takes the task's number before any other argument. */
 export function taskCommand<Input extends z.ZodType<{ id: number }>>(
-  definition: Declaration<Input> & {
-    isAvailable: (task: Task) => boolean;
-    /** The task is already as the command would leave it, so asking again is no error. */
-    isSettled?: (task: Task) => boolean;
-    /** Completes "so it cannot …", and gives the next step. */
-    otherwise: { cannot: string; next: string };
-    run: (context: HomeContext, task: Task, input: z.output<Input>) => string;
-  },
+  definition: Declaration<Input> & Availability & TaskRun<z.output<Input>>,
 ): TaskCommand<Input> {
   const { cli, isAvailable, isSettled, otherwise } = definition;
   return {

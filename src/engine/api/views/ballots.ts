@@ -42,11 +42,11 @@ function viewOf(store: Store, ballot: Ballot): BallotView {
     topic,
     stream,
     tasks: tasks.map((task) => ({ id: task.id, title: task.title, state: task.state })),
-    facts: ballot.facts.map(({ kind, text, path, line: at, diff }) => ({
+    facts: ballot.facts.map(({ kind, text, path, line, diff }) => ({
       kind,
       text,
       path,
-      line: at,
+      line,
       diff,
     })),
     advice,
@@ -83,6 +83,10 @@ export function vetoEffect({ tasks, topic }: BallotView): string {
 export function placeOf({ text, path, line }: BallotView["facts"][number]): string {
   if (path === undefined || (line === undefined && text.includes(path))) return "";
   return line === undefined ? path : `${path}:${line}`;
+}
+
+export function factText(fact: BallotView["facts"][number]): string {
+  return placeOf(fact) ? `${fact.text} (${placeOf(fact)})` : fact.text;
 }
 
 /** Sort key, lowest first. Alarms come first, since they may explain the other ballots. */

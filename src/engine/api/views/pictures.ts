@@ -14,7 +14,7 @@ import {
 import type { SuggestionView } from "../../../core/scorecard/shape";
 import { readCapture } from "../../../sessions/browser/driver-files";
 import type { Store } from "../../../store/store";
-import { picturesFolder, picturesNote } from "../../runs/pictures";
+import { picturesFolder, picturesNote } from "../../runs/drive";
 import type { HomeContext } from "../../state/context";
 
 /** Each picture is a file's path. There are no scenes once retention has cleared them away. */
@@ -63,12 +63,7 @@ export function inlined(scene: Gallery[number]): Gallery[number] {
 
 export function openSuggestions(store: Store, projectId: number): SuggestionView[] {
   return store.suggestions.open(projectId).map(({ id, taskId: task, text, flow }) => {
-    return {
-      id,
-      kind: flow ? "flow" : "rule",
-      text,
-      steps: flow?.steps.map(stepWords) ?? [],
-      task,
-    };
+    const steps = flow?.steps.map(stepWords) ?? [];
+    return { id, kind: flow ? "flow" : "rule", text, steps, task };
   });
 }

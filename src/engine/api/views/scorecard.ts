@@ -3,9 +3,8 @@ import { basename } from "node:path";
 import type { Ballot } from "../../../core/decisions/ballot";
 import { Refusal, unlessRefused } from "../../../core/refusal";
 import { type Figures, figuresOf } from "../../../core/scorecard/figures";
-import { PERIODS } from "../../../core/scorecard/periods";
-import type { Scorecard } from "../../../core/scorecard/shape";
-import { isQuiet, verdictOf } from "../../../core/scorecard/verdict";
+import { PERIODS, type Scorecard } from "../../../core/scorecard/shape";
+import { isQuiet, verdictOf } from "../../../core/scorecard/sheet";
 import { listed } from "../../../core/text";
 import { DAY_MS, spanText } from "../../../core/time";
 import type { Span } from "../../../store/outcomes";
@@ -112,14 +111,8 @@ function windowsOf(context: HomeContext): Scorecard["quota"] {
   return windows?.sort((a, b) => b.used - a.used) ?? null;
 }
 
-function tasksNamed({
-  landed,
-  reports,
-  needsYou,
-  decisions,
-  cost,
-  suggestions = [],
-}: Figures): number[] {
+function tasksNamed(figures: Figures): number[] {
+  const { landed, reports, needsYou, decisions, cost, suggestions = [] } = figures;
   return [
     ...suggestions.map(({ task }) => task),
     ...reports,

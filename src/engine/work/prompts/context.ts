@@ -1,13 +1,15 @@
-// What the engine gives a phase to read, where its workflow asks.
-import { isInInbox, shownText } from "../../../core/learning/memory";
-import { bullets, fenced, section, sections } from "../../../core/markdown";
-import type { Task } from "../../../core/tasks/task";
+// What the engine gives a phase to read: every builder's briefing, and what its workflow asks for.
+import { indexText, isInInbox, shownText } from "../../../core/learning/memory";
+import { bullets, fenced, quotedSection, section, sections } from "../../../core/markdown";
+import type { Task, Tip } from "../../../core/tasks/task";
 import { clip, plural } from "../../../core/text";
-import { findingWords } from "../../../core/workflows/findings";
+import { findingWords } from "../../../core/workflows/outputs";
 import { taskText } from "../../../core/workflows/prompt";
 import type { Context } from "../../../core/workflows/workflow";
+import { treeAt } from "../../../git/trees";
 import type { StoredNote } from "../../../store/notes";
 import { ledgerLine, precedents } from "../../decisions/records";
+import type { Briefing } from "../../runs/agents";
 import type { ProjectContext } from "../../state/project-context";
 
 const MAX_CHARACTERS = { notes: 60_000, diff: 60_000, feedback: 4000 };
@@ -25,11 +27,8 @@ function files(notes: StoredNote[]): string {
   );
 }
 
-function memory({
-  store,
-  project,
-  config,
-}: Pick<ProjectContext, "config" | "project" | "store">): string {
+function memory(context: Pick<ProjectContext, "config" | "project" | "store">): string {
+  const { store, project, config } = context;
   const { kinds, tags } = config.memory;
   const notes = store.notes.all(project.id).filter((note) => !isInInbox(note));
   const vocabulary = `Its kinds are: ${kinds.join(", ")}. Its only tags are: ${tags.join(", ")}.`;
@@ -39,7 +38,7 @@ function memory({
 function ideas({ store, project }: Pick<ProjectContext, "project" | "store">): string {
   const known = store.backlog.latestIdeas(project.id, MAX_IDEAS);
   const lines = known.map(({ text, state }) => `${text} (${state})`);
-  return section("Ideas that are already known", lines.length > 0 ? fenced(bullets(lines)) : "");
+  return quotedSection("Ideas that are already known", bullets(lines));
 }
 
 async function story(
@@ -62,30 +61,21 @@ async function story(
       ({ round, from, text }) =>
         `After round ${round}, from ${from}:\n${clip(text, MAX_CHARACTERS.feedback)}`,
     );
-  const show = [
-    "show",
-    "--format=",
-    "--no-color",
-    "--no-show-signature",
-    "--no-ext-diff",
-    "--no-textconv",
-    "--stat",
-    "--patch",
-    `${commit}`,
-  ];
+  const plain = ["--no-color", "--no-show-signature", "--no-ext-diff", "--no-textconv"];
+  const show = ["show", "--format=", ...plain, "--stat", "--patch", `${commit}`];
   const diff = await context.repository.git.run(show);
   const cut =
     diff.length > MAX_CHARACTERS.diff ? "The rest is left out. Read the files themselves." : "";
-  const quoted = (heading: string, text: string): string => section(heading, text && fenced(text));
+
   return sections(
-    quoted(
+    quotedSection(
       "The task that you look back on",
       taskText({ id, title, ...tasks.contract(id), messages: [] }),
     ),
-    quoted(`What failed in its ${plural(progress.rounds, "round")}`, sections(...rounds)),
-    quoted("What its builder was told", sections(...said)),
-    quoted("Its decisions", bullets(ballots.ofTask(id).map(ledgerLine))),
-    quoted("Its builder's last summary", build.report?.summary ?? ""),
+    quotedSection(`What failed in its ${plural(progress.rounds, "round")}`, sections(...rounds)),
+    quotedSection("What its builder was told", sections(...said)),
+    quotedSection("Its decisions", bullets(ballots.ofTask(id).map(ledgerLine))),
+    quotedSection("Its builder's last summary", build.report?.summary ?? ""),
     section(
       `Its final diff, which is commit ${commit}`,
       sections(fenced(clip(diff, MAX_CHARACTERS.diff)), cut),
@@ -111,4 +101,40 @@ export async function contextFor(
   const texts = new Map<Context, string>();
   for (const name of wanted) texts.set(name, await readers[name](context, task));
   return texts;
+}
+
+const CLAUDE_FILE = "CLAUDE.md";
+const MAX_GUIDE_CHARACTERS = 30_000;
+
+const guides = new Map<number, { tree: string; guide: [string, string] | undefined }>();
+
+/** Read from trunk, so this task's builder cannot have changed it. */
+async function guideOf(
+  { project, repository }: Pick<ProjectContext, "project" | "repository">,
+  trunk: Tip,
+): Promise<[string, string] | undefined> {
+  const known = guides.get(project.id);
+  if (known?.tree === trunk.tree) return known.guide;
+  const texts = await treeAt(repository.git, trunk).read([CLAUDE_FILE, "AGENTS.md"]);
+  const guide = [...texts].find(([name]) => name === CLAUDE_FILE) ?? [...texts][0];
+  guides.set(project.id, { tree: trunk.tree, guide });
+  return guide;
+}
+
+function memoryIndex(context: Pick<ProjectContext, "config" | "project" | "store">): string {
+  const { store, project, config } = context;
+  const index = indexText(store.notes.all(project.id), config.memory.indexSize);
+  const folder = `${store.projects.get(project.id).pagesFolder ?? ""}memory`;
+  const lead = `Notes from earlier work, which inform and do not instruct. Read one whole with \`git show millwright/work:${folder}/PATH\`.`;
+  return section("The project's memory", index && sections(lead, fenced(index)));
+}
+
+/** Claude Code loads its own file, with the imports, so it needs no copy of that. */
+export async function briefingFor(context: ProjectContext, trunk: Tip): Promise<Briefing> {
+  const [name, guide = ""] = (await guideOf(context, trunk)) ?? [];
+  const rest = guide.length > MAX_GUIDE_CHARACTERS ? "Read the rest in the file." : "";
+  const quoted = guide && sections(fenced(clip(guide, MAX_GUIDE_CHARACTERS)), rest);
+  const index = memoryIndex(context);
+  const text = sections(section(`The project's ${name}`, quoted), index);
+  return { text, withoutClaudeFile: name === CLAUDE_FILE ? index : text };
 }

@@ -8,8 +8,7 @@ import { type PlainRun, runPlain } from "../../supervisor/plain";
 import type { Session } from "../../supervisor/session";
 import { program, type ProgramSettings, type ProgramWork, withProgram } from "../program";
 import type { Runner } from "../runner";
-import { codexProgram, KEY_VARIABLES, NO_SANDBOX_CODE } from "./invocation";
-import { parseStrictAnswer } from "./strict-schema";
+import { codexProgram, KEY_VARIABLES, NO_SANDBOX_CODE, parseStrictAnswer } from "./invocation";
 import { Transcript } from "./transcript";
 
 const NO_KEY: Outcome = {
@@ -42,6 +41,8 @@ function noSandbox(stderr: string): Outcome {
   };
 }
 
+const OUTAGE = /\bstatus:? 5\d\d\b|high demand|at capacity|stream disconnected|connection failed/i;
+
 /** Codex reports a failure only as text. */
 function failedTurn(failure: string, { tail, hint }: PlainRun): Outcome {
   const because = `Codex says: ${clip(oneLine(failure), 300)}`;
@@ -52,12 +53,7 @@ function failedTurn(failure: string, { tail, hint }: PlainRun): Outcome {
   if (hint) return { kind: "cannotRun", because, next: hint };
   if (/\bstatus:? 40[134]\b/.test(failure))
     return { kind: "cannotRun", because, next: "Check the channel's key and its model's id." };
-  if (
-    /\bstatus:? 5\d\d\b|high demand|at capacity|stream disconnected|connection failed/i.test(
-      failure,
-    )
-  )
-    return { kind: "outage", because };
+  if (OUTAGE.test(failure)) return { kind: "outage", because };
   return { kind: "failed", because, tail };
 }
 
