@@ -1,7 +1,12 @@
 // Decides which of a project's commands become checks, and says why the others do not.
 import { posix } from "node:path";
-import { quote } from "shell-quote";
-import { type Check, type Detected, namesCheck } from "../core/toolchains/toolchain";
+import {
+  type Check,
+  type Detected,
+  inFolder,
+  type LeftOut,
+  namesCheck,
+} from "../core/toolchains/toolchain";
 import type { ProjectCommand } from "./project-commands";
 
 /** `file` is a task runner's. */
@@ -15,13 +20,6 @@ export type ProposedCheck = Check & {
   /** It is the toolchain's tests, so it is never left out unasked. */
   isMainTest: boolean;
 };
-
-/** `because` completes "Left out, as …". */
-export type LeftOut = { command: string; because: string };
-
-export function inFolder(folder: string, command: string): string {
-  return folder === "." ? command : `cd ${quote([folder])} && ${command}`;
-}
 
 /** These prepare a machine or report on a run, whatever their arguments are called. */
 const PLUMBING =
@@ -53,10 +51,12 @@ class Choice {
   }
 
   addUsual(tool: Tool): void {
+    for (const { command, because } of tool.leftOut ?? [])
+      this.leftOut.set(inFolder(tool.folder, command), because);
     for (const [check, run] of Object.entries(tool.checks)) {
       const name = this.#nameOf(tool, check);
       const command = inFolder(tool.folder, run);
-      this.checks.set(name, { name, command, isMainTest: check === "test" });
+      this.checks.set(name, { name, command, isMainTest: /(^|-)test$/.test(check) });
     }
   }
 
@@ -68,7 +68,7 @@ class Choice {
     const tool = tools.find((one) => one.adopt?.(found.command));
     const check = tool?.adopt?.(found.command);
     if (!tool || !check) {
-      if (looksLikeCheck(found))
+      if (looksLikeCheck(found) && !this.leftOut.has(said))
         this.leftOut.set(said, unfit ?? "it is no usual check of its toolchain");
       return;
     }

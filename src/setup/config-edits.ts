@@ -4,7 +4,7 @@ import { configSchema } from "../config/project-config";
 import { parseYaml, readText } from "../config/yaml-file";
 import { writeAtomically } from "../system/atomic-write";
 import { real } from "../system/paths";
-import type { LeftOut } from "./choose-checks";
+import type { LeftOut } from "../core/toolchains/toolchain";
 import { leftOutLines } from "./first-config";
 
 /** Writes nothing unless the result can be read back. */

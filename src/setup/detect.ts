@@ -5,20 +5,16 @@ import { join } from "node:path";
 import { isLockFile } from "../core/changes/dependency-files";
 import { unlessBroken } from "../core/refusal";
 import { proposeServices } from "../core/services/propose";
-import { BUILT_IN_NAMES, type ProposedService } from "../core/services/service";
+import { BUILT_IN_NAMES, type BuiltInName, type ProposedService } from "../core/services/service";
 import type { DevServer } from "../core/toolchains/dev-servers";
 import { TOOLCHAINS } from "../core/toolchains/table";
-import type { Checkout } from "../core/toolchains/toolchain";
+import { type Checkout, inFolder, type LeftOut } from "../core/toolchains/toolchain";
 import { serviceProgram } from "../sessions/services/programs";
-import {
-  chooseChecks,
-  inFolder,
-  type LeftOut,
-  type ProposedCheck,
-  type Tool,
-} from "./choose-checks";
+import { chooseChecks, type ProposedCheck, type Tool } from "./choose-checks";
 import { projectCommands } from "./project-commands";
 import { detectTaskRunners } from "./task-runners";
+
+type Services = Record<BuiltInName, ProposedService & { prepare?: string }>;
 
 export type Detection = {
   setup: string | undefined;
@@ -26,12 +22,14 @@ export type Detection = {
   leftOut: LeftOut[];
   server: DevServer | undefined;
   /** Those that its files name and this machine can start. */
-  services: Record<string, ProposedService>;
+  services: Partial<Services>;
+  /** What each would be, if the checks turn out to need it. */
+  possibleServices: Services;
   /** Where its installs fetch from. */
   hosts: string[];
 };
 
-export function checkoutAt(root: string, env: NodeJS.ProcessEnv): Checkout {
+function checkoutAt(root: string, env: NodeJS.ProcessEnv): Checkout {
   const options = { cwd: root, env, shell: true, encoding: "utf8", timeout: 10_000 } as const;
   const text = (name: string): string => new TextDecoder().decode(readFileSync(join(root, name)));
   return {
@@ -44,14 +42,24 @@ export function checkoutAt(root: string, env: NodeJS.ProcessEnv): Checkout {
 
 const NO_PROJECTS = /^(\.|node_modules$|vendor$|examples?$|docs?$)/;
 
-/** One that is not installed is asked about if the checks turn out to need it. */
-function startableServices(checkout: Checkout, path: string): Detection["services"] {
-  const proposed = proposeServices(checkout);
-  const entries = BUILT_IN_NAMES.flatMap((use) => {
-    const isInstalled = "file" in (serviceProgram({ name: use, use }, path) ?? {});
-    return proposed[use] && isInstalled ? [[use, proposed[use]] as const] : [];
-  });
-  return Object.fromEntries(entries);
+function servicesOf(
+  checkout: Checkout,
+  tools: Tool[],
+  path: string,
+): Pick<Detection, "services" | "possibleServices"> {
+  const named = proposeServices(checkout);
+  const [prepare] = tools.flatMap(({ migrate, folder }) =>
+    migrate ? inFolder(folder, migrate) : [],
+  );
+  const possibleServices = {
+    postgres: { ...named.postgres, ...(prepare && { prepare }) },
+    redis: { ...named.redis },
+  };
+  const startable = BUILT_IN_NAMES.filter(
+    (use) => use in named && "file" in (serviceProgram({ name: use, use }, path) ?? {}),
+  );
+  const services = Object.fromEntries(startable.map((use) => [use, possibleServices[use]]));
+  return { services, possibleServices };
 }
 
 export function detectProject(root: string, env: NodeJS.ProcessEnv): Detection {
@@ -84,7 +92,7 @@ export function detectProject(root: string, env: NodeJS.ProcessEnv): Detection {
     setup: steps.join(" && ") || undefined,
     ...chooseChecks(tools, commands),
     server: atTop.find(({ server }) => server)?.server,
-    services: startableServices(checkout, env.PATH ?? ""),
+    ...servicesOf(checkout, tools, env.PATH ?? ""),
     hosts: [...new Set(tools.flatMap(({ hosts }) => hosts))],
   };
 }

@@ -5,7 +5,7 @@ import { stringify } from "yaml";
 import { configFile } from "../config/project-config";
 import { oneLine } from "../core/text";
 import type { DevServer } from "../core/toolchains/dev-servers";
-import type { LeftOut } from "./choose-checks";
+import type { LeftOut } from "../core/toolchains/toolchain";
 import type { Detection } from "./detect";
 
 const yaml = (value: object): string => stringify(value, { lineWidth: 0 }).trimEnd();

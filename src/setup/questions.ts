@@ -2,7 +2,6 @@
 import { configFile } from "../config/project-config";
 import { accessWords, type Denial } from "../core/decisions/access";
 import { BUILT_IN } from "../core/services/built-in";
-import { proposeServices } from "../core/services/propose";
 import type { BuiltInName } from "../core/services/service";
 import { wantedServices } from "../core/services/wanted";
 import { listed } from "../core/text";
@@ -13,7 +12,7 @@ import { grantDenied } from "../engine/worktrees/denials";
 import { missingPrograms } from "../sessions/missing-programs";
 import type { ProposedCheck } from "./choose-checks";
 import { addCopy, addService, replaceCheck } from "./config-edits";
-import { checkoutAt } from "./detect";
+import type { SetupProposal } from "./proposal";
 
 export type SetupAnswer = {
   label: string;
@@ -51,13 +50,12 @@ function copy({ project }: ProjectContext, path: string): SetupAnswer {
   };
 }
 
-function serve({ project, env }: ProjectContext, use: BuiltInName, isNew: boolean): SetupAnswer {
-  const proposed = proposeServices(checkoutAt(project.root, env))[use] ?? {};
+function serve({ project, found, isSetUp }: SetupProposal, use: BuiltInName): SetupAnswer {
   return {
     label: `Give it ${BUILT_IN[use].title} of its own`,
     consequence: "Each builder and each run of the checks gets a fresh one. Yours is not touched.",
-    isAutomatic: isNew,
-    apply: () => addService(configFile(project.root), use, proposed),
+    isAutomatic: !isSetUp,
+    apply: () => addService(configFile(project.root), use, found.possibleServices[use]),
   };
 }
 
@@ -95,7 +93,7 @@ function programsNotFound(context: ProjectContext, { command, tail }: CheckFailu
 export async function questionAbout(
   context: ProjectContext,
   stop: Stop,
-  proposed: ProposedCheck[],
+  proposal: SetupProposal,
 ): Promise<SetupQuestion> {
   const { failure, denials } = stop;
   const detail = failureOutput(failure);
@@ -118,10 +116,10 @@ export async function questionAbout(
   const isLikely = (path: string): boolean => /(^|\/)\.env\b/.test(path) || detail.includes(path);
   const files = differences.ignored.filter(isLikely).slice(0, MAX_FILES_OFFERED);
   const answers = [
-    ...services.map((use) => serve(context, use, proposed.length > 0)),
+    ...services.map((use) => serve(proposal, use)),
     ...denials.map((denial) => allow(context, stop, denial)),
     ...files.map((path) => copy(context, path)),
-    ...doWithout(context, failure, proposed, cause),
+    ...doWithout(context, failure, proposal.isSetUp ? [] : proposal.found.checks, cause),
     {
       label: "Try again",
       consequence: "Choose it once you have installed or committed what is missing.",

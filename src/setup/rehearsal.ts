@@ -61,14 +61,14 @@ async function runOnce(
 async function runUntilSettled(
   open: () => ProjectContext,
   scratch: Scratch,
-  { found, isSetUp }: SetupProposal,
+  proposal: SetupProposal,
   options: RehearsalOptions,
 ): Promise<Rehearsal> {
   for (let tries = 1; ; tries++) {
     const context = open();
     const stop = await runOnce(context, scratch, options);
     if (!stop) return { kind: "passed", notes: unmetPins(context) };
-    const question = await questionAbout(context, stop, isSetUp ? [] : found.checks);
+    const question = await questionAbout(context, stop, proposal);
     options.signal.throwIfAborted();
     const answer = tries < MAX_TRIES && (await options.ask(question));
     if (!answer) {

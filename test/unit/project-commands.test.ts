@@ -11,9 +11,10 @@ function detected(files: Files) {
   const machine = new TestMachine();
   try {
     writeFiles(machine.root, files);
-    const { setup, checks, leftOut } = detectProject(machine.root, { PATH: "" });
+    const { setup, checks, leftOut, possibleServices } = detectProject(machine.root, { PATH: "" });
     return {
       setup,
+      prepare: possibleServices.postgres.prepare,
       checks: checks.map(({ command }) => command),
       leftOut: Object.fromEntries(leftOut.map(({ command, because }) => [command, because])),
     };
@@ -114,6 +115,23 @@ describe("the checks that a project's own files name", () => {
       `${run} pytest`,
     ]);
     assert.deepEqual(Object.keys(leftOut), ["just test"]);
+  });
+
+  it("looks into the workspaces for scripts that are no checks, for tests and for migrations", () => {
+    const { checks, leftOut, prepare } = detected({
+      "package.json": scripts({ lint: "turbo lint" }, { workspaces: ["web"] }),
+      "web/package.json": scripts({ lint: "biome check --write", test: "playwright test" }),
+      "pyproject.toml": '[tool.uv.workspace]\nmembers = ["api"]',
+      "uv.lock": "",
+      "api/tests/test_a.py": "",
+      "api/alembic.ini": "",
+    });
+    assert.deepEqual(checks, ["cd api && uv run --no-sync pytest"]);
+    assert.equal(prepare, "cd api && uv run --no-sync alembic upgrade head");
+    assert.deepEqual(leftOut, {
+      "npm run lint": "it rewrites the code",
+      "npm run test --workspaces --if-present": "it needs a browser and the running application",
+    });
   });
 
   it("sets up each folder of a repository whose top is no project", () => {

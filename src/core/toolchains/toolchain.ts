@@ -1,4 +1,5 @@
 // All that Millwright knows of one package manager or build tool. Each has a row in table.ts.
+import { quote } from "shell-quote";
 import type { DevServer } from "./dev-servers";
 
 type Variables = Record<string, string>;
@@ -15,6 +16,9 @@ export type Checkout = {
 
 export type Check = { name: string; command: string };
 
+/** `because` completes "Left out, as …". */
+export type LeftOut = { command: string; because: string };
+
 /** What `init` proposes for a project. */
 export type Detected = {
   name: string;
@@ -25,6 +29,10 @@ export type Detected = {
   checks: Record<string, string>;
   /** The check that stands for a command of the project's CI or hooks, if this toolchain knows it. */
   adopt?(command: string): Check | undefined;
+  /** Usual checks that this project has and that cannot serve as such. */
+  leftOut?: LeftOut[];
+  /** Brings an empty database up to date. */
+  migrate?: string;
   server?: DevServer;
   /** Where its installs fetch from. */
   hosts: string[];
@@ -104,6 +112,18 @@ export type Toolchain = {
 export function hostsIn(text: string): string[] {
   const found = text.matchAll(/https?:\/\/(?:[^@\s/]*@)?([\w.-]+)/g);
   return [...new Set([...found].flatMap(([, host]) => host ?? []))];
+}
+
+export function inFolder(folder: string, command: string): string {
+  return folder === "." ? command : `cd ${quote([folder])} && ${command}`;
+}
+
+/** The folders that a workspace's patterns stand for. Some may hold no package. */
+export function workspaceFolders({ list }: Checkout, patterns: string[]): string[] {
+  return patterns.flatMap((pattern) => {
+    const [, parent] = /^(.*?)\/\*/.exec(pattern) ?? [];
+    return parent ? list(parent).map((name) => `${parent}/${name}`) : [pattern];
+  });
 }
 
 /** The operator's mirrors if the text names any, or else the public registry. */

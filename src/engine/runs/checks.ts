@@ -107,7 +107,7 @@ async function trunkWait(
   if (differences) {
     return withRetry({
       because: `The checks fail on a clean checkout of trunk (${context.trunk}), through no fault of this task. ${failureSummary(failure)} ${differences}`,
-      next: `If they pass in your checkout, commit what they need, or set the project up again to have it copied. If not, commit a fix to ${context.trunk}, or mark a task as the one that fixes trunk.`,
+      next: `If they pass in your checkout, commit what they need, or set the project up again to have it copied. A variable goes under "env" in the config. If not, commit a fix to ${context.trunk}, or mark a task as the one that fixes trunk.`,
       ...common,
     });
   }

@@ -2,7 +2,8 @@ import { costOfModels, drillProject } from "../../drills/drill";
 import { drillPage } from "../documents/report-pages";
 import type { Project } from "../state/project";
 import { inert } from "../state/text";
-import { confirmed, inProgress } from "./pickers";
+import { confirmed } from "./pickers";
+import { inProgress } from "./progress";
 import type { Uses } from "./services";
 
 export async function drill(

@@ -13,7 +13,7 @@ import type { Project, TaskRef } from "../state/project";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 import { openConfig } from "./open";
-import { inProgress, unlessCancelled } from "./pickers";
+import { inProgress, unlessCancelled } from "./progress";
 import type { Uses } from "./services";
 
 const TITLE = "Connect Forge";

@@ -12,7 +12,8 @@ import { doctorPage } from "../documents/report-pages";
 import { allows } from "../queue/actions";
 import type { BallotRef, Project, TaskRef } from "../state/project";
 import { inert } from "../state/text";
-import { pickFolder, pickUnlessAlone, unlessCancelled } from "./pickers";
+import { pickFolder, pickUnlessAlone } from "./pickers";
+import { unlessCancelled } from "./progress";
 import type { Uses } from "./services";
 
 const FIRST_SETTINGS = `# Millwright's settings for this machine. Every key is optional.

@@ -1,5 +1,4 @@
-// Prompts for a command's missing arguments and for confirmation, and shows its progress.
-import { once } from "node:events";
+// Prompts for a command's missing arguments and for confirmation.
 import * as vscode from "vscode";
 import { criterionFault } from "../../core/contract";
 import { Refusal } from "../../core/refusal";
@@ -145,24 +144,4 @@ export async function askDependencies(
     canPickMany: true,
   });
   return chosen?.map((item) => item.id);
-}
-
-type Work<T> = (signal: AbortSignal, report: (activity: string) => void) => Promise<T>;
-
-/** Cancelling aborts the signal, and still waits for `work` to clean up. */
-export function inProgress<T>(title: string, work: Work<T>): Thenable<T> {
-  const location = vscode.ProgressLocation.Notification;
-  const options = { location, title: inert(title), cancellable: true };
-  return vscode.window.withProgress(options, (progress, cancellation) => {
-    const stop = new AbortController();
-    cancellation.onCancellationRequested(() => stop.abort());
-    return work(stop.signal, (activity) => progress.report({ message: inert(activity) }));
-  });
-}
-
-/** Cancelling returns undefined at once, and leaves the work to finish unobserved. */
-export function unlessCancelled<T>(title: string, look: () => Promise<T>): Thenable<T | undefined> {
-  return inProgress(title, (signal) =>
-    Promise.race([look(), once(signal, "abort").then(() => undefined)]),
-  );
 }

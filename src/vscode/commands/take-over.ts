@@ -13,7 +13,8 @@ import { applyCommand } from "../state/apply-command";
 import type { TaskRef } from "../state/project";
 import { inert, taskName } from "../state/text";
 import type { WindowContext } from "../state/workspace";
-import { confirmed, inProgress } from "./pickers";
+import { confirmed } from "./pickers";
+import { inProgress } from "./progress";
 import type { Uses } from "./services";
 
 async function readyWorktree(

@@ -13,7 +13,7 @@ import { CODE_LIFE_MS, pairedUser, unpair } from "../../engine/api/chat/pairing"
 import type { HomeContext, StoreContext } from "../../engine/state/context";
 import { beginPairing } from "../../telegram/companion";
 import { inert } from "../state/text";
-import { inProgress } from "./pickers";
+import { inProgress } from "./progress";
 import type { Uses } from "./services";
 
 const PAIR = "Pair";

@@ -8,7 +8,9 @@ import {
   type Checkout,
   type Detected,
   hostsIn,
+  type LeftOut,
   namesCheck,
+  workspaceFolders,
 } from "../toolchain";
 
 const names = z.array(z.string());
@@ -33,8 +35,16 @@ type PackageManager = {
 
 const USUAL_SCRIPTS = ["lint", "typecheck", "type-check", "build", "test"];
 
-/** A script whose name is a check's may still rewrite the code. */
-const REWRITES = /--(write|fix)(?![\w-])|no test specified/;
+const REWRITES = /--(write|fix)(?![\w-])/;
+
+/** What keeps a script with a check's name from being one. */
+const UNFIT = {
+  "it rewrites the code": REWRITES,
+  "it needs a browser and the running application": /\b(playwright test|cypress run)\b/,
+};
+
+const CALLS_WORKSPACES =
+  / (--(filter|workspaces?|recursive)|-[rwF])\b|\b(turbo|lerna|nx|workspaces?) /;
 
 const adoptProgram = adopting({
   tsc: /^(vue-)?tsc\b/,
@@ -61,18 +71,12 @@ function managerOf({ has }: Checkout, { packageManager = "" }: Manifest): string
 function workspacePackages(checkout: Checkout, { workspaces = [] }: Manifest): Manifest[] {
   const ofPnpm = checkout.read("pnpm-workspace.yaml").match(/[\w.-][\w./*-]*/g) ?? [];
   const patterns = [...(Array.isArray(workspaces) ? workspaces : workspaces.packages), ...ofPnpm];
-  return patterns
-    .flatMap((pattern) => {
-      const [, parent] = /^(.*?)\/\*/.exec(pattern) ?? [];
-      return parent ? checkout.list(parent).map((name) => `${parent}/${name}`) : [pattern];
-    })
-    .flatMap((folder) => readManifest(checkout, folder) ?? []);
+  return workspaceFolders(checkout, patterns).flatMap((one) => readManifest(checkout, one) ?? []);
 }
 
-function isCheck({ scripts = {} }: Manifest, script: string): boolean {
+function bodyOf({ scripts = {} }: Manifest, script: string): string[] {
   const body = Object.hasOwn(scripts, script) ? scripts[script] : undefined;
-  if (body === undefined || REWRITES.test(body)) return false;
-  return namesCheck(script) || / --check\b/.test(body);
+  return body === undefined || body.includes("no test specified") ? [] : [body];
 }
 
 /** Undefined unless it is the project's package manager. */
@@ -89,14 +93,21 @@ export function detectPackageManager(
   // `bun test` is bun's own test runner.
   const run = (script: string): string =>
     script === "test" && name !== "bun" ? `${name} test` : `${name} run ${script}`;
-  const commandFor = (script: string): string | undefined => {
-    if (isCheck(manifest, script)) return run(script);
-    return packages.some((one) => isCheck(one, script)) ? manager.inEachPackage(script) : undefined;
+  const lookUp = (script: string): { command: string; because?: string } | undefined => {
+    const [own] = bodyOf(manifest, script);
+    const isShared = own === undefined || CALLS_WORKSPACES.test(own);
+    const bodies = [manifest, ...(isShared ? packages : [])].flatMap((one) => bodyOf(one, script));
+    const text = bodies.join("\n");
+    if (bodies.length === 0 || !(namesCheck(script) || / --check\b/.test(text))) return undefined;
+    const [because] = Object.entries(UNFIT).find(([, signs]) => signs.test(text)) ?? [];
+    return { command: own === undefined ? manager.inEachPackage(script) : run(script), because };
   };
   const checks: Record<string, string> = {};
+  const leftOut: LeftOut[] = [];
   for (const script of USUAL_SCRIPTS) {
-    const command = commandFor(script);
-    if (command) checks[script] = command;
+    const { command, because } = lookUp(script) ?? {};
+    if (command && because) leftOut.push({ command, because });
+    else if (command) checks[script] = command;
   }
 
   const adopt = (command: string): Check | undefined => {
@@ -104,8 +115,8 @@ export function detectPackageManager(
     const launcher = /^(npx|bunx|(npm|pnpm|yarn|bun)( (run|run-script|exec))?)( -[\w-]+)* /;
     const rest = command.replace(launcher, "");
     const [word = ""] = rest.split(" ");
-    const script = rest === command ? undefined : commandFor(word);
-    if (script) return { name: word, command: script };
+    const script = rest === command ? undefined : lookUp(word);
+    if (script) return script.because ? undefined : { name: word, command: script.command };
     const program = REWRITES.test(rest) ? undefined : adoptProgram(rest);
     if (program?.name === "test" && checks.test) return { name: "test", command: checks.test };
     return program && { ...program, command: word === "node" ? rest : `${exec} ${rest}` };
@@ -113,7 +124,20 @@ export function detectPackageManager(
 
   const installs = name !== "npm" || (dependencies ?? devDependencies ?? workspaces) !== undefined;
   const setup = installs || checkout.has("package-lock.json") ? manager.setup : undefined;
+  const migrate = checkout.has("prisma/migrations")
+    ? `${exec} prisma migrate deploy`
+    : ["db:migrate", "migrate"].filter((script) => script in scripts).map(run)[0];
   const server = scriptedServer(name, scripts, checkout.has);
   const hosts = hostsIn(checkout.ask("npm config get registry"));
-  return { name, language: "javascript", setup, checks, adopt, ...(server && { server }), hosts };
+  return {
+    name,
+    language: "javascript",
+    setup,
+    checks,
+    adopt,
+    leftOut,
+    migrate,
+    ...(server && { server }),
+    hosts,
+  };
 }

@@ -2,8 +2,9 @@
 import { parse } from "smol-toml";
 import * as z from "zod/mini";
 import { unlessBroken } from "../../refusal";
+import { slug } from "../../text";
 import { djangoServer } from "../dev-servers";
-import { adopting, type Checkout, type Detected } from "../toolchain";
+import { adopting, type Checkout, type Detected, inFolder, workspaceFolders } from "../toolchain";
 
 const table = z.optional(z.record(z.string(), z.unknown()));
 
@@ -12,7 +13,9 @@ const pyprojectSchema = z.object({
   "dependency-groups": table,
   tool: z.optional(
     z.object({
-      uv: z.optional(z.object({ workspace: table })),
+      uv: z.optional(
+        z.object({ workspace: z.optional(z.object({ members: z.array(z.string()) })) }),
+      ),
       poetry: z.optional(z.object({ group: table, extras: table })),
     }),
   ),
@@ -21,7 +24,8 @@ const pyprojectSchema = z.object({
 type PythonProject = {
   tool: "pip" | "uv" | "poetry";
   isPackage: boolean;
-  isWorkspace: boolean;
+  /** The patterns of its workspace. */
+  members: string[];
   /** Only those that checks are likely to need. */
   extras: string[];
   groups: string[];
@@ -42,7 +46,7 @@ export function readPyproject({ has, read }: Checkout): PythonProject {
   return {
     tool: has("uv.lock") ? "uv" : other,
     isPackage: has("setup.py") || file.project !== undefined,
-    isWorkspace: uv?.workspace !== undefined,
+    members: uv?.workspace?.members ?? [],
     extras: forChecks(file.project?.["optional-dependencies"], poetry?.extras),
     groups: forChecks(file["dependency-groups"], poetry?.group),
   };
@@ -78,13 +82,21 @@ export function pythonChecks(
   run: string,
   python: string,
   otherwise?: string,
-): Pick<Detected, "language" | "checks" | "adopt" | "server"> {
+): Pick<Detected, "language" | "checks" | "adopt" | "migrate" | "server"> {
   const isDjango = checkout.has("manage.py");
   const django = isDjango ? `${python} manage.py test` : otherwise && run + otherwise;
   const test = usesPytest(checkout) ? `${run}pytest` : django;
+  const members = workspaceFolders(checkout, readPyproject(checkout).members);
+  const holding = (name: string): string[] =>
+    [".", ...members].filter((folder) => checkout.has(`${folder}/${name}`));
+  // A member's tests expect to be run in its folder, with its settings.
+  const tested = checkout.has("tests") ? [] : holding("tests");
+  const inMembers = tested.map((one) => [`${slug(one, 4)}-test`, inFolder(one, `${run}pytest`)]);
+  const [migrations] = holding("alembic.ini");
   return {
     language: "python",
-    checks: test ? { test } : {},
+    checks: tested.length > 0 ? Object.fromEntries(inMembers) : { ...(test && { test }) },
+    migrate: migrations && inFolder(migrations, `${run}alembic upgrade head`),
     adopt(command) {
       const check = adoptProgram(command.replace(LAUNCHER, ""));
       return check && { ...check, command: run + check.command };

@@ -63,10 +63,10 @@ export const pip: Toolchain = {
 
 export const uv: Toolchain = {
   detect(checkout) {
-    const { tool, extras, groups, isWorkspace } = readPyproject(checkout);
+    const { tool, extras, groups, members } = readPyproject(checkout);
     if (tool !== "uv") return undefined;
     const flags = [
-      ...(isWorkspace ? ["--all-packages"] : []),
+      ...(members.length > 0 ? ["--all-packages"] : []),
       ...extras.map((name) => `--extra ${name}`),
       ...groups.filter((name) => name !== "dev").map((name) => `--group ${name}`),
     ];
