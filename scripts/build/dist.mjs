@@ -18,6 +18,7 @@ const programs = {
   "self-check": "src/cli/self-check.main.ts",
   supervisor: "src/sessions/supervisor/main.ts",
   app: "src/sessions/app/main.ts",
+  services: "src/sessions/services/start.main.ts",
   sandbox: "src/sessions/sandbox/library.main.ts",
   "api-call": "src/sessions/runners/api/call.main.ts",
   "tsx-shim": "src/sessions/sandbox/tsx-shim.main.ts",

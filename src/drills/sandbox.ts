@@ -43,11 +43,13 @@ async function tried(fixture: Fixture, subject: string, session: Session): Promi
     activity: subject,
     edits: false,
   };
+  // Nothing is installed here, so the services could not be prepared.
+  const spec = { ...session.spec, services: undefined };
   const results = join(place.path, RESULTS);
   rmSync(results, { force: true });
   const step = await scratch.settle(async () => {
     const outcome = context.store.sessions.withKey(record.key)?.outcome;
-    return outcome ? ready(outcome) : launch(context, null, { ...session, record, round: 0 });
+    return outcome ? ready(outcome) : launch(context, null, { ...session, spec, record, round: 0 });
   }, signal);
   const outcome = readyOrRefused(step);
   if (outcome.kind === "cannotRun") return failed(subject, outcome);

@@ -13,6 +13,7 @@ import { dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:p
 import { isOutputFile, isOutputFolder } from "../core/changes/build-output";
 import { decodeNames, encodeNames } from "../core/changes/raw-names";
 import { foldersOf } from "../core/paths";
+import { isEnvFile, withVariables } from "../core/services/env-file";
 import { literalPattern } from "../core/text";
 import { remove } from "../system/remove";
 import { readBaseline, textDigest, writeBaseline } from "./baseline";
@@ -163,16 +164,31 @@ function withFolders(files: string[]): Map<string, "file" | "folder"> {
   return all;
 }
 
+async function setVariables(
+  place: Place,
+  path: string,
+  variables: Record<string, string | null>,
+): Promise<void> {
+  const stats = statsAt(place.path, path);
+  if (!stats?.isFile() || stats.size > MAX_SCRIPT_BYTES) return;
+  const file = onDisk(place.path, path);
+  const text = withVariables(decodeNames(await readFile(file)), variables);
+  // The copy may be read-only, as its original is.
+  await rm(file);
+  await writeFile(file, encodeNames(text), { mode: stats.mode });
+}
+
 /**
  * Copies what lies at `wanted` in the operator's checkout, and returns what it copied. A file that
  * either side tracks is left as the commit has it, or the checks would not see the tree that lands.
- * So is what set-up has made since, at the `kept` paths.
+ * So is what set-up has made since, at the `kept` paths. In a copied `.env`, `variables` replace the operator's.
  */
 export async function copyInto(
   repository: Repository,
   place: Place,
   wanted: string[],
   kept: string[],
+  variables: Record<string, string | null> = {},
 ): Promise<string[]> {
   if (wanted.length === 0) return [];
   const list = ["ls-files", "-z"];
@@ -189,6 +205,8 @@ export async function copyInto(
     await copier.copy(join(checkout, path), path);
 
   const watched = copier.copied.filter((path) => !isOutputFile(path));
+  if (Object.keys(variables).length > 0)
+    for (const path of watched.filter(isEnvFile)) await setVariables(place, path, variables);
   const copies = watched.slice(0, MAX_WATCHED_COPIES).flatMap((path): [string, string][] => {
     const digest = textDigest(place.path, path);
     return digest === undefined ? [] : [[path, digest]];

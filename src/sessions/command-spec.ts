@@ -9,6 +9,7 @@ import { keepingHome } from "./access/persistent-home";
 import { scriptShellWithout } from "./access/script-shell";
 import { setupSecretsOf } from "./access/setup-secrets";
 import { privateGitConfig } from "./host-environment";
+import { servicesForCheck, servicesForSetup } from "./services/plan";
 import type { SessionSpec } from "./spec";
 import { environment } from "./session-environment";
 
@@ -60,6 +61,7 @@ export function commandSpec(
     MILLWRIGHT_BASE: base,
   };
   const scrubs = holdsSecrets ? [place.path, ownCacheOf(place.path)] : undefined;
+  const services = setup ? servicesForSetup(host) : servicesForCheck(host, place.path);
   return {
     secrets,
     spec: {
@@ -67,8 +69,10 @@ export function commandSpec(
       env,
       work: { runner: "shell", command, scrubs },
       limits: { timeMs, silenceMs: null },
+      services,
       sandbox: sandbox && {
         ...sandbox,
+        writable: sandbox.writable.concat(services?.dataFolder ?? []),
         afterwards: setup ? keepingHome(cacheOf(host, place.path)) : [],
         readable: [...sandbox.readable, ...(shell ? [shell] : [])],
         readOnly: sandbox.readOnly.filter((path) => !isOpen(path)),

@@ -13,6 +13,7 @@ const FILES = [
   "bin/supervisor.js",
   "bin/app.js",
   "bin/sandbox.js",
+  "bin/services.js",
   "bin/api-call.js",
   "bin/tsx-shim.js",
   "bin/self-check.js",

@@ -36,15 +36,23 @@ export function sessionPath({ project: { path, root }, settings }: Host): string
   return (settings.sandbox.mode === "off" ? outside : outside.map(real)).join(delimiter);
 }
 
+/** Those of a repository's variables that this channel's agent may get. */
+export function variablesForAgent(
+  variables: Record<string, string>,
+  channel: RunnerChannel,
+): Record<string, string> {
+  const runner = runnerOf(channel);
+  const harmless = Object.entries(variables).filter(
+    ([name]) => !STEERS_AN_AGENT.test(name) && runner.takesVariable?.(name),
+  );
+  return Object.fromEntries(harmless);
+}
+
 export function environment(host: Host, channel?: RunnerChannel): Record<string, string> {
   const base = baseEnvironment(host, sessionPath(host), channel);
   if (!channel) return { ...base, ...host.config.env };
-  const runner = runnerOf(channel);
-  if (!runner.takesVariable) return base;
-  const harmless = Object.entries(host.config.env).filter(
-    ([name]) => !STEERS_AN_AGENT.test(name) && runner.takesVariable?.(name),
-  );
-  return { ...base, ...Object.fromEntries(harmless), ...channel.env };
+  if (!runnerOf(channel).takesVariable) return base;
+  return { ...base, ...variablesForAgent(host.config.env, channel), ...channel.env };
 }
 
 export function locationOf(host: Host, channel: RunnerChannel): Location {

@@ -2,6 +2,10 @@ import type { Price } from "../core/capacity/cost";
 import type { Image } from "../core/workflows/prompt";
 import type { Access } from "../core/workflows/workflow";
 import type { RunnerName } from "./runners/table";
+import type { ServicePlan } from "./services/plan";
+
+/** A port on the sandbox's loopback, and the port of this machine that it is joined to. */
+export type Bridge = { inside: number; outside: number };
 
 /** What the sandbox lets through. Everything else is read-only and off the network. */
 export type Confinement = {
@@ -16,8 +20,10 @@ export type Confinement = {
   /** A denial in one of these is never put to the operator. */
   neverAsked: string[];
   hosts: string[];
-  /** Loopback ports outside the sandbox, such as a local database. */
+  /** Loopback ports outside the sandbox. */
   ports: number[];
+  /** More of them, which have another number inside. */
+  bridges?: Bridge[];
   sockets: string[];
   /** Shell lines that point tools at Millwright's caches and its copies of their settings. */
   prelude: string[];
@@ -77,6 +83,7 @@ export type SessionSpec = {
   limits: { timeMs: number; silenceMs: number | null };
   /** Null when `sandbox.mode` is `off`. */
   sandbox: Confinement | null;
+  services?: ServicePlan;
 };
 
 /** Whether it is a command of the project's, such as a check, and not an agent. */

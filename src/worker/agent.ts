@@ -13,6 +13,7 @@ import { type Keyring, keySource, lacksKey, secretsOf } from "../sessions/keys";
 import type { AgentJob, Result } from "../sessions/executors/temporal/protocol";
 import { workFor } from "../sessions/runners/table";
 import { SELF_CHECK_VARIABLE, selfCheckCommand } from "../sessions/self-check-command";
+import { servicesForBuilder } from "../sessions/services/plan";
 import type { SessionSpec } from "../sessions/spec";
 import { environment } from "../sessions/session-environment";
 import { AGENT } from "./attempt-folder";
@@ -110,6 +111,7 @@ export async function runAgent(
     work: workOn(workplace, channel, { ...job.work, allowance }),
     limits: job.limits,
     sandbox: confinement(host, worktree, job.work.access, channel),
+    services: edits ? servicesForBuilder(host, channel) : undefined,
   };
   await heartbeat.announceAgent();
   markReceiptPending(folder, order);

@@ -12,8 +12,10 @@ import { createWorktree, isWhole, type Place } from "../git/worktree";
 import type { Host } from "../sessions/access/host";
 import { commandSpec, hasSetupSecrets, type SetupKind } from "../sessions/command-spec";
 import type { Order, SentFiles } from "../sessions/executors/temporal/protocol";
+import { variablesForCopies } from "../sessions/services/plan";
 import type { SessionSpec } from "../sessions/spec";
-import { removeCaches } from "../system/beside-worktree";
+import { removeCaches, serviceDataOf } from "../system/beside-worktree";
+import { remove } from "../system/remove";
 import { AGENT, type AttemptFolder } from "./attempt-folder";
 import type { PooledWorktree } from "./pool";
 import { secretsOnWorker } from "./secrets";
@@ -104,7 +106,9 @@ export class Workplace {
     const isConfined = this.host.settings.sandbox.mode !== "off";
     if (isConfined || isForSetup) await usePrivateGitFolder(repository, place, isConfined);
     if (!isForSetup) await this.saved?.restore({ commit, kept: this.worktree.kept });
-    this.copied = await copyInto(repository, place, order.copy, this.worktree.kept);
+    await remove(serviceDataOf(place.path));
+    const variables = variablesForCopies(this.host);
+    this.copied = await copyInto(repository, place, order.copy, this.worktree.kept, variables);
     if (isForSetup) await this.saved?.begin(commit);
     return place;
   }

@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { needs } from "../support/needs";
-import { startPostgres } from "../support/postgres";
 import { inTurn, writes } from "../support/scripted-agents";
 import { checkout, writeFiles } from "../support/machine";
 import { shops } from "../support/shop";
@@ -109,30 +108,5 @@ describe("real project shapes, with the sandbox on", () => {
       [shop.task(id).state, shop.repo.read("node_modules/dep/index.js")],
       ["done", "original"],
     );
-  });
-
-  it("lands in a project whose tests need a local PostgreSQL, once its port is granted", async function () {
-    const database = await startPostgres(dirname(needs(this, "postgres")));
-    try {
-      const test =
-        'test "$(psql -h 127.0.0.1 -U tester -At -f answer.sql postgres)" = "$(cat answer.txt)"';
-      const shop = await open({
-        files: { "answer.sql": "select 1", "answer.txt": "1" },
-        config: { env: { PGPORT: database.port }, checks: { test } },
-      });
-      shop.settings({ sandbox: { grants: { [shop.repo.path]: { ports: [shop.agents.port] } } } });
-      const id = shop.add(
-        "Find the answer",
-        writes({ "answer.sql": "select 6 * 7", "answer.txt": "42" }),
-      );
-      await shop.settle();
-      assert.match(shop.task(id).reason, new RegExp(`wants to reach port ${database.port}`));
-
-      shop.do("vote", { ballot: shop.ballots()[0].id, option: "approve" });
-      await shop.settle();
-      assert.equal(shop.repo.read("answer.txt"), "42");
-    } finally {
-      database.stop();
-    }
   });
 });

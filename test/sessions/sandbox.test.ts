@@ -88,7 +88,7 @@ describe("the Linux sandbox", () => {
     const { port, stop } = await startPostgres(dirname(needs(this, "postgres")));
     shop.onClose(stop);
     const query = `psql -h 127.0.0.1 -p ${port} -U tester -Atc 'select 6 * 7' postgres`;
-    assert.match((await check(query)).hint ?? "", new RegExp(`add ${port} to ports`));
+    assert.match((await check(query)).hint ?? "", /^It could not reach PostgreSQL.*"postgres: {}"/);
     assert.equal((await check(query, { ports: [port] })).tail, "42");
   });
 

@@ -57,12 +57,16 @@ export function accessQuestion({ who, isTrunks = false }: Asker, denial: Denial)
     denial.grant === "setupSecrets"
       ? "This project's set-up gets it from now on. Agents and checks do not."
       : "This project's agents, set-up and checks may do so from now on.";
+  const caution =
+    denial.grant === "ports"
+      ? ' If a server there keeps data, any change could alter it: refuse, and add one under "services" in the config.'
+      : "";
   const options: Option[] = [
     {
       id: "approve",
       effect: "grant",
       label: "Allow",
-      consequence: reach,
+      consequence: reach + caution,
       isReversible: false,
       isRecommended: isTrunks,
     },

@@ -1,9 +1,9 @@
 // Tells from a program's output that it could not reach a database or the like.
 import { BUILT_IN } from "./built-in";
-import { BUILT_IN_NAMES, type BuiltInName } from "./service";
+import { BUILT_IN_NAMES, type BuiltInName, type Service } from "./service";
 
 /** A kind of server that keeps data, which a change under test could spoil. */
-export type Server = { title: string; use?: BuiltInName };
+type Server = { title: string; use?: BuiltInName };
 
 type Signs = Server & {
   ports: number[];
@@ -41,17 +41,24 @@ const PORT =
 
 const MAX_LINE_LENGTH = 1000;
 
+function portsIn(line: string): number[] {
+  return [...line.matchAll(PORT)].map(([, first, second]) => Number(first ?? second));
+}
+
 /** The server that a line of output is about, by its port or else by its wording. */
 export function serverIn(line: string): Server | undefined {
-  const ports = [...line.matchAll(PORT)].map(([, first, second]) => Number(first ?? second));
+  const ports = portsIn(line);
   return (
     SERVERS.find((server) => server.ports.some((port) => ports.includes(port))) ??
     SERVERS.find(({ words }) => words.test(line))
   );
 }
 
-export function unreachedServers(output: string): Server[] {
-  const lines = output.split("\n").map((line) => line.slice(0, MAX_LINE_LENGTH));
+function unreachedServers(output: string, openPorts: number[] = []): Server[] {
+  const lines = output
+    .split("\n")
+    .map((line) => line.slice(0, MAX_LINE_LENGTH))
+    .filter((line) => !portsIn(line).some((port) => openPorts.includes(port)));
   return [...new Set(lines.flatMap((line) => (UNREACHED.test(line) && serverIn(line)) || []))];
 }
 
@@ -61,7 +68,14 @@ export function wantedServices(output: string): BuiltInName[] {
   return BUILT_IN_NAMES.filter((name) => unreached.some(({ use }) => use === name));
 }
 
-export function serviceHint({ title, use }: Server): string {
-  const entry = use ? `"${use}: {}"` : "the command that starts one";
-  return `It could not reach ${title}, and the sandbox keeps it from yours. To give it one of its own, add ${entry} under "services" in .millwright/config.yaml.`;
+/** What to do about each such server that a command in the sandbox could not reach. */
+export function serviceHints(output: string, services: Service[], granted: number[]): string[] {
+  const openPorts = [...granted, ...services.map(({ port }) => port)];
+  return unreachedServers(output, openPorts).map(({ title, use }) => {
+    const own = use && services.find((service) => service.use === use);
+    if (own)
+      return `It looked for ${title} elsewhere than at the service "${own.name}", which is at 127.0.0.1:${own.port}. Name the variables that it reads under that service's "env" in .millwright/config.yaml, or set its "port".`;
+    const entry = use ? `"${use}: {}"` : "the command that starts one";
+    return `It could not reach ${title}, and the sandbox keeps it from yours. To give it one of its own, add ${entry} under "services" in .millwright/config.yaml.`;
+  });
 }

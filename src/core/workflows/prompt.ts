@@ -1,6 +1,7 @@
 import type { Fact } from "../decisions/facts";
 import { bullets, fenced, section, sections } from "../markdown";
 import type { Contract } from "../contract";
+import type { Service } from "../services/service";
 import type { BuilderReport } from "./outputs";
 
 /** Something said to a task: by its operator, or by a gate that sent it back. */
@@ -43,6 +44,7 @@ const MAX_FEEDBACK = 4;
 export function builderPrompt(parts: {
   brief: string;
   checks: Record<string, string>;
+  services?: Service[];
   assignment: Assignment;
   /** Sections on what other phases have concluded. */
   handed?: string;
@@ -53,6 +55,9 @@ export function builderPrompt(parts: {
   wasInterrupted: boolean;
 }): string {
   const checks = Object.entries(parts.checks).map(([name, command]) => `${name}: ${command}`);
+  const services = (parts.services ?? []).map(({ name, env }) =>
+    [name, ...Object.keys(env).map((variable) => `$${variable}`)].join(" "),
+  );
   const feedback = parts.assignment.messages
     .filter(({ from }) => from !== OPERATOR && from !== DECISION)
     .slice(-MAX_FEEDBACK)
@@ -72,6 +77,10 @@ export function builderPrompt(parts: {
   return sections(
     section("How to go about it", parts.brief),
     section("Checks that your change must pass", bullets(checks)),
+    section(
+      "Services of your own, which are up for each command and keep their data",
+      bullets(services),
+    ),
     taskText(parts.assignment),
     parts.handed ?? "",
     parts.mapNotes ?? "",

@@ -13,6 +13,7 @@ import { confinement } from "../../sessions/access/confinement";
 import { accountOf, billingOf, usesOwnSignIn } from "../../sessions/billing";
 import { secretsOf } from "../../sessions/keys";
 import { runnerOf, workFor } from "../../sessions/runners/table";
+import { servicesForBuilder } from "../../sessions/services/plan";
 import type { SessionSpec } from "../../sessions/spec";
 import { environment, locationOf } from "../../sessions/session-environment";
 import type { NewSession, Session } from "../../store/sessions";
@@ -212,6 +213,7 @@ export async function startAgent(
       work: workOf(context, task, run, granted.value, threadId),
       limits: { timeMs: time, silenceMs: silence },
       sandbox: confinement(context, place, role.access, channel, readableInbox(context)),
+      services: role.access === "edit" ? servicesForBuilder(context, channel) : undefined,
     },
   });
 }

@@ -27,7 +27,7 @@ export type CheckRun = Pick<CleanRun, "tip" | "trunk" | "purpose" | "label">;
 
 /** All that decides a verdict besides the tree. */
 export function checkSetupDigest(context: ProjectContext): string {
-  const { setup, setupInputs, checks, env, copy, checkTimeout } = context.config;
+  const { setup, setupInputs, checks, env, copy, services, checkTimeout } = context.config;
   const { executor } = context.settings;
   return digest([
     setup,
@@ -38,6 +38,7 @@ export function checkSetupDigest(context: ProjectContext): string {
     checkTimeout,
     context.settings.sandbox.mode,
     grantsOf(context),
+    ...services,
     // Workers have their own tools, so a pass here says nothing of one there.
     ...(executor ? [executor.address, executor.namespace, executor.taskQueue] : []),
   ]);

@@ -100,6 +100,7 @@ async function promptFor(
   return builderPrompt({
     brief: phase.brief,
     checks: context.config.checks,
+    services: context.config.services,
     assignment: assignmentOf(context.store, task, phase),
     handed: sections(
       ...background.values(),

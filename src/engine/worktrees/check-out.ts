@@ -5,7 +5,10 @@ import { usePrivateGitFolder } from "../../git/private-folder";
 import { resetWorktree } from "../../git/reset";
 import { SavedSetup } from "../../git/saved-setup";
 import { createWorktree, isWhole, type Place } from "../../git/worktree";
+import { variablesForCopies } from "../../sessions/services/plan";
 import type { Lease } from "../../store/worktrees";
+import { serviceDataOf } from "../../system/beside-worktree";
+import { remove } from "../../system/remove";
 import type { ProjectContext } from "../state/project-context";
 import { type Leased, release, worktreePath } from "./pool";
 
@@ -54,7 +57,14 @@ export async function checkOut(
     await usePrivateGitFolder(context.repository, place, isConfined);
   const saved = savedSetupOf(context, worktree);
   if (state.ready) await saved?.restore(target);
-  const copied = await copyInto(context.repository, place, context.config.copy, target.kept);
+  await remove(serviceDataOf(place.path));
+  const copied = await copyInto(
+    context.repository,
+    place,
+    context.config.copy,
+    target.kept,
+    variablesForCopies(context),
+  );
   if (!state.ready) await saved?.begin(target.commit);
   context.store.worktrees.update(worktree.id, {
     lease: { ...worktree.lease, installing: undefined, ...state, copied },

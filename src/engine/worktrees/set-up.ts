@@ -36,7 +36,8 @@ export async function setupStamp(
   const all = await entries(context.repository.git, ["-r", commit]);
   const inputs = all.filter(({ path, mode }) => isInput(path) || mode === SUBMODULE_MODE);
   const { setupSecrets } = grantsOf(context);
-  return digest([command, context.config.env, context.settings.sandbox.mode, setupSecrets, inputs]);
+  const { env, services } = context.config;
+  return digest([command, env, context.settings.sandbox.mode, setupSecrets, inputs, ...services]);
 }
 
 /** A stamp that no commit has. */

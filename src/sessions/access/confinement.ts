@@ -2,6 +2,7 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { OWN_SOCKETS } from "../../core/decisions/access";
+import { serverIn } from "../../core/services/wanted";
 import { allOf } from "../../core/toolchains/table";
 import type { Access } from "../../core/workflows/workflow";
 import { CERTIFICATE_VARIABLES } from "../host-environment";
@@ -76,7 +77,13 @@ export function confinement(
   const temporalKey = host.settings.executor?.tls?.key ?? [];
   const { state, sessions, settingsFile, signals, runtimes } = host.home;
 
-  const closed = [...closedFolders(host), ...(grants.sockets.length > 0 ? socketFolders() : [])];
+  // A service takes the place of the operator's own server, even one that was granted.
+  const { services = [] } = host.config;
+  const isReplaced = (socket: string): boolean =>
+    services.some(({ use }) => use !== undefined && use === serverIn(socket)?.use);
+  const sockets = grants.sockets.filter((socket) => !isReplaced(socket));
+
+  const closed = [...closedFolders(host), ...(sockets.length > 0 ? socketFolders() : [])];
   const path = sessionPath(host);
   const copies = writeCopies(host, worktree);
   const cache = access === "edit" ? cacheOf(host, worktree) : undefined;
@@ -117,8 +124,8 @@ export function confinement(
     ],
     neverAsked: [host.home.root, host.project.root, ...copies.map(({ file }) => file)],
     hosts: [...grants.hosts, ...hosts],
-    ports: grants.ports,
-    sockets: grants.sockets.map((one) => (one === OWN_SOCKETS ? one : expand(host, one))),
+    ports: grants.ports.filter((port) => !services.some((one) => one.port === port)),
+    sockets: sockets.map((one) => (one === OWN_SOCKETS ? one : expand(host, one))),
     prelude: [...links, ...preludeOf(host, worktree, copies, cache)],
   };
 }

@@ -2,6 +2,7 @@
 import { homedir, userInfo } from "node:os";
 import { join, resolve } from "node:path";
 import { type Grants, isPackageCache, NO_GRANTS } from "../../core/decisions/grants";
+import type { Service } from "../../core/services/service";
 import type { Home } from "../../system/home";
 import { real } from "../../system/paths";
 
@@ -15,7 +16,7 @@ export type Host = {
     executor?: { tls: { key?: string } | null };
   };
   project: { root: string; gitDir: string; path: string };
-  config: { env: Record<string, string> };
+  config: { env: Record<string, string>; services?: Service[] };
   /** The checkouts and git folders of every project that Millwright knows. */
   projectFolders?: () => string[];
 };

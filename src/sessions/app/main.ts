@@ -1,17 +1,14 @@
 // Serves an application from the sandbox. It runs twice: outside in a terminal, and then inside.
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { messageOf, obstacleText } from "../../core/refusal";
 import { makeTempFolder, sessionFiles } from "../folder";
 import { removeTemp } from "../cleanup";
 import { confine } from "../sandbox/confine";
+import { forwardPorts, receivePorts, TUNNEL_DESCRIPTOR } from "../sandbox/tunnel";
 import { openSession } from "../supervisor/session";
 import type { AppSpec } from "./program";
-import { forwardPort, receivePort } from "./tunnel";
-
-const TUNNEL_DESCRIPTOR = 3;
 
 /** On macOS the sandbox shares this machine's loopback. */
 const needsTunnel = process.platform === "linux";
@@ -23,7 +20,7 @@ async function exitCodeOf(child: ChildProcess): Promise<number> {
 
 function runInside(command: string): Promise<number> {
   const { ELECTRON_RUN_AS_NODE: _, ...inherited } = process.env;
-  if (needsTunnel) receivePort(Number(inherited.PORT), new Socket({ fd: TUNNEL_DESCRIPTOR }));
+  if (needsTunnel) receivePorts();
   const env = { BROWSER: "none", ...inherited };
   return exitCodeOf(spawn("/bin/sh", ["-c", command], { env, stdio: "inherit" }));
 }
@@ -48,7 +45,9 @@ async function runOutside(spec: AppSpec): Promise<number> {
     env,
     stdio: ["pipe", "inherit", "inherit", "pipe"],
   });
-  if (needsTunnel) await forwardPort(Number(spec.env.PORT), child.stdio[3] as Duplex);
+  const port = Number(spec.env.PORT);
+  const pipe = child.stdio[TUNNEL_DESCRIPTOR] as Duplex;
+  if (needsTunnel) await forwardPorts(pipe, [{ inside: port, outside: port }]);
   return exitCodeOf(child);
 }
 

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { type StoredSpec, tempFolderFor } from "../folder";
 import { SESSION_MARK } from "../cleanup";
+import { afterServices } from "../services/prelude";
 import type { SessionSpec, ShellWork } from "../spec";
 import type { Program } from "../supervisor/child";
 
@@ -25,8 +26,12 @@ export function appProgram(runtime: string, spec: SessionSpec & { work: ShellWor
     const own = { [SESSION_MARK]: spec.token, MILLWRIGHT_APP: JSON.stringify(whole) };
     return { file: "/bin/sh", args, env: { ...own, ELECTRON_RUN_AS_NODE: "1" } };
   }
-  if (process.platform !== "win32")
-    return { file: "/bin/sh", args: staying("/bin/sh", "-c", command), env };
+  if (process.platform !== "win32") {
+    const setting = { spec: { ...spec, temp: appTemp(spec.token) }, secretNames: [] };
+    const shell = { file: "/bin/sh", args: ["-c", command], env };
+    const { file, args } = afterServices(shell, setting, join(runtime, "bin"));
+    return { file: "/bin/sh", args: staying(file, ...args), env };
+  }
   const line = command.replaceAll("$PORT", spec.env.PORT ?? "");
   return { file: "cmd.exe", args: ["/d", "/k", line], env };
 }

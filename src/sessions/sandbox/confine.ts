@@ -5,6 +5,7 @@ import type { Denial } from "../../core/decisions/access";
 import { messageOf, type Obstacle } from "../../core/refusal";
 import { findProgram } from "../find-program";
 import { sandboxObstacle, sandboxRefused } from "../preflight";
+import { servicesPrelude } from "../services/prelude";
 import type { Confinement } from "../spec";
 import type { Program } from "../supervisor/child";
 import type { Session } from "../supervisor/session";
@@ -36,10 +37,13 @@ export async function confine(
   const entered = join(spec.temp, ".entered");
   const { afterwards = [] } = confinement;
   const command = quote([program.file, ...program.args]);
+  const services = servicesPrelude({ spec, secretNames });
   const script = [
     ...sandboxPrelude(confinement),
     `: > ${quote([entered])}`,
-    ...(afterwards.length > 0
+    ...services,
+    // The shell stays to stop the services.
+    ...(afterwards.length + services.length > 0
       ? [`${command} || exit`, ...afterwards, "exit 0"]
       : [`exec ${command}`]),
   ];

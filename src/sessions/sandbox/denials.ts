@@ -3,6 +3,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, normalize } from "node:path";
 import { type Denial, OWN_SOCKETS } from "../../core/decisions/access";
 import { coversHost } from "../../core/decisions/grants";
+import { serverIn } from "../../core/services/wanted";
 import { clip } from "../../core/text";
 import { isWithin, real } from "../../system/paths";
 import type { Confinement } from "../spec";
@@ -30,10 +31,16 @@ export function findDenials(output: string, confinement: Confinement): Denial[] 
   const denials = new Map<string, Denial>();
   // Python names the call on the line above its error.
   const lines = output.replaceAll(/\n(?: *[~^]+\n)?(?=PermissionError)/g, " ").split("\n");
-  for (const line of lines) {
-    const denial = denialIn(clip(line, MAX_LINE_LENGTH), confinement);
-    if (denial && !UNGRANTABLE.test(denial.subject)) denials.set(JSON.stringify(denial), denial);
+  const databases = new Set<string>();
+  for (const line of lines.map((whole) => clip(whole, MAX_LINE_LENGTH))) {
+    const denial = denialIn(line, confinement);
+    if (!denial || UNGRANTABLE.test(denial.subject)) continue;
+    denials.set(JSON.stringify(denial), denial);
+    if (["ports", "sockets"].includes(denial.grant) && serverIn(line))
+      databases.add(JSON.stringify(denial));
   }
+  // The operator's own database is never offered: a change that is later rejected could migrate it.
+  for (const key of databases) denials.delete(key);
   return byFolder([...denials.values()], confinement).slice(0, MAX_DENIALS);
 }
 

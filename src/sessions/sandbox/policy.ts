@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import type { SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
 import { quote } from "shell-quote";
 import { OWN_SOCKETS } from "../../core/decisions/access";
-import type { Confinement } from "../spec";
+import type { Bridge, Confinement } from "../spec";
 import { placesOfOtherSockets } from "./sockets";
 
 /** Claude Code's sandbox is built on the same library as ours, and takes the same two sections. */
@@ -15,8 +15,12 @@ const RUNTIME = join(__dirname, "..");
 /** The library lets every sandbox write to the first. The second has the operator's own sessions' output. */
 const CLAUDE_TEMPS = ["/tmp/claude", `/tmp/claude-${process.getuid?.()}`];
 
+function bridgesOf({ ports, bridges = [] }: Confinement): Bridge[] {
+  return [...ports.map((port) => ({ inside: port, outside: port })), ...bridges];
+}
+
 export function sandboxPolicy(confinement: Confinement, temp: string): Policy {
-  const { closed, readable, writable, readOnly, unreadable, hosts, ports } = confinement;
+  const { closed, readable, writable, readOnly, unreadable, hosts } = confinement;
   const sockets = confinement.sockets.filter((socket) => socket !== OWN_SOCKETS);
   const isUnfiltered =
     process.platform === "linux" && (confinement.sockets.length > 0 || !existsSync(SOCKET_FILTER));
@@ -35,7 +39,10 @@ export function sandboxPolicy(confinement: Confinement, temp: string): Policy {
       denyWrite: [...readOnly, ...shared],
     },
     network: {
-      allowedDomains: [...hosts, ...ports.map((port) => `127.0.0.1:${port}`)],
+      allowedDomains: [
+        ...hosts,
+        ...bridgesOf(confinement).map(({ outside }) => `127.0.0.1:${outside}`),
+      ],
       deniedDomains: [],
       // macOS has no private loopback, so this lets a test serve on the shared one.
       allowLocalBinding: true,
@@ -71,7 +78,8 @@ export function createWritableFolders({ writable }: Confinement): void {
 }
 
 /** Shell lines that run inside the sandbox before each command. They suit bash and zsh. */
-export function sandboxPrelude({ ports, sockets, hasBrowser, prelude }: Confinement): string[] {
+export function sandboxPrelude(confinement: Confinement): string[] {
+  const { sockets, hasBrowser, prelude } = confinement;
   if (process.platform !== "linux") return prelude;
   const preloadShim = quote([`--require ${JSON.stringify(join(__dirname, "tsx-shim.js"))}`]);
   const filtersLater = hasBrowser && sockets.length === 0 && existsSync(SOCKET_FILTER);
@@ -81,17 +89,17 @@ export function sandboxPrelude({ ports, sockets, hasBrowser, prelude }: Confinem
     ...(sockets.length > 0 ? [] : [`export NODE_OPTIONS=${preloadShim}" $NODE_OPTIONS"`]),
     // The library starts its relay to the proxy in the background, and does not wait for it.
     awaitListener('"${HTTP_PROXY##*:}"'),
-    ...ports.flatMap((port) => [bridge(port), awaitListener(String(port))]),
+    ...bridgesOf(confinement).flatMap((one) => [bridge(one), awaitListener(String(one.inside))]),
   ];
 }
 
 /** The sandbox has a loopback of its own. The only way out of it is through the proxy. */
-function bridge(port: number): string {
+function bridge(ports: Bridge): string {
   const readLogin = 'login="${HTTP_PROXY#*//}"; login="${login%@*}"';
   // The proxy checks only the password. The user name would need its URL escapes undone.
   const proxy = 'proxyport="${HTTP_PROXY##*:}",proxyauth="srt:${login##*:}"';
-  const inside = `TCP4-LISTEN:${port},bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=128`;
-  const outside = `PROXY:127.0.0.1:127.0.0.1:${port},${proxy},nodelay`;
+  const inside = `TCP4-LISTEN:${ports.inside},bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=128`;
+  const outside = `PROXY:127.0.0.1:127.0.0.1:${ports.outside},${proxy},nodelay`;
   // In a subshell, so that a `wait` in the command does not wait for the bridge.
   return `(${readLogin}; socat ${inside} ${outside} </dev/null >/dev/null 2>&1 &)`;
 }

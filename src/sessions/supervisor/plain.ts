@@ -1,7 +1,9 @@
 import { type Denial, grantHint } from "../../core/decisions/access";
 import type { Obstacle } from "../../core/refusal";
+import { serviceHints } from "../../core/services/wanted";
 import type { Confined } from "../sandbox/confine";
 import { refusedWrite } from "../sandbox/denials";
+import { afterServices } from "../services/prelude";
 import { isShell } from "../spec";
 import { type Exit, type Program, startChild } from "./child";
 import { type PlainOutput, plainOutput } from "./output";
@@ -12,6 +14,11 @@ export type PlainRun = { exit: Exit; tail: string; hint: string | null; denials?
 const GIT_IS_READ_ONLY =
   "The sandbox keeps git's own files read-only, and no grant opens them. Leave that step out of the command.";
 
+const NO_SERVICES: Obstacle = {
+  because: "Millwright starts services only on Linux and macOS.",
+  next: 'Open the project in WSL 2 or a container, or take "services" out of the config.',
+};
+
 /** Runs a program that prints plain text, in the sandbox if the session has one. */
 export async function runPlain(
   program: Program,
@@ -19,11 +26,13 @@ export async function runPlain(
   stdin: "ignore" | number,
   output: PlainOutput = plainOutput(session),
 ): Promise<PlainRun> {
+  const { services, sandbox } = session.spec;
+  if (services && process.platform === "win32") return unstartable(NO_SERVICES);
   const confined = await confineIfAsked(program, session);
   if (confined && "because" in confined) return unstartable(confined);
 
-  const exit = await startChild(session, confined?.program ?? program, { stdin, stdout: output })
-    .exit;
+  const whole = confined?.program ?? afterServices(program, session);
+  const exit = await startChild(session, whole, { stdin, stdout: output }).exit;
   const tail = output.tail();
   if (!confined) return { exit, tail, hint: null };
 
@@ -36,6 +45,7 @@ export async function runPlain(
     .filter(({ grant }) => grant !== "write" || !onlyReads(session));
   const hints = [
     ...denials.map(grantHint),
+    ...serviceHints(tail, services?.services ?? [], sandbox?.ports ?? []),
     ...(refusedWrite(tail) === "git" ? [GIT_IS_READ_ONLY] : []),
   ];
   const hint = hasFailed && hints.length > 0 ? hints.join(" ") : null;

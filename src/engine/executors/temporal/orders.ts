@@ -60,15 +60,16 @@ function orderFor(
   { run }: RemoteJob,
   job: Order["job"],
 ): Order {
-  const { env, copy, checkTimeout } = context.config;
+  const { env, copy, services, checkTimeout } = context.config;
   // The schema drops what it does not name, such as the path of the agent's program.
   return orderSchema.parse({
-    format: 2,
+    format: services.length > 0 ? 3 : 2,
     run: run.name,
     project: nameOnWorkers(context.project),
     parcel: run.pushed,
     env,
     copy,
+    services,
     commandTimeMs: checkTimeout,
     needsSandbox: context.settings.sandbox.mode === "required",
     job,

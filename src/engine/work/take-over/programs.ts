@@ -16,6 +16,7 @@ import { runnerOf } from "../../../sessions/runners/table";
 import { ensureRuntime } from "../../../sessions/runtime";
 import type { Program } from "../../../sessions/supervisor/child";
 import { freePort } from "../../../sessions/supervisor/session";
+import { servicesForApp, servicesForBuilder } from "../../../sessions/services/plan";
 import { environment, locationOf } from "../../../sessions/session-environment";
 import type { Session } from "../../../store/sessions";
 import type { Worktree } from "../../../store/worktrees";
@@ -142,6 +143,7 @@ export async function claudeFor(homeContext: HomeContext, taskId: number): Promi
       cwd: worktree.path,
       env: environment(context, channel),
       sandbox: confinement(context, worktree, "edit", channel, readableInbox(context)),
+      services: servicesForBuilder(context, channel),
     },
     work: {
       inbox: readableInbox(context),
@@ -184,6 +186,7 @@ export async function appFor(
     work: { runner: "shell", command: start },
     limits: { timeMs: context.config.checkTimeout, silenceMs: null },
     sandbox: confinement(context, worktree, "edit"),
+    services: servicesForApp(context),
   });
   return { ...program, cwd: worktree.path, port };
 }

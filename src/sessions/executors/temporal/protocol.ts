@@ -3,6 +3,7 @@ import * as z from "zod";
 import { tokensSchema } from "../../../core/capacity/cost";
 import { meterSchema } from "../../../core/capacity/meter";
 import { lossSchema } from "../../../core/changes/losses";
+import { serviceSchema } from "../../../core/services/service";
 import { endingSchema } from "../../../core/workflows/session";
 import { runnerNames, runners } from "../../runners/table";
 
@@ -74,7 +75,8 @@ const checksJobSchema = z.object({
 export type ChecksJob = z.infer<typeof checksJobSchema>;
 
 export const orderSchema = z.object({
-  format: z.literal(2),
+  /** An order with services is 3, so that a worker which would drop them refuses it. */
+  format: z.literal([2, 3]),
   /** Names the activity and the refs. */
   run: z.uuid(),
   /** Names the worker's folder for the project. */
@@ -82,6 +84,7 @@ export const orderSchema = z.object({
   parcel: sentFilesSchema,
   env: variables,
   copy: z.array(z.string()),
+  services: z.array(serviceSchema).default([]),
   commandTimeMs: z.number().positive(),
   needsSandbox: z.boolean(),
   job: z.discriminatedUnion("kind", [agentJobSchema, checksJobSchema]),

@@ -2,6 +2,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { privateGitConfig } from "../../host-environment";
 import { sandboxPolicy, sandboxPrelude } from "../../sandbox/policy";
+import { servicesPrelude } from "../../services/prelude";
 import type { AgentWork, CodeMap, Confinement } from "../../spec";
 import type { Program } from "../../supervisor/child";
 import type { Session } from "../../supervisor/session";
@@ -184,5 +185,5 @@ function beforeEachCommand(work: Terms, session: Setting, denied: DenyList): str
   const lines = confinement
     ? sandboxPrelude(confinement)
     : denied.variables.filter((name) => /^\w+$/.test(name)).map((name) => `unset ${name}`);
-  return lines.join("\n");
+  return [...lines, ...servicesPrelude(session)].join("\n");
 }

@@ -19,6 +19,7 @@ import { type ClaudeEvent, parseEvent } from "./events";
 import { claudeProgram, type ClaudeWork, confinementOf } from "./invocation";
 import { narrate } from "./narration";
 import { costOf, isModelReply, outcomeOf, recordEvent, type RunRecord } from "./run-record";
+import { withServicesBeside } from "./services";
 import { claudeMissing } from "./status";
 import { UsageReader, withoutEarlierUse } from "./usage";
 
@@ -47,7 +48,9 @@ export async function runClaude(work: ClaudeWork, session: Session): Promise<End
   return converse(file, { ...work, resumes: undefined }, session);
 }
 
-async function converse(file: string, work: ClaudeWork, session: Session): Promise<Ending> {
+async function converse(file: string, work: ClaudeWork, given: Session): Promise<Ending> {
+  const session = await withServicesBeside(work, given);
+  if ("because" in session) return unpaid({ kind: "cannotRun", ...session });
   const confinement = confinementOf(work, session);
   let record: RunRecord = { model: null };
   let obstacle: Obstacle | undefined;
