@@ -17,8 +17,8 @@ import { isEnvFile, withVariables } from "../core/services/env-file";
 import { literalPattern } from "../core/text";
 import { remove } from "../system/remove";
 import { readBaseline, textDigest, writeBaseline } from "./baseline";
+import type { CopyList } from "./copy-list";
 import { namesIn, onDisk, statsAt } from "./disk";
-import { LITERAL_PATHS } from "./git";
 import type { Repository } from "./repository";
 import { untracked } from "./untracked";
 import { gitFor, type Place } from "./worktree";
@@ -179,29 +179,26 @@ async function setVariables(
 }
 
 /**
- * Copies what lies at `wanted` in the operator's checkout, and returns what it copied. A file that
+ * Copies the listed files from the operator's checkout, and returns what it copied. A file that
  * either side tracks is left as the commit has it, or the checks would not see the tree that lands.
  * So is what set-up has made since, at the `kept` paths. In a copied `.env`, `variables` replace the operator's.
  */
 export async function copyInto(
   repository: Repository,
   place: Place,
-  wanted: string[],
+  { named, files }: CopyList,
   kept: string[],
   variables: Record<string, string | null> = {},
 ): Promise<string[]> {
-  if (wanted.length === 0) return [];
-  const list = ["ls-files", "-z"];
-  const [loose, tracked, checkout] = await Promise.all([
-    repository.git.list([...list, "--others", "--", ...wanted], LITERAL_PATHS),
-    gitFor(repository, place).list(list),
+  if (named.length === 0) return [];
+  const [tracked, checkout] = await Promise.all([
+    gitFor(repository, place).list(["ls-files", "-z"]),
     realpath(repository.root),
   ]);
-  const plain = (path: string): string => posix.normalize(path).replace(/\/$/, "");
-  const copier = new Copier(checkout, place.path, wanted.map(plain), withFolders(tracked));
+  const copier = new Copier(checkout, place.path, named, withFolders(tracked));
   const made = new Set(kept);
   const isMade = (path: string): boolean => [path, ...foldersOf(path)].some((one) => made.has(one));
-  for (const path of loose.map(plain).filter((one) => !isMade(one)))
+  for (const path of files.filter((one) => !isMade(one)))
     await copier.copy(join(checkout, path), path);
 
   const watched = copier.copied.filter((path) => !isOutputFile(path));

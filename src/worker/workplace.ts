@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import type { Settings } from "../config/settings";
 import type { Ending } from "../core/workflows/session";
 import { copyInto, madeBySetup } from "../git/copies";
+import { copyList } from "../git/copy-list";
 import { trunkWithPackages } from "../git/packages-commit";
 import { usePrivateGitFolder } from "../git/private-folder";
 import type { Repository } from "../git/repository";
@@ -108,7 +109,8 @@ export class Workplace {
     if (!isForSetup) await this.saved?.restore({ commit, kept: this.worktree.kept });
     await remove(serviceDataOf(place.path));
     const variables = variablesForCopies(this.host);
-    this.copied = await copyInto(repository, place, order.copy, this.worktree.kept, variables);
+    const list = await copyList(repository, order.copy);
+    this.copied = await copyInto(repository, place, list, this.worktree.kept, variables);
     if (isForSetup) await this.saved?.begin(commit);
     return place;
   }

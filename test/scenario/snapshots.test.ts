@@ -4,6 +4,7 @@ import { lstatSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { decodeNames, encodeNames, shownName } from "../../src/core/changes/raw-names";
 import { copyInto } from "../../src/git/copies";
+import { copyList } from "../../src/git/copy-list";
 import { changedFiles, fileText } from "../../src/git/diffs";
 import { findRepository } from "../../src/git/repository";
 import { resetWorktree } from "../../src/git/reset";
@@ -27,7 +28,7 @@ async function handOver(repo: Repo, { setup = "", copy = [] as string[] } = {}) 
   const kept = await untracked(repository, place);
   const reset = () => resetWorktree(repository, place, { commit: base, head: base, kept });
   await reset();
-  const copied = await copyInto(repository, place, copy);
+  const copied = await copyInto(repository, place, await copyList(repository, copy));
   async function after(work: Files | string) {
     if (typeof work === "string") sh(place.path, work);
     else writeFiles(place.path, work);

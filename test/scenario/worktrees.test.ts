@@ -148,10 +148,10 @@ describe("the worktree pool", () => {
     const checks = { test: "grep -q TOKEN .env" };
     const shop = await open({
       files: { ".gitignore": ".env\n" },
-      config: { copy: [".env", "absent"], checks },
+      config: { copy: [".en*", "absent"], checks },
     });
     shop.repo.write({ ".env": "TOKEN=made-up\n" });
-    shop.add("Unignore", (turn) => {
+    const id = shop.add("Unignore", (turn) => {
       assert.equal(readFileSync(join(turn.cwd, ".env"), "utf8"), "TOKEN=made-up\n");
       return writes({ ".gitignore": "# nothing\n" })(turn);
     });
@@ -160,6 +160,8 @@ describe("the worktree pool", () => {
       shop.repo.git("show", "--format=%s", "--name-only", "main"),
       "Unignore\n\n.gitignore",
     );
+    const notes = shop.task(id).history.filter(({ text }) => text.endsWith('matches "absent".'));
+    assert.equal(notes.length, 1);
   });
 
   it("makes a worktree again when someone has deleted it", async () => {

@@ -21,6 +21,7 @@ import { digest } from "../../system/fingerprint";
 import type { CleanRun } from "../executors/executor";
 import type { ProjectContext } from "../state/project-context";
 import { ready, type Step } from "../state/step";
+import { worktreeDifferences } from "../worktrees/differences";
 import { runAfresh } from "./clean-run";
 
 export type CheckRun = Pick<CleanRun, "tip" | "trunk" | "purpose" | "label">;
@@ -153,5 +154,7 @@ export async function checkTrunk(
     return runOnceMore(context, task, run, () => checkTrunk(context, task, tip, afterRun));
   }
   noteVerified(context, null);
-  return ready(trunkWait(context, failure, retryAtMs));
+  const wait = trunkWait(context, failure, retryAtMs);
+  const because = [wait.because, ...(await worktreeDifferences(context))].join(" ");
+  return ready({ ...wait, because });
 }

@@ -1,6 +1,7 @@
 // Puts a commit's files in a leased worktree.
 import { Refusal } from "../../core/refusal";
 import { copyInto } from "../../git/copies";
+import { copyList } from "../../git/copy-list";
 import { usePrivateGitFolder } from "../../git/private-folder";
 import { resetWorktree } from "../../git/reset";
 import { SavedSetup } from "../../git/saved-setup";
@@ -10,6 +11,8 @@ import type { Lease } from "../../store/worktrees";
 import { serviceDataOf } from "../../system/beside-worktree";
 import { remove } from "../../system/remove";
 import type { ProjectContext } from "../state/project-context";
+import { logEvent } from "../state/transitions";
+import { unmatchedNote } from "./differences";
 import { type Leased, release, worktreePath } from "./pool";
 
 type Job = { context: ProjectContext; worktree: Leased; place: Place };
@@ -42,11 +45,20 @@ export async function ensureWhole(
   return place;
 }
 
+function sayOnce(context: ProjectContext, { lease: { taskId } }: Leased, notes: string[]): void {
+  if (taskId === null || notes.length === 0) return;
+  const said = context.store.events.ofTask(taskId).map(({ text }) => text);
+  for (const note of notes.filter((one) => !said.includes(one)))
+    logEvent(context, { projectId: context.project.id, taskId }, note);
+}
+
 export async function checkOut(
   { context, worktree, place }: Job,
   target: { commit: string; head: string; kept: string[] },
   state: Pick<Lease, "ready" | "installing">,
 ): Promise<void> {
+  const list = await copyList(context.repository, context.config.copy);
+  sayOnce(context, worktree, unmatchedNote(list.unmatched));
   await resetWorktree(context.repository, place, target).catch((error: unknown) => {
     if (!(error instanceof Refusal)) context.store.worktrees.update(worktree.id, { gitDir: null });
     throw error;
@@ -61,7 +73,7 @@ export async function checkOut(
   const copied = await copyInto(
     context.repository,
     place,
-    context.config.copy,
+    list,
     target.kept,
     variablesForCopies(context),
   );

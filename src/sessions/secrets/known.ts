@@ -5,6 +5,7 @@ import { isUserName } from "../../core/decisions/grants";
 import { canBeSecret, secretsOfSetting } from "../../core/secrets/classify";
 import { holds, type Secret } from "../../core/secrets/secret";
 import { FileMemo } from "../../system/fingerprint";
+import { pathsMatching, splitEntries } from "../../system/globs";
 import type { Keyring } from "../keys";
 import type { ChannelBase } from "../runners/runner";
 import { secretsInFile } from "./formats";
@@ -14,6 +15,8 @@ import { heldByTrunk, type Repository } from "./on-trunk";
 const MAX_ENTRIES = 2000;
 const MAX_FILE_BYTES = 256 * 1024;
 const MAX_BYTES = 4 * 1024 * 1024;
+/** Copying searches afresh, so no file that a worktree has is missed. */
+const SEARCH_AGE_MS = 30_000;
 const INSTALLED = new Set([".git", "node_modules", ".venv", "venv", "vendor", "__pycache__"]);
 
 const memo = new FileMemo<Secret[]>();
@@ -40,7 +43,7 @@ function look(path: string): { names: string[]; bytes: number } {
 
 function secretsInCopies(root: string, copy: readonly string[]): Secret[] {
   const secrets: Secret[][] = [];
-  const paths = [...copy];
+  const paths = splitEntries(copy).wanted.flatMap((one) => pathsMatching(root, one, SEARCH_AGE_MS));
   let bytesLeft = MAX_BYTES;
   for (const path of paths) {
     const { names, bytes } = look(join(root, path));

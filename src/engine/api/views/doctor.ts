@@ -24,6 +24,7 @@ import {
   trunkTip,
   usableSettings,
 } from "../../state/project-context";
+import { worktreeDifferences } from "../../worktrees/differences";
 import { telegramAnswer } from "../chat/connection";
 import { viewAt } from "../commands/projects";
 import { usesForge } from "./forge";
@@ -77,6 +78,7 @@ async function configAnswer(homeContext: HomeContext, project: Project): Promise
   const checks = names.length > 0 ? `after these checks: ${listed(names)}` : "with no checks";
   const flaky = new Set(homeContext.store.checkRuns.flaky(project.id).map(subjectOf));
   const warnings = [...flaky].map((name) => ` ${name} has been flaky.`);
+  warnings.push(...(await worktreeDifferences(context)).map((note) => ` ${note}`));
   return `Lands on ${context.trunk} ${checks}.${warnings.join("")}`;
 }
 
