@@ -1,12 +1,15 @@
 // A git folder of the worktree's own, which shares only objects with the operator's repository.
 import { existsSync } from "node:fs";
-import { cp, mkdir, writeFile } from "node:fs/promises";
+import { cp, mkdir, readFile, stat, utimes, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { pathsInside } from "../core/paths";
 import { withoutLogins } from "../core/text";
+import { digest } from "../system/fingerprint";
 import { remove } from "../system/remove";
+import type { Git } from "./git";
 import type { ConfigEntry } from "./programs/config";
 import type { Repository } from "./repository";
-import { declaredSubmodules, submodulesIn } from "./submodules";
+import { declaredSubmodules, submoduleIndex, submodulesIn } from "./submodules";
 import { gitFor, type Place } from "./worktree";
 
 /** The rest of a config may hold a token, or name a program or a folder of the operator's. */
@@ -29,13 +32,101 @@ function configText(settings: Setting[]): string {
   return sections.join("");
 }
 
-/** `git submodule update` would fail to clone into a folder that is already filled. */
-async function skipFilledSubmodules(repository: Repository, place: Place): Promise<Setting[]> {
-  const filled = submodulesIn(repository, place).filter(({ isFilled }) => isFilled);
+type Folder = {
+  /** Where it is made. */
+  path: string;
+  /** The repository that lends its objects, refs and harmless settings, and its git folder. */
+  source: { git: Git; gitDir: string };
+  index: string;
+  files: Record<string, string>;
+  settings: Setting[];
+};
+
+function harmless(settings: ConfigEntry[], scope: string): Setting[] {
+  return settings
+    .filter((one) => one.scope === scope && HARMLESS.test(one.key))
+    .map((one) => ({ ...one, value: withoutLogins(one.value) }));
+}
+
+/**
+ * A file that is no older than the index is compared by its content, which differs without its filter. This
+ * folder has no filter but LFS's, so `git status` would call such a file modified.
+ */
+async function trustFileTimes(index: string, settings: ConfigEntry[]): Promise<void> {
+  if (!settings.some(({ key }) => /^filter\.(?!lfs\.)/.test(key))) return;
+  const later = new Date((await stat(index)).mtimeMs + 1000);
+  await utimes(index, later, later);
+}
+
+async function writeGitFolder({ path, source, index, ...own }: Folder): Promise<void> {
+  const kinds = ["refs/heads", "refs/tags", "refs/remotes"];
+  const [settings, refs] = await Promise.all([
+    source.git.settings(),
+    source.git.lines(["for-each-ref", "--format=%(objectname) %(refname)", ...kinds]),
+    remove(path),
+  ]);
+  const files = {
+    config: configText([
+      { key: "core.repositoryformatversion", value: "1" },
+      ...harmless(settings, "local"),
+      ...own.settings,
+    ]),
+    "packed-refs": refs.map((ref) => `${ref}\n`).join(""),
+    "objects/info/alternates": `${join(source.gitDir, "objects")}\n`,
+    ...own.files,
+  };
+  for (const name of [...kinds, "hooks"]) await mkdir(join(path, name), { recursive: true });
+  for (const [name, text] of Object.entries(files)) {
+    await mkdir(dirname(join(path, name)), { recursive: true });
+    await writeFile(join(path, name), text);
+  }
+  // Git compares the index's time with each file's, so the copy must keep it.
+  const options = { preserveTimestamps: true, dereference: true };
+  await cp(index, join(path, "index"), options);
+  await trustFileTimes(join(path, "index"), settings);
+  for (const name of ["shallow", "info/exclude"])
+    if (existsSync(join(source.gitDir, name)))
+      await cp(join(source.gitDir, name), join(path, name), options);
+}
+
+/** With these, `git submodule update --init` finds nothing to write and nothing to fetch. */
+async function submoduleSettings(git: Git, commit: string, filled: string[]): Promise<Setting[]> {
   if (filled.length === 0) return [];
-  return [...(await declaredSubmodules(gitFor(repository, place), "HEAD"))]
-    .filter(([, declared]) => filled.some(({ path }) => path === declared))
-    .map(([name]) => ({ key: `submodule.${name}.update`, value: "none" }));
+  const known = await git.settings();
+  return [...(await declaredSubmodules(git, commit))]
+    .filter(([, path]) => filled.includes(path))
+    .flatMap(([name, path]) => {
+      const url = known.findLast(({ key }) => key === `submodule.${name}.url`)?.value ?? path;
+      const values = { url: withoutLogins(url), active: "true", update: "none" };
+      return Object.entries(values).map(([key, value]) => ({
+        key: `submodule.${name}.${key}`,
+        value,
+      }));
+    });
+}
+
+/**
+ * Call it after a reset. It makes each filled submodule a repository, with its git folder in `gitDir`, so that
+ * commands such as `git submodule foreach` and `git describe` work there.
+ */
+export async function giveSubmodulesGitFolders(
+  repository: Repository,
+  place: Place,
+  gitDir: string,
+): Promise<void> {
+  const filled = submodulesIn(repository, place).filter(({ git }) => git);
+  const paths = filled.map(({ path }) => path);
+  for (const { path, pinned, git } of filled) {
+    if (!git) continue;
+    const index = submoduleIndex(place, path);
+    const folder = join(gitDir, "modules", digest(path));
+    const source = { git, gitDir: await git.run(["rev-parse", "--absolute-git-dir"]) };
+    const nested = await submoduleSettings(git, pinned, pathsInside(path, paths));
+    const settings = [{ key: "core.worktree", value: git.cwd }, ...nested];
+    await writeGitFolder({ path: folder, source, index, files: { HEAD: `${pinned}\n` }, settings });
+    await remove(join(git.cwd, ".git"));
+    await writeFile(join(git.cwd, ".git"), `gitdir: ${folder}\n`);
+  }
 }
 
 /**
@@ -47,42 +138,17 @@ export async function usePrivateGitFolder(
   place: Place,
   isConfined: boolean,
 ): Promise<void> {
-  const folder = join(place.path, ".git");
-  const kinds = ["refs/heads", "refs/tags", "refs/remotes"];
-  const [settings, refs, skips] = await Promise.all([
+  const path = join(place.path, ".git");
+  const filled = submodulesIn(repository, place).flatMap((one) => (one.git ? one.path : []));
+  const [settings, head, submodules] = await Promise.all([
     repository.git.settings(),
-    repository.git.lines(["for-each-ref", "--format=%(objectname) %(refname)", ...kinds]),
-    skipFilledSubmodules(repository, place),
-    remove(folder),
+    readFile(join(place.gitDir, "HEAD"), "utf8"),
+    submoduleSettings(gitFor(repository, place), "HEAD", filled),
   ]);
-  const harmless = (scope: string): ConfigEntry[] =>
-    settings
-      .filter((one) => one.scope === scope && HARMLESS.test(one.key))
-      .map((one) => ({ ...one, value: withoutLogins(one.value) }));
   const whole = settings.filter(({ scope, key }) => scope === "global" && !NEVER.test(key));
-  const files = {
-    config: configText([
-      { key: "core.repositoryformatversion", value: "1" },
-      ...harmless("local"),
-      ...skips,
-    ]),
-    "global-config": configText(isConfined ? harmless("global") : whole),
-    "packed-refs": refs.map((ref) => `${ref}\n`).join(""),
-    "objects/info/alternates": `${join(repository.gitDir, "objects")}\n`,
-  };
-  for (const name of [...kinds, "hooks"]) await mkdir(join(folder, name), { recursive: true });
-  for (const [name, text] of Object.entries(files)) {
-    await mkdir(dirname(join(folder, name)), { recursive: true });
-    await writeFile(join(folder, name), text);
-  }
-  const copies = [
-    [place.gitDir, "HEAD"],
-    [place.gitDir, "index"],
-    [repository.gitDir, "shallow"],
-    [repository.gitDir, "info/exclude"],
-  ] as const;
-  // Git compares the index's time with each file's, so the copy must keep it.
-  const options = { preserveTimestamps: true, dereference: true };
-  for (const [from, name] of copies)
-    if (existsSync(join(from, name))) await cp(join(from, name), join(folder, name), options);
+  const global = configText(isConfined ? harmless(settings, "global") : whole);
+  const files = { HEAD: head, "global-config": global };
+  const index = join(place.gitDir, "index");
+  await writeGitFolder({ path, source: repository, index, files, settings: submodules });
+  await giveSubmodulesGitFolders(repository, place, path);
 }

@@ -3,18 +3,34 @@ import { join } from "node:path";
 import { despiteReadOnlyFolders, remove } from "../system/remove";
 import { ambiguousFiles, possibleSource, writeBaseline } from "./baseline";
 import { fill } from "./fill";
+import { type Decrypted, prepareGitCrypt } from "./git-crypt";
+import { despiteUnfetched } from "./lfs";
 import type { Repository } from "./repository";
 import { stashSign } from "./stashes";
 import { fillSubmodules, submodulesIn } from "./submodules";
 import { clearDebris, detach, gitFor, OWN_INDEX, type Place } from "./worktree";
 
+export type Target = {
+  commit: string;
+  head: string;
+  kept: string[];
+  /** The commit underneath, which no agent has written, if that is not `head`. */
+  trunk?: string;
+  decrypted?: Decrypted;
+};
+
 /** Makes the worktree hold exactly `commit` and the `kept` paths, with HEAD at `head`. */
 export async function resetWorktree(
   repository: Repository,
   place: Place,
-  target: { commit: string; head: string; kept: string[] },
+  target: Target,
 ): Promise<void> {
+  const { commit, trunk = target.head, decrypted = [] } = target;
+  const index = join(place.gitDir, OWN_INDEX);
+  await prepareGitCrypt(repository, { ...place, index }, { trunk, decrypted });
   const git = gitFor(repository, place);
+  const write = (): Promise<void> =>
+    despiteReadOnlyFolders(place.path, () => fill(git, commit, target.kept));
   await Promise.all([
     clearDebris(place),
     remove(join(place.path, ".git")),
@@ -22,13 +38,11 @@ export async function resetWorktree(
   ]);
   await writeFile(join(place.path, ".git"), `gitdir: ${place.gitDir}\n`);
   await Promise.all([
-    despiteReadOnlyFolders(place.path, () => fill(git, target.commit, target.kept)),
+    despiteUnfetched(repository, { git, gitDir: place.gitDir, index }, { commit, trunk }, write),
     detach(git, place, target.head),
   ]);
   // Git compares the index's time with each file's, so the copy must keep it.
-  await cp(join(place.gitDir, OWN_INDEX), join(place.gitDir, "index"), {
-    preserveTimestamps: true,
-  });
+  await cp(index, join(place.gitDir, "index"), { preserveTimestamps: true });
   const submodules = await fillSubmodules(repository, place, target);
   const made = target.kept.flatMap((path) => [
     ...possibleSource(place.path, path),

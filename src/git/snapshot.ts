@@ -9,7 +9,7 @@ import { forcedFiles, hiddenSource } from "./hidden-source";
 import type { Repository } from "./repository";
 import { stashLosses } from "./stashes";
 import { submoduleLosses } from "./submodule-edits";
-import { unpinnedSubmodules } from "./submodules";
+import { submodulesIn, unpinnedSubmodules } from "./submodules";
 import { clearDebris, detach, exactPattern, gitFor, type Place } from "./worktree";
 
 /** `kept` is what set-up made, and `copied` what came from the operator's checkout. */
@@ -61,9 +61,14 @@ async function modeSettings(repository: Repository, place: Place): Promise<strin
   }
 }
 
-async function addTracked(git: Git, config: string[]): Promise<void> {
+/** `git add` would run `git status` in each submodule, under a config that is not ours. Only its pin counts. */
+async function addTracked(git: Git, config: string[], submodules: string[]): Promise<void> {
   const untouched = await untouchedEntries(git);
-  await git.run(["add", "--update"], { config });
+  const tops = submodules.filter((path) => !submodules.some((one) => path.startsWith(`${one}/`)));
+  await git.run(["add", "--update", ...tops.map((path) => `:(exclude,literal)${path}`)], {
+    config,
+  });
+  if (tops.length > 0) await git.run(["update-index", "--", ...tops]);
   if (untouched.length > 0)
     await git.run(["update-index", "-z", "--index-info"], { input: untouched.join("") });
 }
@@ -115,7 +120,8 @@ async function stage(repository: Repository, place: Place, contents: Contents): 
   await clearDebris(place);
   const excludes = contents.kept.map((path) => `--exclude=${exactPattern(path)}`);
   const modes = await modeSettings(repository, place);
-  await Promise.all([addTracked(git, modes), detach(git, place, contents.base)]);
+  const submodules = submodulesIn(repository, place).map(({ path }) => path);
+  await Promise.all([addTracked(git, modes, submodules), detach(git, place, contents.base)]);
 
   const ignoresCase = await isSet(repository.git, "core.ignorecase", "true");
   const recased = ignoresCase ? await takeRecased(git, excludes) : [];

@@ -1,4 +1,4 @@
-// Submodules are written out as plain files from the operator's own clones of them. That needs no
+// Submodules are written out from the operator's own clones of them. That needs no
 // network and no change to the repository's config, and no URL in a change is ever fetched.
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";

@@ -4,6 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { remove } from "../system/remove";
 import type { Git } from "./git";
+import { gitCryptSettings } from "./git-crypt";
 import type { Repository } from "./repository";
 
 export type Place = { path: string; gitDir: string };
@@ -41,6 +42,7 @@ export function gitFor(
       "submodule.recurse=false",
       // A change's .lfsconfig could name any server, so only this repository's own objects are used.
       `lfs.url=${pathToFileURL(repository.gitDir).href}`,
+      ...gitCryptSettings(repository, place.gitDir),
     ],
   });
 }

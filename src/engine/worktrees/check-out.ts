@@ -2,8 +2,8 @@
 import { Refusal } from "../../core/refusal";
 import { copyInto } from "../../git/copies";
 import { copyList } from "../../git/copy-list";
-import { usePrivateGitFolder } from "../../git/private-folder";
-import { resetWorktree } from "../../git/reset";
+import { giveSubmodulesGitFolders, usePrivateGitFolder } from "../../git/private-folder";
+import { resetWorktree, type Target } from "../../git/reset";
 import { SavedSetup } from "../../git/saved-setup";
 import { createWorktree, isWhole, type Place } from "../../git/worktree";
 import { variablesForCopies } from "../../sessions/services/plan";
@@ -12,7 +12,7 @@ import { serviceDataOf } from "../../system/beside-worktree";
 import { remove } from "../../system/remove";
 import type { ProjectContext } from "../state/project-context";
 import { logEvent } from "../state/transitions";
-import { unmatchedNote } from "./differences";
+import { decryptedFor, unmatchedNotes } from "./differences";
 import { type Leased, release, worktreePath } from "./pool";
 
 type Job = { context: ProjectContext; worktree: Leased; place: Place };
@@ -54,12 +54,15 @@ function sayOnce(context: ProjectContext, { lease: { taskId } }: Leased, notes: 
 
 export async function checkOut(
   { context, worktree, place }: Job,
-  target: { commit: string; head: string; kept: string[] },
+  target: Target,
   state: Pick<Lease, "ready" | "installing">,
 ): Promise<void> {
   const list = await copyList(context.repository, context.config.copy);
-  sayOnce(context, worktree, unmatchedNote(list.unmatched));
-  await resetWorktree(context.repository, place, target).catch((error: unknown) => {
+  sayOnce(context, worktree, await unmatchedNotes(context, list));
+  await resetWorktree(context.repository, place, {
+    ...target,
+    decrypted: decryptedFor(context),
+  }).catch((error: unknown) => {
     if (!(error instanceof Refusal)) context.store.worktrees.update(worktree.id, { gitDir: null });
     throw error;
   });
@@ -67,6 +70,7 @@ export async function checkOut(
   // The operator's own tools need their worktree to be part of their repository.
   if (!state.ready || (isConfined && !worktree.lease.isOperators))
     await usePrivateGitFolder(context.repository, place, isConfined);
+  else await giveSubmodulesGitFolders(context.repository, place, place.gitDir);
   const saved = savedSetupOf(context, worktree);
   if (state.ready) await saved?.restore(target);
   await remove(serviceDataOf(place.path));

@@ -1,15 +1,40 @@
 // What a worktree lacks that the operator may count on, in words for them.
+import { pathMatcher } from "../../core/paths";
 import { listed } from "../../core/text";
-import { copyList } from "../../git/copy-list";
+import { type CopyList, copyList } from "../../git/copy-list";
+import { type Decrypted, encryptedFiles } from "../../git/git-crypt";
+import { unfetchedFiles } from "../../git/lfs";
 import type { ProjectContext } from "../state/project-context";
 
-export function unmatchedNote(entries: string[]): string[] {
+type Context = Pick<ProjectContext, "config" | "repository" | "settings">;
+
+export function decryptedFor({ config, settings }: Context): Decrypted {
+  return settings.sandbox.mode === "off" ? "all" : config.copy;
+}
+
+export async function unmatchedNotes(context: Context, list: CopyList): Promise<string[]> {
+  if (list.unmatched.length === 0) return [];
+  const { open } = await encryptedFiles(context.repository, decryptedFor(context));
+  const entries = list.unmatched.filter((entry) => !open.some(pathMatcher([entry])));
   if (entries.length === 0) return [];
   const quoted = listed(entries.map((entry) => `"${entry}"`));
   return [`Under "copy" in the config, no untracked file of your checkout matches ${quoted}.`];
 }
 
 export async function worktreeDifferences(context: ProjectContext): Promise<string[]> {
-  const { unmatched } = await copyList(context.repository, context.config.copy);
-  return unmatchedNote(unmatched);
+  const { repository, config } = context;
+  const { closed } = await encryptedFiles(repository, decryptedFor(context));
+  const pointers = (await unfetchedFiles(repository, "HEAD")).map(({ path }) => path);
+  const note = (paths: string[], text: string): string[] => (paths.length > 0 ? [text] : []);
+  return [
+    ...(await unmatchedNotes(context, await copyList(repository, config.copy))),
+    ...note(
+      closed,
+      `A worktree has git-crypt's ${listed(closed)} encrypted. Name what the checks need under "copy" in the config, and agents can then read it too.`,
+    ),
+    ...note(
+      pointers,
+      `A worktree has only an LFS pointer for ${listed(pointers)}. If the checks need the content, run "git lfs fetch".`,
+    ),
+  ];
 }

@@ -54,7 +54,7 @@ export async function startInstall(
 ): Promise<Halt> {
   const place = await ensureWhole(context, { ...worktree, gitDir: null }, commit);
   if (hasSetupSecrets(context) && run.setup !== "change") await removeCaches(place.path);
-  const target = { commit, head: commit, kept: [] };
+  const target = { commit, head: commit, trunk, kept: [] };
   await checkOut({ context, worktree, place }, target, { ready: false, installing: stamp });
   return startCommand(context, task, worktree, place, { ...run, base: trunk });
 }

@@ -32,9 +32,13 @@ function refusalOf({ key, value, kind, judgement }: Program, stderr = ""): Refus
   return new Refusal(`${because} ${said}`.trim(), NEXT);
 }
 
-/** Git still finds the repository from there, but takes the empty folder for its worktree. */
+/**
+ * Git still finds the repository from there, but takes the empty folder for its worktree. It gets the main git
+ * folder, since a filter may keep its key or its state there.
+ */
 const GO_ELSEWHERE = [
   'case "$GIT_DIR" in /*|?:*) ;; *) GIT_DIR="$PWD/${GIT_DIR:-.git}" ;; esac',
+  '[ ! -f "$GIT_DIR/commondir" ] || GIT_DIR=$(cd "$GIT_DIR" && cd "$(cat commondir)" && pwd)',
   'export GIT_DIR GIT_WORK_TREE="$empty"',
   'cd "$empty" || exit',
   "unset OLDPWD",

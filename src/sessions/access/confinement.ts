@@ -1,5 +1,5 @@
 // Which paths a session's sandbox hides, and which it makes readable or writable.
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { OWN_SOCKETS } from "../../core/decisions/access";
 import { serverIn } from "../../core/services/wanted";
@@ -12,9 +12,10 @@ import type { Confinement } from "../spec";
 import { sessionPath } from "../session-environment";
 import { browsersOf, cacheOf } from "./caches";
 import { isWithin, real } from "../../system/paths";
+import { gitFolders } from "./git-folders";
 import { accountHome, expand, grantsOf, type Host, userHome } from "./host";
 import { linking, preludeOf, writeCopies } from "./prelude";
-import { certificatesIn, textOf } from "./tool-settings";
+import { certificatesIn } from "./tool-settings";
 import { channelProgram, toolchains } from "./toolchains";
 
 /** No build needs these, so no grant opens them. */
@@ -43,14 +44,6 @@ function closedFolders(host: Host): string[] {
   return [...new Set(present)].filter((folder) => folder !== dirname(folder));
 }
 
-/** The operator's own worktree is linked to their repository. Any other has a private git folder. */
-function gitFolders({ project: { gitDir } }: Host, worktree: string): string[] {
-  const isLinked = statSync(join(worktree, ".git"), { throwIfNoEntry: false })?.isFile();
-  const objects = join(gitDir, "objects");
-  const borrowed = textOf(join(objects, "info", "alternates")).split("\n");
-  return [isLinked ? gitDir : objects, ...borrowed.filter((path) => path.startsWith("/"))];
-}
-
 /** Claude Code tells its model every path, so those that another one covers are left out. */
 function outermost(paths: string[], closed: string[]): string[] {
   const covers = (above: string, path: string): boolean =>
@@ -75,6 +68,7 @@ export function confinement(
   const expanded = (paths: string[]): string[] => paths.map((path) => expand(host, path));
   const signIns = runners.flatMap((runner) => runner.privateFiles?.(host.env) ?? []);
   const temporalKey = host.settings.executor?.tls?.key ?? [];
+  const gitCryptKeys = join(host.project.gitDir, "git-crypt");
   const { state, sessions, settingsFile, signals, runtimes } = host.home;
 
   // A service takes the place of the operator's own server, even one that was granted.
@@ -120,7 +114,7 @@ export function confinement(
     unreadable: [
       state,
       sessions,
-      ...expanded(CREDENTIALS.concat(signIns, temporalKey)).filter(existsSync),
+      ...expanded(CREDENTIALS.concat(signIns, temporalKey, gitCryptKeys)).filter(existsSync),
     ],
     neverAsked: [host.home.root, host.project.root, ...copies.map(({ file }) => file)],
     hosts: [...grants.hosts, ...hosts],

@@ -6,6 +6,7 @@ import { secretsAdded } from "../../../core/secrets/in-change";
 import { clip } from "../../../core/text";
 import { fileDiffs } from "../../../git/diffs";
 import { Exchange, sentFilesRef } from "../../../git/exchange";
+import { isUnlocked } from "../../../git/git-crypt";
 import { gitConfigFiles, type Repository } from "../../../git/repository";
 import { treeAt } from "../../../git/trees";
 import { obstacleIn } from "../../../sessions/executors/temporal/fleet";
@@ -29,6 +30,7 @@ export function nameOnWorkers(project: Project): string {
 /** What the project has that a push cannot carry, so a worker would check another tree. */
 export function unsendableFeature({ root, gitDir }: Project): string | undefined {
   if (existsSync(join(root, ".gitmodules"))) return "submodules";
+  if (isUnlocked({ gitDir })) return "git-crypt's files";
   // Git refuses a push whose history has been cut off.
   if (existsSync(join(gitDir, "shallow"))) return "a shallow history";
   const attributes = join(root, ".gitattributes");
