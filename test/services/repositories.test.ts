@@ -83,6 +83,30 @@ describe("unusual repositories, with the sandbox on", () => {
     assert.equal(shop.repo.git("status", "--short", "--untracked-files=no"), "");
   });
 
+  it("asks before it opens a file:../kit dependency, and installs it again when it changes", async () => {
+    const test = "node -p 'require(\"kit\")' | cmp - a.txt && ! touch ../kit/mine";
+    const shop = await open(
+      `mkdir ../kit; cd ../kit; git init -q; git commit -qm Start --allow-empty
+      echo '{"name":"kit","version":"1.0.0"}' > package.json
+      echo 'module.exports = "one"' > index.js; cd ../shop
+      echo '{"dependencies":{"kit":"file:../kit"}}' > package.json; echo node_modules > .gitignore
+      git add package.json .gitignore; git commit -qm Kit`,
+      { setup: "mkdir node_modules && cp -RL ../kit node_modules", checks: { test } },
+    );
+    // As another project of Millwright's, it is closed.
+    const kit = join(shop.machine.root, "kit");
+    await projectAt(shop.context, kit);
+    const id = shop.add("A");
+    await shop.settle();
+    assert.ok(shop.task(id).reason.includes(`wants to read ${kit}.`), shop.task(id).reason);
+    shop.do("vote", { ballot: shop.ballots()[0].id, option: "approve" });
+    await shop.settle();
+    assert.equal(shop.task(id).state, "done", shop.task(id).detail);
+
+    writeFiles(kit, { "index.js": 'module.exports = "two"' });
+    await lands(shop, writes({ "a.txt": "two\n" }));
+  });
+
   it("gives the whole tree and its LFS files from a shallow, partial, sparse clone", async function () {
     needs(this, "git-lfs");
     const shop = await open(

@@ -5,7 +5,9 @@ import { copyList } from "../../git/copy-list";
 import { giveSubmodulesGitFolders, usePrivateGitFolder } from "../../git/private-folder";
 import { resetWorktree, type Target } from "../../git/reset";
 import { SavedSetup } from "../../git/saved-setup";
+import { siblingsOf } from "../../git/siblings";
 import { createWorktree, isWhole, type Place } from "../../git/worktree";
+import { linkSiblings } from "../../sessions/access/sibling-links";
 import { variablesForCopies } from "../../sessions/services/plan";
 import type { Lease } from "../../store/worktrees";
 import { serviceDataOf } from "../../system/beside-worktree";
@@ -73,6 +75,7 @@ export async function checkOut(
   else await giveSubmodulesGitFolders(context.repository, place, place.gitDir);
   const saved = savedSetupOf(context, worktree);
   if (state.ready) await saved?.restore(target);
+  linkSiblings(context, place.path, await siblingsOf(context.repository));
   await remove(serviceDataOf(place.path));
   const copied = await copyInto(
     context.repository,

@@ -3,6 +3,7 @@ import { type Asker, type Denial, grantHint, refusalHint } from "../../core/deci
 import type { Task } from "../../core/tasks/task";
 import { type CheckFailure, failureOutput, subjectOf } from "../../core/verdicts/checks";
 import type { Place } from "../../git/worktree";
+import { hiddenSiblings } from "../../sessions/access/confinement";
 import { grantsOf } from "../../sessions/access/host";
 import { secretValue, wantedSecrets } from "../../sessions/access/setup-secrets";
 import { commandSpec, type SetupKind } from "../../sessions/command-spec";
@@ -12,7 +13,7 @@ import { type ProjectContext, whenFilesChange } from "../state/project-context";
 import { type Halt, pending, ready, type Step, waitFor } from "../state/step";
 import { deniedHalt, isRefused } from "./denials";
 import { interruptedHalt, launch, type Launch } from "./launch";
-import { type Leased, release } from "./pool";
+import { type Leased, release, worktreePath } from "./pool";
 
 /** With a null `check` it installs packages, and `setup` says on whose files. */
 export type Command = Pick<CheckFailure, "check" | "command"> & { setup?: SetupKind } & Pick<
@@ -95,7 +96,9 @@ function failedOrDenied(
   { denied = [], isTrunks }: { denied?: Denial[]; isTrunks?: boolean },
 ): Step<CheckFailure> {
   const secrets = failure.check === null ? wantedSecrets(context, failure.tail) : [];
+  const path = worktreePath(context, context.project, worktree);
   const denials = [
+    ...(isTrunks ? hiddenSiblings(context, path) : []),
     ...denied,
     ...secrets.map((subject): Denial => ({ grant: "setupSecrets", subject })),
   ];

@@ -6,6 +6,7 @@ import type { Task } from "../../core/tasks/task";
 import { type CheckFailure, failureOutput } from "../../core/verdicts/checks";
 import { fileDiffs } from "../../git/diffs";
 import { type Span, trunkWithFiles, trunkWithPackages } from "../../git/packages-commit";
+import { siblingPrint, siblingsOf } from "../../git/siblings";
 import { entries, SUBMODULE_MODE } from "../../git/tree-entries";
 import { grantsOf } from "../../sessions/access/host";
 import { lackedSecrets } from "../../sessions/access/setup-secrets";
@@ -35,9 +36,21 @@ export async function setupStamp(
   const isInput = isSetupInput(context, command);
   const all = await entries(context.repository.git, ["-r", commit]);
   const inputs = all.filter(({ path, mode }) => isInput(path) || mode === SUBMODULE_MODE);
-  const { setupSecrets } = grantsOf(context);
+  const { setupSecrets, read } = grantsOf(context);
+  const siblings = (await siblingsOf(context.repository)).map((path) => [
+    siblingPrint(context.repository, path),
+    read,
+  ]);
   const { env, services } = context.config;
-  return digest([command, env, context.settings.sandbox.mode, setupSecrets, inputs, ...services]);
+  return digest([
+    command,
+    env,
+    context.settings.sandbox.mode,
+    setupSecrets,
+    inputs,
+    ...services,
+    ...siblings,
+  ]);
 }
 
 /** A stamp that no commit has. */

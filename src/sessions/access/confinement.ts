@@ -1,7 +1,7 @@
 // Which paths a session's sandbox hides, and which it makes readable or writable.
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { OWN_SOCKETS } from "../../core/decisions/access";
+import { type Denial, OWN_SOCKETS } from "../../core/decisions/access";
 import { serverIn } from "../../core/services/wanted";
 import { allOf } from "../../core/toolchains/table";
 import type { Access } from "../../core/workflows/workflow";
@@ -15,6 +15,7 @@ import { isWithin, real } from "../../system/paths";
 import { gitFolders } from "./git-folders";
 import { accountHome, expand, grantsOf, type Host, userHome } from "./host";
 import { linking, preludeOf, writeCopies } from "./prelude";
+import { siblingLinks } from "./sibling-links";
 import { certificatesIn } from "./tool-settings";
 import { channelProgram, toolchains } from "./toolchains";
 
@@ -120,6 +121,22 @@ export function confinement(
     hosts: [...grants.hosts, ...hosts],
     ports: grants.ports.filter((port) => !services.some((one) => one.port === port)),
     sockets: sockets.map((one) => (one === OWN_SOCKETS ? one : expand(host, one))),
-    prelude: [...links, ...preludeOf(host, worktree, copies, cache)],
+    prelude: [
+      ...links,
+      ...siblingLinks(worktree).map(({ place, target }) => linking(place, target)),
+      ...preludeOf(host, worktree, copies, cache),
+    ],
   };
+}
+
+/** The siblings that the project depends on and the sandbox hides. A tool's error seldom names their path. */
+export function hiddenSiblings(host: Host, worktree: string): Denial[] {
+  const targets = siblingLinks(worktree).map(({ target }) => target);
+  const sandbox = targets.length > 0 && confinement(host, { path: worktree }, "edit");
+  if (!sandbox) return [];
+  const { closed, readable, writable, unreadable, neverAsked } = sandbox;
+  const settled = [readable, writable, unreadable, neverAsked].flat();
+  return targets
+    .filter((path) => isWithin(path, closed) && !isWithin(path, settled))
+    .map((subject) => ({ grant: "read", subject }));
 }

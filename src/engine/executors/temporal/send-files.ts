@@ -8,6 +8,7 @@ import { fileDiffs } from "../../../git/diffs";
 import { Exchange, sentFilesRef } from "../../../git/exchange";
 import { isUnlocked } from "../../../git/git-crypt";
 import { gitConfigFiles, type Repository } from "../../../git/repository";
+import { siblingsOf } from "../../../git/siblings";
 import { treeAt } from "../../../git/trees";
 import { obstacleIn } from "../../../sessions/executors/temporal/fleet";
 import type { SentFiles } from "../../../sessions/executors/temporal/protocol";
@@ -139,6 +140,7 @@ export async function pushForWorker({
   if (wanted.staysHere) return undefined;
   const link = workerLinkOf(context, context.settings);
   if (!link || hasBegunHere(lease) || unsendableFeature(context.project)) return undefined;
+  if ((await siblingsOf(context.repository)).length > 0) return undefined;
   const run = context.store.remoteRuns.named(lease.id);
   if (run?.staysHere) return undefined;
   const obstacle = obstacleIn(await refreshWorkerList(context, link), link.settings);
