@@ -1,6 +1,7 @@
 import type { Price } from "../core/capacity/cost";
 import type { Image } from "../core/workflows/prompt";
 import type { Access } from "../core/workflows/workflow";
+import type { UpstreamProxy } from "./access/upstream-proxy";
 import type { RunnerName } from "./runners/table";
 import type { ServicePlan } from "./services/plan";
 
@@ -20,6 +21,8 @@ export type Confinement = {
   /** A denial in one of these is never put to the operator. */
   neverAsked: string[];
   hosts: string[];
+  /** The machine's own, and never one that a repository's `env` names. */
+  proxy?: UpstreamProxy;
   /** Loopback ports outside the sandbox. */
   ports: number[];
   /** More of them, which have another number inside. */

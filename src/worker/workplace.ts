@@ -11,6 +11,7 @@ import { SavedSetup } from "../git/saved-setup";
 import { resetWorktree } from "../git/reset";
 import { createWorktree, isWhole, type Place } from "../git/worktree";
 import type { Host } from "../sessions/access/host";
+import { withProxyLogins } from "../sessions/access/upstream-proxy";
 import { commandSpec, hasSetupSecrets, type SetupKind } from "../sessions/command-spec";
 import type { Order, SentFiles } from "../sessions/executors/temporal/protocol";
 import { variablesForCopies } from "../sessions/services/plan";
@@ -74,7 +75,12 @@ export class Workplace {
     const own = { token: randomUUID(), cwd: this.worktree.path, tether: worker.ownerLock };
     if (signal.aborted) folder.executor.stop(id);
     const hidden = secretsOnWorker(this.assignment).map(({ value }) => value);
-    await folder.executor.start(id, { ...spec, ...own }, secrets, hidden);
+    await folder.executor.start(
+      id,
+      { ...spec, ...own },
+      withProxyLogins(secrets, spec, worker.env),
+      hidden,
+    );
     return folder.waitFor(id, signal);
   }
 

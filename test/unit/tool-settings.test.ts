@@ -39,6 +39,20 @@ describe("the operator's settings for package managers", () => {
     });
   }
 
+  it("reach it without their proxy, which would take the place of the sandbox's", () => {
+    writeFiles(machine.env.HOME, {
+      ".npmrc": "https-proxy=http://office:8080\nnoproxy=office\n",
+      ".yarnrc.yml": "httpsProxy: http://office:8080\n",
+      ".cargo/config.toml": '[http]\nproxy = "office:8080"\n',
+    });
+    assert.doesNotMatch(
+      toolSettings(host())
+        .map(({ text }) => text)
+        .join(""),
+      /office/,
+    );
+  });
+
   it("are refused without a quotation if they do not parse", () => {
     writeFiles(machine.env.HOME, { ".cargo/config.toml": 'token = "SECRET' });
     assert.throws(

@@ -41,7 +41,8 @@ function servicesIn(text: string): Record<string, unknown> {
 }
 
 export function containersIn(text: string, known: ReadonlyMap<string, string>): Container[] {
-  const filled = (value: unknown): string => interpolated(String(value ?? ""), known);
+  const filled = (value?: z.infer<typeof scalar> | null): string =>
+    interpolated(String(value ?? ""), known);
   return Object.values(servicesIn(text)).flatMap((written) => {
     const container = containerSchema.safeParse(written).data;
     if (!container) return [];

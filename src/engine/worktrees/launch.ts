@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { redacted, redactorOf, type Secret } from "../../core/secrets/secret";
 import { isTakenOver } from "../../core/tasks/take-over";
 import type { Task } from "../../core/tasks/task";
+import { withProxyLogins } from "../../sessions/access/upstream-proxy";
 import { isShell, type SessionSpec } from "../../sessions/spec";
 import type { NewSession, Session } from "../../store/sessions";
 import { haltOnFullHome } from "../state/full-disk";
@@ -72,8 +73,9 @@ export async function launch(
   const spec = withCleanPrompt(wanted.spec, known);
   const id = recordSession(context, task, wanted);
   const hidden = known.map(({ value }) => value);
+  const secrets = withProxyLogins(wanted.secrets, spec, context.env);
   if (id !== undefined)
-    await context.executor.start(id, { ...spec, token: randomUUID() }, wanted.secrets, hidden);
+    await context.executor.start(id, { ...spec, token: randomUUID() }, secrets, hidden);
   return pending;
 }
 

@@ -18,6 +18,7 @@ import { linking, preludeOf, writeCopies } from "./prelude";
 import { siblingLinks } from "./sibling-links";
 import { certificatesIn } from "./tool-settings";
 import { channelProgram, toolchains } from "./toolchains";
+import { proxyWithoutLogins } from "./upstream-proxy";
 
 /** No build needs these, so no grant opens them. */
 const CREDENTIALS = [
@@ -119,6 +120,7 @@ export function confinement(
     ],
     neverAsked: [host.home.root, host.project.root, ...copies.map(({ file }) => file)],
     hosts: [...grants.hosts, ...hosts],
+    proxy: proxyWithoutLogins(host.env),
     ports: grants.ports.filter((port) => !services.some((one) => one.port === port)),
     sockets: sockets.map((one) => (one === OWN_SOCKETS ? one : expand(host, one))),
     prelude: [

@@ -21,9 +21,9 @@ type Clean = (text: string) => Cleaned;
 export type ToolSettings = SettingsFile & Cleaned & { name: string; file: string };
 
 const SECRET_KEY = /auth|token|password|secret|credential|otp$|key(file)?$|client-?cert/i;
-/** These name the operator's own folders. */
+/** These name the operator's own folders, or a proxy to which only the sandbox's own has a route. */
 const LOCAL_KEY =
-  /^(prefix|.*cache.*|.*(store|global|state|logs)-?(dir|folder)|yarnPath|plugins)$/i;
+  /^(prefix|.*cache.*|.*(store|global|state|logs)-?(dir|folder)|yarnPath|plugins|(https?|no)?[-_]?proxy)$/i;
 
 /** The names that a text has in the form `${NAME}`. */
 export function variablesIn(text: string): string[] {

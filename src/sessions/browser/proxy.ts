@@ -5,6 +5,7 @@ import { createServer, type IncomingMessage, request, type RequestOptions } from
 import { type AddressInfo, connect } from "node:net";
 import type { Duplex } from "node:stream";
 import { allowsHost } from "../../core/browser/plan";
+import { isReachedDirectly, proxyIn } from "../access/upstream-proxy";
 
 const LOOPBACK = ["localhost", "127.0.0.1"];
 
@@ -14,9 +15,10 @@ export function portOf({ port, protocol }: URL): number {
 
 /** The sandbox's proxy, or the operator's. */
 function upstreamFor({ hostname }: URL): (RequestOptions & { login: object }) | undefined {
-  const { HTTPS_PROXY, https_proxy, HTTP_PROXY, http_proxy } = process.env;
-  const address = HTTPS_PROXY ?? https_proxy ?? HTTP_PROXY ?? http_proxy ?? "";
-  if (!URL.canParse(address) || LOOPBACK.includes(hostname)) return undefined;
+  const upstream = proxyIn(process.env);
+  const address = upstream.https ?? upstream.http ?? "";
+  const isDirect = LOOPBACK.includes(hostname) || isReachedDirectly(upstream, hostname);
+  if (!URL.canParse(address) || isDirect) return undefined;
   const proxy = new URL(address);
   const pair = decodeURIComponent(`${proxy.username}:${proxy.password}`);
   const login = proxy.password ? { "proxy-authorization": `Basic ${btoa(pair)}` } : {};

@@ -25,7 +25,7 @@ export type Confined = {
 export async function confine(
   program: Program,
   confinement: Confinement,
-  { spec, secretNames }: Session,
+  { spec, secretNames, proxyLogins }: Session,
 ): Promise<Confined | Obstacle> {
   const path = program.env.PATH ?? "";
   const obstacle = await sandboxObstacle(path);
@@ -48,9 +48,11 @@ export async function confine(
       : [`exec ${command}`]),
   ];
 
+  const { filesystem, network } = sandboxPolicy(confinement, spec.temp);
   try {
     const commandLine = await library.confinedCommandLine(script.join("\n"), {
-      ...sandboxPolicy(confinement, spec.temp),
+      filesystem,
+      network: { ...network, parentProxy: { ...confinement.proxy, ...proxyLogins } },
       bwrapPath: findProgram("bwrap", path),
       socatPath: findProgram("socat", path),
       seccomp: { applyPath: socketFilterFor(confinement) },
@@ -71,7 +73,8 @@ export async function confine(
 function adoptEnvironment(env: Record<string, string>, secretNames: string[], temp: string): void {
   for (const name of Object.keys(process.env)) delete process.env[name];
   for (const [name, value] of Object.entries(env)) {
-    if (!secretNames.includes(name)) process.env[name] = value;
+    if (!secretNames.includes(name) && !/^(https?|all|no)_proxy$/i.test(name))
+      process.env[name] = value;
   }
   process.env.CLAUDE_CODE_TMPDIR = temp;
   // It puts placeholders for .bashrc and the like in the current folder, which could break a check.

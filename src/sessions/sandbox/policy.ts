@@ -87,6 +87,8 @@ export function sandboxPrelude(confinement: Confinement): string[] {
     ...prelude,
     ...(filtersLater ? [`export ${SOCKET_FILTER_VARIABLE}=${quote([SOCKET_FILTER])}`] : []),
     ...(sockets.length > 0 ? [] : [`export NODE_OPTIONS=${preloadShim}" $NODE_OPTIONS"`]),
+    // The library also lists the private ranges, to which only the proxy has a route.
+    "export NO_PROXY=localhost,127.0.0.1,::1 no_proxy=localhost,127.0.0.1,::1",
     // The library starts its relay to the proxy in the background, and does not wait for it.
     awaitListener('"${HTTP_PROXY##*:}"'),
     ...bridgesOf(confinement).flatMap((one) => [bridge(one), awaitListener(String(one.inside))]),

@@ -1,7 +1,15 @@
 // Starts one service, and waits for its sign that it is ready.
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { connect } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
 import type { PlannedService } from "./plan";
@@ -128,7 +136,10 @@ export async function prepareData(server: Server): Promise<Fault | undefined> {
   const output = openSync(log, "w");
   const hasSucceeded = await run(server, service.prepare, { output });
   closeSync(output);
-  if (hasSucceeded) return void closeSync(openSync(mark, "w"));
+  if (hasSucceeded) {
+    writeFileSync(mark, "");
+    return undefined;
+  }
   const text = `${endOf(log)}\nPreparing the service "${service.name}" failed: ${service.prepare}`;
   return { text: text.trim(), code: 1 };
 }

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { type Proxies, splitProxyLogins } from "../access/upstream-proxy";
 import type { SessionFiles, StoredSpec } from "../folder";
 import { SESSION_MARK } from "../cleanup";
 import { type Log, openEventLog } from "./event-log";
@@ -12,6 +13,8 @@ export type Session = {
   /** The whole environment of the session's program, secrets included. */
   env: Record<string, string>;
   secretNames: string[];
+  /** For the sandbox's proxy alone. */
+  proxyLogins: Proxies;
   redact: Redact;
   log: Log;
 };
@@ -34,14 +37,16 @@ export async function environmentOf(
 export async function openSession(
   files: SessionFiles,
   spec: StoredSpec,
-  secrets: Record<string, string>,
+  given: Record<string, string>,
   signalsFolder: string,
   hidden: string[],
 ): Promise<Session> {
+  const { secrets, logins: proxyLogins } = splitProxyLogins(given);
   const env = await environmentOf(spec, secrets);
-  const redact = redactorFor({ secrets, hidden });
+  const redact = redactorFor({ secrets: given, hidden });
   const log = openEventLog(files.events, redact);
-  return { files, signalsFolder, spec, env, secretNames: Object.keys(secrets), redact, log };
+  const secretNames = Object.keys(secrets);
+  return { files, signalsFolder, spec, env, secretNames, proxyLogins, redact, log };
 }
 
 export async function freePort(): Promise<number> {
