@@ -16,6 +16,7 @@ import { needs } from "../support/needs";
 import { startPostgres } from "../support/postgres";
 import { inTurn, writes } from "../support/scripted-agents";
 import { type Shop, shops } from "../support/shop";
+import { clusters } from "./cluster";
 
 describe("services of a task's own", () => {
   let postgres: string;
@@ -92,6 +93,25 @@ describe("services of a task's own", () => {
       shop.configure({ ...config, services: { postgres: {} } });
       await shop.start();
       await shop.until(() => shop.task(id).state === "done");
+    });
+  });
+
+  describe("on a worker", () => {
+    const open = clusters();
+
+    it("starts them there for the builder and the checks", async function () {
+      this.timeout(300_000);
+      const checks = {
+        fill: "redis-cli -u $REDIS_URL incr n",
+        test: 'test "$(redis-cli -u $REDIS_URL get n)" = 1',
+      };
+      const cluster = await open({ config: { services: { redis: {} }, checks } });
+      const worker = await cluster.worker("north").start();
+      const id = cluster.shop.add("B");
+      await cluster.shop.settle();
+      assert.equal(cluster.shop.task(id).state, "done", cluster.shop.task(id).detail);
+      const [{ cwd, env }] = cluster.shop.turns(id);
+      assert.deepEqual([worker.holds(cwd), "REDIS_URL" in env], [true, true]);
     });
   });
 
