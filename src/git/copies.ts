@@ -13,11 +13,12 @@ import { dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:p
 import { isOutputFile, isOutputFolder } from "../core/changes/build-output";
 import { decodeNames, encodeNames } from "../core/changes/raw-names";
 import { foldersOf } from "../core/paths";
+import { isEnvFile, withVariables } from "../core/services/env-file";
 import { literalPattern } from "../core/text";
 import { remove } from "../system/remove";
 import { readBaseline, textDigest, writeBaseline } from "./baseline";
+import type { CopyList } from "./copy-list";
 import { namesIn, onDisk, statsAt } from "./disk";
-import { LITERAL_PATHS } from "./git";
 import type { Repository } from "./repository";
 import { untracked } from "./untracked";
 import { gitFor, type Place } from "./worktree";
@@ -163,32 +164,46 @@ function withFolders(files: string[]): Map<string, "file" | "folder"> {
   return all;
 }
 
+async function setVariables(
+  place: Place,
+  path: string,
+  variables: Record<string, string | null>,
+): Promise<void> {
+  const stats = statsAt(place.path, path);
+  if (!stats?.isFile() || stats.size > MAX_SCRIPT_BYTES) return;
+  const file = onDisk(place.path, path);
+  const text = withVariables(decodeNames(await readFile(file)), variables);
+  // The copy may be read-only, as its original is.
+  await rm(file);
+  await writeFile(file, encodeNames(text), { mode: stats.mode });
+}
+
 /**
- * Copies what lies at `wanted` in the operator's checkout, and returns what it copied. A file that
+ * Copies the listed files from the operator's checkout, and returns what it copied. A file that
  * either side tracks is left as the commit has it, or the checks would not see the tree that lands.
- * So is what set-up has made since, at the `kept` paths.
+ * So is what set-up has made since, at the `kept` paths. In a copied `.env`, `variables` replace the operator's.
  */
 export async function copyInto(
   repository: Repository,
   place: Place,
-  wanted: string[],
+  { named, files }: CopyList,
   kept: string[],
+  variables: Record<string, string | null> = {},
 ): Promise<string[]> {
-  if (wanted.length === 0) return [];
-  const list = ["ls-files", "-z"];
-  const [loose, tracked, checkout] = await Promise.all([
-    repository.git.list([...list, "--others", "--", ...wanted], LITERAL_PATHS),
-    gitFor(repository, place).list(list),
+  if (named.length === 0) return [];
+  const [tracked, checkout] = await Promise.all([
+    gitFor(repository, place).list(["ls-files", "-z"]),
     realpath(repository.root),
   ]);
-  const plain = (path: string): string => posix.normalize(path).replace(/\/$/, "");
-  const copier = new Copier(checkout, place.path, wanted.map(plain), withFolders(tracked));
+  const copier = new Copier(checkout, place.path, named, withFolders(tracked));
   const made = new Set(kept);
   const isMade = (path: string): boolean => [path, ...foldersOf(path)].some((one) => made.has(one));
-  for (const path of loose.map(plain).filter((one) => !isMade(one)))
+  for (const path of files.filter((one) => !isMade(one)))
     await copier.copy(join(checkout, path), path);
 
   const watched = copier.copied.filter((path) => !isOutputFile(path));
+  if (Object.keys(variables).length > 0)
+    for (const path of watched.filter(isEnvFile)) await setVariables(place, path, variables);
   const copies = watched.slice(0, MAX_WATCHED_COPIES).flatMap((path): [string, string][] => {
     const digest = textDigest(place.path, path);
     return digest === undefined ? [] : [[path, digest]];

@@ -6,7 +6,7 @@ import type { BuiltInName } from "../core/services/service";
 import { wantedServices } from "../core/services/wanted";
 import { listed } from "../core/text";
 import { type CheckFailure, failureOutput, subjectOf } from "../core/verdicts/checks";
-import { checkoutDifferences, differencesText } from "../engine/runs/checkout-differences";
+import { checkoutDifferences } from "../engine/worktrees/checkout-differences";
 import type { ProjectContext } from "../engine/state/project-context";
 import { grantDenied } from "../engine/worktrees/denials";
 import { missingPrograms } from "../sessions/missing-programs";
@@ -108,11 +108,11 @@ export async function questionAbout(
     ...(missing.length > 0 ? [`it calls ${listed(missing)}, which is not installed`] : []),
     ...(denials.length > 0 ? [`the sandbox did not let it ${wishes}`] : []),
   ];
-  const [cause = `it fails on a clean checkout of ${context.trunk}`] = causes;
-  const because = [
-    `${subjectOf(failure)} fails on a clean checkout of ${context.trunk}${causes.length > 0 ? `: ${causes.join(", and ")}` : ""}.`,
-    ...(missing.length > 0 ? [] : [differencesText(differences) ?? []].flat()),
-  ].join(" ");
+  const fails = `fails on a clean checkout of ${context.trunk}`;
+  const [cause = `it ${fails}`] = causes;
+  const known = causes.length > 0 ? `: ${causes.join(", and ")}` : "";
+  const lacked = missing.length > 0 ? "" : differences.text;
+  const because = `${subjectOf(failure)} ${fails}${known}. ${lacked}`.trim();
   const isLikely = (path: string): boolean => /(^|\/)\.env\b/.test(path) || detail.includes(path);
   const files = differences.ignored.filter(isLikely).slice(0, MAX_FILES_OFFERED);
   const answers = [

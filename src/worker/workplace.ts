@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import type { Settings } from "../config/settings";
 import type { Ending } from "../core/workflows/session";
 import { copyInto, madeBySetup } from "../git/copies";
+import { copyList } from "../git/copy-list";
 import { trunkWithPackages } from "../git/packages-commit";
 import { usePrivateGitFolder } from "../git/private-folder";
 import type { Repository } from "../git/repository";
@@ -10,10 +11,13 @@ import { SavedSetup } from "../git/saved-setup";
 import { resetWorktree } from "../git/reset";
 import { createWorktree, isWhole, type Place } from "../git/worktree";
 import type { Host } from "../sessions/access/host";
+import { withProxyLogins } from "../sessions/access/upstream-proxy";
 import { commandSpec, hasSetupSecrets, type SetupKind } from "../sessions/command-spec";
 import type { Order, SentFiles } from "../sessions/executors/temporal/protocol";
+import { variablesForCopies } from "../sessions/services/plan";
 import type { SessionSpec } from "../sessions/spec";
-import { removeCaches } from "../system/beside-worktree";
+import { removeCaches, serviceDataOf } from "../system/beside-worktree";
+import { remove } from "../system/remove";
 import { AGENT, type AttemptFolder } from "./attempt-folder";
 import type { PooledWorktree } from "./pool";
 import { secretsOnWorker } from "./secrets";
@@ -71,7 +75,12 @@ export class Workplace {
     const own = { token: randomUUID(), cwd: this.worktree.path, tether: worker.ownerLock };
     if (signal.aborted) folder.executor.stop(id);
     const hidden = secretsOnWorker(this.assignment).map(({ value }) => value);
-    await folder.executor.start(id, { ...spec, ...own }, secrets, hidden);
+    await folder.executor.start(
+      id,
+      { ...spec, ...own },
+      withProxyLogins(secrets, spec, worker.env),
+      hidden,
+    );
     return folder.waitFor(id, signal);
   }
 
@@ -104,7 +113,10 @@ export class Workplace {
     const isConfined = this.host.settings.sandbox.mode !== "off";
     if (isConfined || isForSetup) await usePrivateGitFolder(repository, place, isConfined);
     if (!isForSetup) await this.saved?.restore({ commit, kept: this.worktree.kept });
-    this.copied = await copyInto(repository, place, order.copy, this.worktree.kept);
+    await remove(serviceDataOf(place.path));
+    const variables = variablesForCopies(this.host);
+    const list = await copyList(repository, order.copy);
+    this.copied = await copyInto(repository, place, list, this.worktree.kept, variables);
     if (isForSetup) await this.saved?.begin(commit);
     return place;
   }

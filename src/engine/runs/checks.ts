@@ -21,14 +21,14 @@ import { digest } from "../../system/fingerprint";
 import type { CleanRun } from "../executors/executor";
 import type { ProjectContext } from "../state/project-context";
 import { ready, type Step } from "../state/step";
-import { checkoutDifferences, differencesText } from "./checkout-differences";
+import { checkoutDifferences } from "../worktrees/checkout-differences";
 import { runAfresh } from "./clean-run";
 
 export type CheckRun = Pick<CleanRun, "tip" | "trunk" | "purpose" | "label">;
 
 /** All that decides a verdict besides the tree. */
 export function checkSetupDigest(context: ProjectContext): string {
-  const { setup, setupInputs, checks, env, copy, checkTimeout } = context.config;
+  const { setup, setupInputs, checks, env, copy, services, checkTimeout } = context.config;
   const { executor } = context.settings;
   return digest([
     setup,
@@ -39,6 +39,7 @@ export function checkSetupDigest(context: ProjectContext): string {
     checkTimeout,
     context.settings.sandbox.mode,
     grantsOf(context),
+    ...services,
     // Workers have their own tools, so a pass here says nothing of one there.
     ...(executor ? [executor.address, executor.namespace, executor.taskQueue] : []),
   ]);
@@ -96,14 +97,15 @@ async function trunkWait(
     topic: "trunk" as const,
     retryAtMs,
   };
+  const differences = (await checkoutDifferences(context, failure)).text;
   if (failure.couldNotRun || failure.check === null) {
     return withRetry({
-      because: `The checks cannot run here, even on trunk (${context.trunk}). ${failureSummary(failure)}`,
+      because:
+        `The checks cannot run here, even on trunk (${context.trunk}). ${failureSummary(failure)} ${differences}`.trim(),
       next: "Install what is missing, or correct the config, then retry.",
       ...common,
     });
   }
-  const differences = differencesText(await checkoutDifferences(context, failure));
   if (differences) {
     return withRetry({
       because: `The checks fail on a clean checkout of trunk (${context.trunk}), through no fault of this task. ${failureSummary(failure)} ${differences}`,

@@ -6,6 +6,7 @@ import type { Task } from "../../core/tasks/task";
 import { type CheckFailure, failureOutput } from "../../core/verdicts/checks";
 import { fileDiffs } from "../../git/diffs";
 import { type Span, trunkWithFiles, trunkWithPackages } from "../../git/packages-commit";
+import { siblingPrint, siblingsOf } from "../../git/siblings";
 import { entries, SUBMODULE_MODE } from "../../git/tree-entries";
 import { grantsOf } from "../../sessions/access/host";
 import { lackedSecrets } from "../../sessions/access/setup-secrets";
@@ -35,8 +36,21 @@ export async function setupStamp(
   const isInput = isSetupInput(context, command);
   const all = await entries(context.repository.git, ["-r", commit]);
   const inputs = all.filter(({ path, mode }) => isInput(path) || mode === SUBMODULE_MODE);
-  const { setupSecrets } = grantsOf(context);
-  return digest([command, context.config.env, context.settings.sandbox.mode, setupSecrets, inputs]);
+  const { setupSecrets, read } = grantsOf(context);
+  const siblings = (await siblingsOf(context.repository)).map((path) => [
+    siblingPrint(context.repository, path),
+    read,
+  ]);
+  const { env, services } = context.config;
+  return digest([
+    command,
+    env,
+    context.settings.sandbox.mode,
+    setupSecrets,
+    inputs,
+    ...services,
+    ...siblings,
+  ]);
 }
 
 /** A stamp that no commit has. */
@@ -53,7 +67,7 @@ export async function startInstall(
 ): Promise<Halt> {
   const place = await ensureWhole(context, { ...worktree, gitDir: null }, commit);
   if (hasSetupSecrets(context) && run.setup !== "change") await removeCaches(place.path);
-  const target = { commit, head: commit, kept: [] };
+  const target = { commit, head: commit, trunk, kept: [] };
   await checkOut({ context, worktree, place }, target, { ready: false, installing: stamp });
   return startCommand(context, task, worktree, place, { ...run, base: trunk });
 }

@@ -1,7 +1,8 @@
 // Which paths a session's sandbox hides, and which it makes readable or writable.
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { OWN_SOCKETS } from "../../core/decisions/access";
+import { type Denial, OWN_SOCKETS } from "../../core/decisions/access";
+import { serverIn } from "../../core/services/wanted";
 import { allOf } from "../../core/toolchains/table";
 import type { Access } from "../../core/workflows/workflow";
 import { CERTIFICATE_VARIABLES } from "../host-environment";
@@ -11,10 +12,13 @@ import type { Confinement } from "../spec";
 import { sessionPath } from "../session-environment";
 import { browsersOf, cacheOf } from "./caches";
 import { isWithin, real } from "../../system/paths";
+import { gitFolders } from "./git-folders";
 import { accountHome, expand, grantsOf, type Host, userHome } from "./host";
 import { linking, preludeOf, writeCopies } from "./prelude";
-import { certificatesIn, textOf } from "./tool-settings";
+import { siblingLinks } from "./sibling-links";
+import { certificatesIn } from "./tool-settings";
 import { channelProgram, toolchains } from "./toolchains";
+import { proxyWithoutLogins } from "./upstream-proxy";
 
 /** No build needs these, so no grant opens them. */
 const CREDENTIALS = [
@@ -42,14 +46,6 @@ function closedFolders(host: Host): string[] {
   return [...new Set(present)].filter((folder) => folder !== dirname(folder));
 }
 
-/** The operator's own worktree is linked to their repository. Any other has a private git folder. */
-function gitFolders({ project: { gitDir } }: Host, worktree: string): string[] {
-  const isLinked = statSync(join(worktree, ".git"), { throwIfNoEntry: false })?.isFile();
-  const objects = join(gitDir, "objects");
-  const borrowed = textOf(join(objects, "info", "alternates")).split("\n");
-  return [isLinked ? gitDir : objects, ...borrowed.filter((path) => path.startsWith("/"))];
-}
-
 /** Claude Code tells its model every path, so those that another one covers are left out. */
 function outermost(paths: string[], closed: string[]): string[] {
   const covers = (above: string, path: string): boolean =>
@@ -74,9 +70,16 @@ export function confinement(
   const expanded = (paths: string[]): string[] => paths.map((path) => expand(host, path));
   const signIns = runners.flatMap((runner) => runner.privateFiles?.(host.env) ?? []);
   const temporalKey = host.settings.executor?.tls?.key ?? [];
+  const gitCryptKeys = join(host.project.gitDir, "git-crypt");
   const { state, sessions, settingsFile, signals, runtimes } = host.home;
 
-  const closed = [...closedFolders(host), ...(grants.sockets.length > 0 ? socketFolders() : [])];
+  // A service takes the place of the operator's own server, even one that was granted.
+  const { services = [] } = host.config;
+  const isReplaced = (socket: string): boolean =>
+    services.some(({ use }) => use !== undefined && use === serverIn(socket)?.use);
+  const sockets = grants.sockets.filter((socket) => !isReplaced(socket));
+
+  const closed = [...closedFolders(host), ...(sockets.length > 0 ? socketFolders() : [])];
   const path = sessionPath(host);
   const copies = writeCopies(host, worktree);
   const cache = access === "edit" ? cacheOf(host, worktree) : undefined;
@@ -113,12 +116,29 @@ export function confinement(
     unreadable: [
       state,
       sessions,
-      ...expanded(CREDENTIALS.concat(signIns, temporalKey)).filter(existsSync),
+      ...expanded(CREDENTIALS.concat(signIns, temporalKey, gitCryptKeys)).filter(existsSync),
     ],
     neverAsked: [host.home.root, host.project.root, ...copies.map(({ file }) => file)],
     hosts: [...grants.hosts, ...hosts],
-    ports: grants.ports,
-    sockets: grants.sockets.map((one) => (one === OWN_SOCKETS ? one : expand(host, one))),
-    prelude: [...links, ...preludeOf(host, worktree, copies, cache)],
+    proxy: proxyWithoutLogins(host.env),
+    ports: grants.ports.filter((port) => !services.some((one) => one.port === port)),
+    sockets: sockets.map((one) => (one === OWN_SOCKETS ? one : expand(host, one))),
+    prelude: [
+      ...links,
+      ...siblingLinks(worktree).map(({ place, target }) => linking(place, target)),
+      ...preludeOf(host, worktree, copies, cache),
+    ],
   };
+}
+
+/** The siblings that the project depends on and the sandbox hides. A tool's error seldom names their path. */
+export function hiddenSiblings(host: Host, worktree: string): Denial[] {
+  const targets = siblingLinks(worktree).map(({ target }) => target);
+  const sandbox = targets.length > 0 && confinement(host, { path: worktree }, "edit");
+  if (!sandbox) return [];
+  const { closed, readable, writable, unreadable, neverAsked } = sandbox;
+  const settled = [readable, writable, unreadable, neverAsked].flat();
+  return targets
+    .filter((path) => isWithin(path, closed) && !isWithin(path, settled))
+    .map((subject) => ({ grant: "read", subject }));
 }

@@ -5,6 +5,7 @@ import type { Denial } from "../../core/decisions/access";
 import { messageOf, type Obstacle } from "../../core/refusal";
 import { findProgram } from "../find-program";
 import { sandboxObstacle, sandboxRefused } from "../preflight";
+import { servicesPrelude } from "../services/prelude";
 import type { Confinement } from "../spec";
 import type { Program } from "../supervisor/child";
 import type { Session } from "../supervisor/session";
@@ -24,7 +25,7 @@ export type Confined = {
 export async function confine(
   program: Program,
   confinement: Confinement,
-  { spec, secretNames }: Session,
+  { spec, secretNames, proxyLogins }: Session,
 ): Promise<Confined | Obstacle> {
   const path = program.env.PATH ?? "";
   const obstacle = await sandboxObstacle(path);
@@ -36,17 +37,22 @@ export async function confine(
   const entered = join(spec.temp, ".entered");
   const { afterwards = [] } = confinement;
   const command = quote([program.file, ...program.args]);
+  const services = servicesPrelude({ spec, secretNames });
   const script = [
     ...sandboxPrelude(confinement),
     `: > ${quote([entered])}`,
-    ...(afterwards.length > 0
+    ...services,
+    // The shell stays to stop the services.
+    ...(afterwards.length + services.length > 0
       ? [`${command} || exit`, ...afterwards, "exit 0"]
       : [`exec ${command}`]),
   ];
 
+  const { filesystem, network } = sandboxPolicy(confinement, spec.temp);
   try {
     const commandLine = await library.confinedCommandLine(script.join("\n"), {
-      ...sandboxPolicy(confinement, spec.temp),
+      filesystem,
+      network: { ...network, parentProxy: { ...confinement.proxy, ...proxyLogins } },
       bwrapPath: findProgram("bwrap", path),
       socatPath: findProgram("socat", path),
       seccomp: { applyPath: socketFilterFor(confinement) },
@@ -67,7 +73,8 @@ export async function confine(
 function adoptEnvironment(env: Record<string, string>, secretNames: string[], temp: string): void {
   for (const name of Object.keys(process.env)) delete process.env[name];
   for (const [name, value] of Object.entries(env)) {
-    if (!secretNames.includes(name)) process.env[name] = value;
+    if (!secretNames.includes(name) && !/^(https?|all|no)_proxy$/i.test(name))
+      process.env[name] = value;
   }
   process.env.CLAUDE_CODE_TMPDIR = temp;
   // It puts placeholders for .bashrc and the like in the current folder, which could break a check.

@@ -6,7 +6,9 @@ import { secretsAdded } from "../../../core/secrets/in-change";
 import { clip } from "../../../core/text";
 import { fileDiffs } from "../../../git/diffs";
 import { Exchange, sentFilesRef } from "../../../git/exchange";
+import { isUnlocked } from "../../../git/git-crypt";
 import { gitConfigFiles, type Repository } from "../../../git/repository";
+import { siblingsOf } from "../../../git/siblings";
 import { treeAt } from "../../../git/trees";
 import { obstacleIn } from "../../../sessions/executors/temporal/fleet";
 import type { SentFiles } from "../../../sessions/executors/temporal/protocol";
@@ -29,6 +31,7 @@ export function nameOnWorkers(project: Project): string {
 /** What the project has that a push cannot carry, so a worker would check another tree. */
 export function unsendableFeature({ root, gitDir }: Project): string | undefined {
   if (existsSync(join(root, ".gitmodules"))) return "submodules";
+  if (isUnlocked({ gitDir })) return "git-crypt's files";
   // Git refuses a push whose history has been cut off.
   if (existsSync(join(gitDir, "shallow"))) return "a shallow history";
   const attributes = join(root, ".gitattributes");
@@ -131,6 +134,7 @@ export async function pushForWorker(job: Job): Promise<Step<null> | undefined> {
   if (wanted.staysHere) return undefined;
   const link = workerLinkOf(context, context.settings);
   if (!link || hasBegunHere(lease) || unsendableFeature(context.project)) return undefined;
+  if ((await siblingsOf(context.repository)).length > 0) return undefined;
   const run = context.store.remoteRuns.named(lease.id);
   if (run?.staysHere) return undefined;
   const obstacle = obstacleIn(await refreshWorkerList(context, link), link.settings);

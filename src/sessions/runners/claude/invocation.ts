@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { SESSION_MARK } from "../../cleanup";
 import { privateGitConfig } from "../../host-environment";
 import { sandboxPolicy, sandboxPrelude } from "../../sandbox/policy";
+import { servicesPrelude } from "../../services/prelude";
 import type { AgentWork, CodeMap, Confinement } from "../../spec";
 import type { Program } from "../../supervisor/child";
 import type { Session } from "../../supervisor/session";
@@ -204,5 +205,5 @@ function beforeEachCommand(work: Terms, session: Setting, denied: DenyList): str
   const lines = confinement
     ? sandboxPrelude(confinement)
     : denied.variables.filter((name) => /^\w+$/.test(name)).map((name) => `unset ${name}`);
-  return lines.join("\n");
+  return [...lines, ...servicesPrelude(session)].join("\n");
 }

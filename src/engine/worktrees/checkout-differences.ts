@@ -5,9 +5,10 @@ import { listed } from "../../core/text";
 import { type CheckFailure, failureOutput } from "../../core/verdicts/checks";
 import { environment } from "../../sessions/session-environment";
 import type { ProjectContext } from "../state/project-context";
+import { worktreeDifferences } from "./differences";
 
-/** In each list, those that the failure names come first. */
-export type Differences = { uncommitted: string[]; ignored: string[]; variables: string[] };
+/** `text` is empty if nothing differs. What the failure names comes first, in it and in `ignored`. */
+type Differences = { text: string; ignored: string[] };
 
 const NO_CHECK_READS =
   /(^|\/)(\.(millwright|claude|idea|vscode|DS_Store|husky|gradle|\w+_cache)|__pycache__|coverage)(\/|$)|\.log$/;
@@ -50,23 +51,18 @@ export async function checkoutDifferences(
   const isNamed = (name: string): number => Number(output.includes(basename(name)));
   const namedFirst = (names: string[]): string[] =>
     names.toSorted((one, other) => isNamed(other) - isNamed(one));
-  return {
-    uncommitted: namedFirst(rows.flatMap(({ isIgnored, path }) => (isIgnored ? [] : path))),
-    ignored: namedFirst(rows.flatMap(({ isIgnored, path }) => (isIgnored ? path : []))),
+  const ignored = namedFirst(rows.flatMap(({ isIgnored, path }) => (isIgnored ? path : [])));
+  const kinds = {
+    "ignored files": ignored,
+    "uncommitted changes": namedFirst(
+      rows.flatMap(({ isIgnored, path }) => (isIgnored ? [] : path)),
+    ),
     variables: namedFirst(await withheldVariables(context, output)),
   };
-}
-
-/** Undefined if there are none. */
-export function differencesText({
-  uncommitted,
-  ignored,
-  variables,
-}: Differences): string | undefined {
-  const kinds = { "ignored files": ignored, "uncommitted changes": uncommitted, variables };
   const parts = Object.entries(kinds).flatMap(([kind, names]) =>
     names.length > 0 ? `${kind} (${listed(names, 4)})` : [],
   );
-  if (parts.length === 0) return undefined;
-  return `Your checkout has ${new Intl.ListFormat("en").format(parts)} that a worktree lacks.`;
+  const lacked = `Your checkout has ${new Intl.ListFormat("en").format(parts)} that a worktree lacks.`;
+  const notes = [...(await worktreeDifferences(context)), ...(parts.length > 0 ? [lacked] : [])];
+  return { text: notes.join(" "), ignored };
 }
