@@ -1,14 +1,17 @@
 // The commands that read a task's contract or a plan from a file.
 import { parse } from "node:path";
 import { Refusal } from "../core/refusal";
+import { printable, shellWord } from "../core/text";
 import { type CommandInput, operate } from "../engine/api/commands/table";
+import { type Offer, offersFor } from "../engine/api/views/offers";
 import { showTask, summaryOfTask } from "../engine/api/views/tasks";
 import { withProject } from "./context";
-import { readInput } from "./input";
+import { confirm, readInput } from "./input";
 import { applyCommand, mentionIdleEngine } from "./operator-commands";
 import { print, printError, printJson } from "./output";
 
-type ContractFlags = { bodyFile?: string; criterion?: string[]; allow?: string[] };
+type ContractFlags = { bodyFile?: string; criterion?: string[]; allow?: string[]; onto?: string };
+type Change = Partial<Offer["change"]>;
 type Options = Omit<CommandInput<"add">, "title"> &
   ContractFlags & { item?: string[]; json?: boolean };
 
@@ -25,19 +28,35 @@ cite the line that meets it.
 A permission answers a ballot in advance, as in --allow dependency:zod. Its kind is package,
 dependency, interface, facade or tests, and its name may be a pattern.`;
 
+/** Asks about each offer where there is a terminal. Without one, all are left `unasked`. */
+async function ask(offers: Offer[]): Promise<{ change: Change; unasked: Offer[] }> {
+  if (!process.stdin.isTTY) return { change: {}, unasked: offers };
+  let change: Change = {};
+  for (const offer of offers)
+    if (await confirm(printable(`${offer.because} ${offer.action}?`)))
+      change = { ...change, ...offer.change };
+  return { change, unasked: [] };
+}
+
+function printOffers(id: number, offers: Offer[]): void {
+  for (const { because, action, change } of offers)
+    printError(
+      `${because} ${action} with: millwright amend ${id} --onto ${shellWord(change.onto)}`,
+    );
+}
+
 export async function add(
   title: string,
   { bodyFile, criterion, item, json, ...rest }: Options,
 ): Promise<void> {
   const body = bodyFile === undefined ? undefined : await readInput(bodyFile, "description");
-  await withProject((context, projectId) => {
-    const { said, taskId, advice } = operate(context, projectId, "add", {
-      ...rest,
-      title,
-      body,
-      criteria: criterion,
-      items: item,
-    });
+  const draft = { ...rest, title, body, criteria: criterion, items: item };
+  await withProject(async (context, projectId) => {
+    const { change, unasked } = await ask(offersFor(context, projectId, draft));
+    const result = operate(context, projectId, "add", { ...draft, ...change });
+    const { said, taskId, advice, warnings = [] } = result;
+    if (taskId !== undefined) printOffers(taskId, unasked);
+    for (const warning of warnings) printError(warning);
     if (advice)
       printError(`${advice} It runs as it is, unless you run "millwright refine ${taskId}".`);
     if (json && taskId !== undefined) return printJson(summaryOfTask(context, taskId));
@@ -46,10 +65,12 @@ export async function add(
   }, "recordsPath");
 }
 
-export async function amend(id: number, flags: ContractFlags): Promise<void> {
-  const { bodyFile, criterion: criteria, allow } = flags;
+export async function amend(
+  id: number,
+  { bodyFile, criterion: criteria, ...rest }: ContractFlags,
+): Promise<void> {
   const body = bodyFile === undefined ? undefined : await readInput(bodyFile, "description");
-  await applyCommand("amend", { id, body, criteria, allow });
+  await applyCommand("amend", { ...rest, id, body, criteria });
 }
 
 export async function plan(id: number, { file }: { file?: string }): Promise<void> {
@@ -64,11 +85,12 @@ export async function plan(id: number, { file }: { file?: string }): Promise<voi
 
 export async function importPlan(
   file: string,
-  { stream, json }: { stream?: string; json?: boolean },
+  { json, ...rest }: { stream?: string; onto?: string; json?: boolean },
 ): Promise<void> {
-  const input = { plan: await readInput(file, "plan"), name: parse(file).name, stream };
+  const input = { plan: await readInput(file, "plan"), name: parse(file).name, ...rest };
   await withProject((context, projectId) => {
-    const { said, taskIds = [] } = operate(context, projectId, "importPlan", input);
+    const { said, taskIds = [], warnings = [] } = operate(context, projectId, "importPlan", input);
+    for (const warning of warnings) printError(warning);
     if (json) return printJson(taskIds.map((id) => summaryOfTask(context, id)));
     print(said);
     mentionIdleEngine(context);

@@ -45,6 +45,7 @@ function addWorkCommands(cli: Command): void {
     )
     .option("--budget-usd <dollars>", "replaces budget.taskUsd for this task", dollarAmount)
     .option("--stream <name>", "groups related tasks")
+    .option("--onto <branch>", "build on this branch and land there; the default is trunk")
     .option("--criterion <text>", "an acceptance criterion (repeatable)", repeated(String))
     .option("--allow <kind:name>", "a permission (repeatable)", repeated(String))
     .option("--key <key>", "adding again with the same key returns the same task")
@@ -61,6 +62,7 @@ function addWorkCommands(cli: Command): void {
       repeated(String),
     )
     .option("--allow <kind:name>", "adds a permission (repeatable)", repeated(String))
+    .option("--onto <branch>", "moves it, with its work so far, to this branch")
     .addHelpText("after", CONTRACT_HELP)
     .action(amend);
   subcommand(cli, "run", "run the engine, or follow the one that is running")
@@ -106,6 +108,7 @@ function addPlanningCommands(cli: Command): void {
   subcommand(cli, "import", "file a Markdown checklist or plan as a stream of tasks")
     .argument("<file>", "or - for standard input")
     .option("--stream <name>", "the default comes from the plan's title")
+    .option("--onto <branch>", "build on this branch and land there; the default is trunk")
     .option(...JSON_FLAG)
     .action(importPlan);
   addView(

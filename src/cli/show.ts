@@ -110,7 +110,7 @@ export function show(id: number, { json }: { json?: boolean }): Promise<void> {
   return withProject((context, projectId) => {
     const task = showTask(context, projectId, id);
     if (json) return printJson(task);
-    printRow(task);
+    printRow(task, true);
     printSection("On the forge", [task.pullRequest?.url ?? [], task.issue?.url ?? []].flat());
     printSection("Taken back", task.undoneBy === null ? [] : [`Its revert is #${task.undoneBy}.`]);
     printSection("Why", task.detail ? [task.detail] : []);

@@ -22,10 +22,11 @@ function printUnder(text: string): void {
   print(" ".repeat(MARGIN) + indented(text, MARGIN));
 }
 
-export function printRow(task: TaskSummary): void {
+export function printRow(task: TaskSummary, showsBranch = false): void {
   const { id, state, title, rounds, commit, activity, reason, next, resumesAt } = task;
   const spent = rounds > 0 ? [plural(rounds, "round"), costText(task.cost)] : [];
-  const facts = [activity, commit?.slice(0, 7), ...spent].filter(Boolean).join(" · ");
+  const branch = showsBranch && task.branch && `onto ${task.branch}`;
+  const facts = [activity, branch, commit?.slice(0, 7), ...spent].filter(Boolean).join(" · ");
   printStyled(
     styled("bold", `#${id}`.padEnd(6)),
     styled(styles[state], state.padEnd(10)),
@@ -42,7 +43,8 @@ export function list({ json, all }: { json?: boolean; all?: boolean }): Promise<
     const tasks = listTasks(context, projectId, all);
     if (json) return printJson(tasks);
     if (tasks.length === 0) print('No tasks yet. Add one with: millwright add "What to build"');
-    for (const task of tasks) printRow(task);
+    const branchesDiffer = new Set(tasks.map(({ branch }) => branch)).size > 1;
+    for (const task of tasks) printRow(task, branchesDiffer);
     if (ballotsToAnswer(context, projectId).length > 0)
       printError("See the open ballots and their options with: millwright ballots");
   });

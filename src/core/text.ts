@@ -55,3 +55,8 @@ export function slug(text: string, maxWords: number): string {
 export function withoutLogins(text: string): string {
   return text.replaceAll(/(https?:\/\/)[^/\s"']*@/gi, "$1");
 }
+
+/** As one word of a command that the operator is told to run. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}

@@ -20,7 +20,7 @@ function showResult(
   buttons?: Button[][],
 ): number {
   const tasks = result.taskId === undefined ? [] : [result.taskId];
-  const said = inChat([result.said, result.advice ?? []].flat().join("\n"));
+  const said = inChat([result.said, result.warnings ?? [], result.advice ?? []].flat().join("\n"));
   const text = `${tagFor(turn.context.store, projectId, tasks)} · ${said}`;
   return turn.answer({ text, buttons, about: { projectId, tasks } });
 }

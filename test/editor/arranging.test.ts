@@ -58,10 +58,14 @@ describe("arranging things in the packaged extension", function () {
     await ui.choose("Dependencies");
     await ui.choose("Stock banana");
     await ui.picker.getByRole("button", { name: "OK" }).click();
+    repo.git("branch", "feat/figs");
+    await ui.choose("Branch");
+    await ui.choose("feat/figs");
     await ui.choose("Write a Description");
     await ui.editor.locator(".codelens-decoration").getByText("Add to Queue").click();
     await ui.choose("Add as feature");
     await ui.sees(ui.row("Stock figs"), "after #2 · priority 7");
+    assert.equal((await rig.tasks(repo)).at(-1).branch, "feat/figs");
   });
 
   it("completes the config and marks a fault before it is saved", async () => {

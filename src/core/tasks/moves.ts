@@ -168,6 +168,15 @@ export function reopen(task: Task): Task {
   return changed(retry(back), { state: task.state === "running" ? "running" : "queued" });
 }
 
+/** Its work so far is put on the other branch, where it faces the gates again. */
+export function retarget(task: Task, target: string): Task {
+  const moved = changed(task, { target });
+  // It keeps the question that it has asked, since the answer holds for any branch.
+  if (task.wait?.choices) return moved;
+  const isBuilt = task.progress.stage === "gates" || task.progress.stage === "land";
+  return isBuilt ? rejudge(moved) : wake(nextAttempt(moved));
+}
+
 export function isLastRound({ counters }: Task, edge: Retry): boolean {
   return counters.failedRounds + 1 >= edge.rounds;
 }

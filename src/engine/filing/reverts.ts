@@ -5,11 +5,11 @@ import { numbered } from "../../core/tasks/dispatch";
 import type { Task } from "../../core/tasks/task";
 import { clip } from "../../core/text";
 import { isSeeded } from "../../core/workflows/workflow";
-import { hasRef } from "../../git/repository";
 import type { Store } from "../../store/store";
 import { restoreNotes } from "../memory/writing";
 import type { ProjectContext } from "../state/project-context";
 import { logTaskEvent } from "../state/transitions";
+import { targetAfter } from "./branches";
 import { fileTask, MAX_TITLE_CHARACTERS } from "./tasks";
 
 /** Taking a change back removes its tests and what it exported, by design. */
@@ -18,16 +18,6 @@ const A_REVERT_MAY = ["tests:*", "interface:*", "facade:*"];
 const titled = (verb: string, { id, title }: Task): string =>
   clip(`${verb} #${id}: ${title}`, MAX_TITLE_CHARACTERS);
 
-/** The task's branch, or trunk if that has been renamed or deleted since. */
-function targetFor(
-  { repository, trunk }: Pick<ProjectContext, "repository" | "trunk">,
-  { target }: Task,
-): string {
-  const isThere =
-    target !== null && (target === trunk || hasRef(repository, `refs/heads/${target}`));
-  return isThere ? target : trunk;
-}
-
 function fileRevert(context: ProjectContext, task: Task, reason: string, after: number[]): Task {
   const commit = task.commit ?? "";
   const summary = `This reverts commit ${commit}.\n\n${reason}`;
@@ -35,7 +25,7 @@ function fileRevert(context: ProjectContext, task: Task, reason: string, after: 
     title: titled("Revert", task),
     body: summary,
     workflow: "revert",
-    target: targetFor(context, task),
+    target: targetAfter(context, task),
     allow: A_REVERT_MAY,
     priority: context.store.tasks.frontPriority(),
     undoes: task.id,
@@ -57,7 +47,7 @@ function fileRework(context: ProjectContext, task: Task, reason: string, after: 
     title,
     body,
     workflow,
-    target: targetFor(context, task),
+    target: targetAfter(context, task),
     priority,
     stream,
     budgetUsd,

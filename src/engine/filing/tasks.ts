@@ -78,11 +78,12 @@ export function fileTask(context: ProjectContext, filing: Filing): Task {
     : classify({ title, body, criteria }, pathMatcher(config.riskyPaths));
   const nowMs = context.now();
   const parent = filing.parent ? store.tasks.get(filing.parent) : undefined;
+  const inherited = parent?.projectId === project.id ? parent.target : null;
   const fresh = freshParts(filing.phase ?? workflow.start, tier);
   const task = store.tasks.add(
     {
       projectId: project.id,
-      target: filing.target ?? parent?.target ?? context.trunk,
+      target: filing.target ?? inherited ?? context.trunk,
       title,
       workflow: workflow.name,
       priority: filing.priority ?? 0,

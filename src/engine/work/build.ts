@@ -3,6 +3,7 @@ import { lossAdvice, withLosses } from "../../core/changes/losses";
 import { shownName } from "../../core/changes/raw-names";
 import { decisionFact, type Fact, keyOf } from "../../core/decisions/facts";
 import { bullets, sections } from "../../core/markdown";
+import { obstacleText } from "../../core/refusal";
 import { commitMessage } from "../../core/tasks/commit-message";
 import { endWork, update } from "../../core/tasks/moves";
 import type { Change, Task, Tip } from "../../core/tasks/task";
@@ -15,12 +16,13 @@ import { keepWork } from "../../git/work-refs";
 import type { Session } from "../../store/sessions";
 import type { Store } from "../../store/store";
 import { alarmHalt } from "../decisions/raise";
+import { upstreamWarning } from "../filing/branches";
 import { awaitMap } from "../map/refresh";
 import { briefingFor } from "../memory/briefing";
 import { agentOutput } from "../runs/agent-output";
 import { agentSession, startAgent } from "../runs/agents";
 import { checkSetupDigest, checkTrunk } from "../runs/checks";
-import type { HomeContext, StoreContext } from "../state/context";
+import type { HomeContext } from "../state/context";
 import {
   contextOfTask,
   phaseOf,
@@ -31,7 +33,7 @@ import {
   workflowOf,
 } from "../state/project-context";
 import { type Halt, pending, waitFor } from "../state/step";
-import { moveTask } from "../state/transitions";
+import { logTaskEvent, moveTask } from "../state/transitions";
 import { deniedHalt } from "../worktrees/denials";
 import { askOperator } from "./flow/ask";
 import { handedTo } from "./flow/handover";
@@ -112,11 +114,13 @@ async function promptFor(
   });
 }
 
-function begin(context: StoreContext, task: Task, change: Change, messageIds: number[]): void {
+function begin(context: ProjectContext, task: Task, change: Change, messageIds: number[]): void {
   const { rounds, midRound, tier } = task.progress;
   context.store.messages.markHeard(task.id, messageIds);
+  const stale = rounds === 0 && upstreamWarning(context);
   const progress = { rounds: midRound ? rounds : rounds + 1, midRound: true };
   moveTask(context, task, (now) => {
+    if (stale) logTaskEvent(context, now, obstacleText(stale));
     // A task whose work was swept starts over.
     const losses = now.build.work ? now.build.losses : undefined;
     return update(now, { progress, build: { work: change, builtAs: tier.size, losses } });

@@ -4,10 +4,12 @@ import * as vscode from "vscode";
 import { fenced } from "../../core/markdown";
 import { Refusal } from "../../core/refusal";
 import { requireSoundConfig } from "../../engine/api/views/config";
+import { type Offer, offersFor } from "../../engine/api/views/offers";
 import { applyAndOpen } from "../discussion/tabs";
 import type { Written } from "../documents/draft";
-import { showError } from "../state/apply-command";
+import { applyCommand, showError } from "../state/apply-command";
 import type { Project } from "../state/project";
+import { inert } from "../state/text";
 import { offerRefining } from "./backlog";
 import { pickProject } from "./pickers";
 import type { Uses } from "./services";
@@ -37,9 +39,27 @@ async function compose(
   }
 }
 
+async function makeOffer(
+  services: Uses<"notices">,
+  project: Project,
+  id: number,
+  { because, action, change }: Offer,
+): Promise<void> {
+  const text = `#${id} is queued. ${inert(because)}`;
+  if (!(await vscode.window.showInformationMessage(text, inert(action)))) return;
+  try {
+    applyCommand(services, project, "amend", { id, ...change });
+  } catch (error) {
+    await showError(services, error);
+  }
+}
+
 function queue(services: Uses<"discussions" | "notices">, project: Project, form: Form): boolean {
   try {
-    const { taskId, advice } = applyAndOpen(services, project, "add", form);
+    const offers = offersFor(project.context, project.id, form);
+    const { taskId, advice, warnings = [] } = applyAndOpen(services, project, "add", form);
+    for (const warning of warnings) void vscode.window.showWarningMessage(inert(warning), "OK");
+    if (taskId) for (const offer of offers) void makeOffer(services, project, taskId, offer);
     if (taskId && advice) void offerRefining(project, taskId, advice);
   } catch (error) {
     void showError(services, error);
@@ -91,7 +111,8 @@ export async function submitDraft(services: Services): Promise<void> {
   const written = await services.draft.read();
   const project = await pickProject(services, ({ key }) => key === written.project);
   if (!project) return;
-  // If the draft's project was closed, drop its dependencies, which are that project's tasks.
-  const start = project.key === written.project ? written : { ...written, after: [] };
+  // If the draft's project was closed, drop its dependencies and its branch, which are that project's.
+  const start =
+    project.key === written.project ? written : { ...written, after: [], onto: undefined };
   if (await compose(services, project, start, false)) await services.draft.discard(written);
 }

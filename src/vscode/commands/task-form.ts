@@ -1,6 +1,7 @@
 // The quick pick for a new task: its input is the title, and its items are the options.
 import * as vscode from "vscode";
 import { numbered } from "../../core/tasks/dispatch";
+import { branchesOf } from "../../engine/api/views/offers";
 import type { Written } from "../documents/draft";
 import type { Project } from "../state/project";
 import { inert } from "../state/text";
@@ -11,13 +12,29 @@ import { askItems, pickWorkflow } from "./workflows";
 export type Form = Written & { priority: number; after: number[]; items: string[] };
 type Choice = vscode.QuickPickItem & {
   workflow?: string;
-  detour?: "priority" | "after" | "items" | "workflow" | "draft";
+  detour?: "priority" | "after" | "onto" | "items" | "workflow" | "draft";
   /** The index of the criterion to edit or add. */
   criterion?: number;
 };
 
 const DEFAULT_WORKFLOW = "feature";
 const workflowIcons: Record<string, string> = { feature: "add", bugfix: "bug" };
+
+function branchText({ context, id }: Project, { onto }: Form): string {
+  const { trunk, current = trunk } = branchesOf(context, id);
+  return inert(onto ?? (current === trunk ? trunk : `${trunk}, though you are on ${current}`));
+}
+
+async function askBranch({ context, id }: Project): Promise<string | undefined> {
+  const { trunk, current = trunk, all } = branchesOf(context, id);
+  const items = [...new Set([current, ...all])].map((name) => ({
+    label: `$(git-branch) ${inert(name)}`,
+    description: name === trunk ? "trunk" : name === current ? "checked out" : undefined,
+    name,
+  }));
+  const placeHolder = "Choose the branch that it builds on and lands on";
+  return (await vscode.window.showQuickPick(items, { title: "Branch", placeHolder }))?.name;
+}
 
 /** Until the operator chooses another, it offers the workflows that land a change. */
 function choicesFor(project: Project, form: Form, mayDraft: boolean): Choice[] {
@@ -48,6 +65,7 @@ function choicesFor(project: Project, form: Form, mayDraft: boolean): Choice[] {
     { label: "$(checklist) Acceptance Criterion…", criterion: criteria.length },
     { label: "$(arrow-up) Priority…", description: String(priority), detour: "priority" },
     { label: "$(references) Dependencies…", description: dependencies, detour: "after" },
+    { label: "$(git-branch) Branch…", description: branchText(project, form), detour: "onto" },
   ];
   if (mayDraft) choices.push({ label: "$(markdown) Write a Description…", detour: "draft" });
   // What is typed is the title, not a filter.
@@ -95,6 +113,7 @@ export async function takeDetour(
   if (criterion !== undefined) form.criteria = await askCriterion(form.criteria, criterion);
   if (detour === "priority") form.priority = (await askPriority(form.priority)) ?? form.priority;
   if (detour === "after") form.after = (await askDependencies(project, form)) ?? form.after;
+  if (detour === "onto") form.onto = (await askBranch(project)) ?? form.onto;
   if (detour === "items") form.items = await askItems(services, project, form.items);
   if (detour === "workflow") {
     form.workflow = (await pickWorkflow(project))?.name ?? form.workflow;

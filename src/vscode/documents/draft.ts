@@ -18,6 +18,7 @@ const purposeSchema = z
     items: z.array(z.string()),
     priority: z.number(),
     after: z.array(z.number()),
+    onto: z.string(),
   })
   .partial()
   .catch({});

@@ -29,6 +29,7 @@ function factsOf(task: TaskDetail): string {
     task.after.length > 0 && `after ${numbered(task.after.map((id) => ({ id })))}`,
     task.contractVersion > 1 && `contract version ${task.contractVersion}`,
     task.undoneBy !== null && `undone by #${task.undoneBy}`,
+    task.branch !== null && `onto ${task.branch}`,
   ].filter((fact) => fact !== false);
   const links = [linkTo("Pull request", task.pullRequest), linkTo("Issue", task.issue)].flat();
   return [...links, literal(facts.join(" · "))].join(" · ");

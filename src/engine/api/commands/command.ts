@@ -11,7 +11,14 @@ import { taskIn } from "../../state/project-context";
 import { type CliUsage, TASK_NUMBER } from "./cli-usage";
 
 /** `said` tells the operator what happened, and `advice` what they may want to do about it. */
-export type CommandResult = { said: string; taskId?: number; taskIds?: number[]; advice?: string };
+export type CommandResult = {
+  said: string;
+  taskId?: number;
+  taskIds?: number[];
+  advice?: string;
+  /** What they may not expect of the work that they have queued. */
+  warnings?: string[];
+};
 
 type Declaration<Input extends z.ZodType> = {
   input: Input;

@@ -4,6 +4,7 @@ import { Refusal } from "../../../core/refusal";
 import type { BacklogItem } from "../../../store/backlog";
 import type { Project } from "../../../store/projects";
 import type { Store } from "../../../store/store";
+import { targetAfter } from "../../filing/branches";
 import { fileTask } from "../../filing/tasks";
 import { openProject } from "../../state/project-context";
 import { numberOf } from "./cli-usage";
@@ -35,7 +36,10 @@ export const queueDebt = command({
       `Task ${fromTask} left this debt. Put it right, if it still holds.`,
       fenced(detail || text),
     );
-    const task = fileTask(openProject(context, project.id), {
+    const onTrunk = openProject(context, project.id);
+    const origin = fromTask === null ? undefined : context.store.tasks.get(fromTask);
+    const task = fileTask(onTrunk, {
+      target: origin && targetAfter(onTrunk, origin),
       title: `Settle: ${text}`,
       body,
       workflow: "feature",

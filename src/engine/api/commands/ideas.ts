@@ -134,6 +134,7 @@ export const refine = command({
       allow,
       workflow: "conversation",
       standsFor: id,
+      target: task.target,
       generation: task.generation,
       key: `refine ${id}`,
     });

@@ -3,13 +3,14 @@ import * as z from "zod";
 import { Refusal } from "../../../core/refusal";
 import { update } from "../../../core/tasks/moves";
 import type { Task } from "../../../core/tasks/task";
+import { openOnto } from "../../filing/branches";
 import { checkedPlan, filePlan } from "../../filing/plans";
 import { TOO_LARGE } from "../../filing/tasks";
-import { contextOfTask, openProject, phaseOf } from "../../state/project-context";
+import { contextOfTask, phaseOf } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
 import { askOperator } from "../../work/flow/ask";
 import { latestPlan } from "../../work/flow/handover";
-import { body } from "./add";
+import { body, branchName, branchWarnings } from "./add";
 import { command, shortText, taskCommand, taskId } from "./command";
 
 /** The start is not trimmed, since that would change line numbers and the first line's indent. */
@@ -56,13 +57,11 @@ export const importPlan = command({
     plan: markdown,
     name: z.string().default("plan"),
     stream: shortText(100).optional(),
+    onto: branchName.optional(),
   }),
-  run(context, project, { plan, name, stream }) {
-    const filed = filePlan(openProject(context, project.id), plan, {
-      name,
-      stream,
-      isImport: true,
-    });
-    return { ...filed, taskId: filed.taskIds[0] };
+  run(context, project, { plan, name, stream, onto }) {
+    const onBranch = openOnto(context, project.id, onto);
+    const filed = filePlan(onBranch, plan, { name, stream, isImport: true });
+    return { ...filed, taskId: filed.taskIds[0], warnings: branchWarnings(onBranch) };
   },
 });

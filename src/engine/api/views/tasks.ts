@@ -34,6 +34,8 @@ export type TaskSummary = {
   size: Size;
   sizeReason: string;
   stream: string | null;
+  /** The branch that it builds on and lands on. */
+  branch: string | null;
   /** The task that this is an item of. The parent's cost includes this task's. */
   parent: number | null;
   /** The generation of the proposal that it comes from, or 0. */
@@ -120,6 +122,7 @@ export function summaryOf(context: HomeContext, project: Project, task: Task): T
     size: task.progress.tier.size,
     sizeReason: task.progress.tier.because,
     stream,
+    branch: task.target,
     parent: task.parent,
     generation: task.generation,
     phase: task.progress.phase,
