@@ -25,7 +25,7 @@ const layers = {
 
 /** The folders inside one folder, from the top down. "." stands for its own files that are not named. */
 const floors = {
-  "src/core": `report scorecard pull-requests chat tasks verdicts secrets changes workflows plans
+  "src/core": `report scorecard pull-requests chat tasks commits verdicts secrets changes workflows plans
     learning decisions toolchains capacity browser .`,
   "src/core/toolchains": "table languages .",
   "src/engine": `tick api repository landing work learning schedule decisions filing memory forge

@@ -67,7 +67,7 @@ export async function add(
 
 export async function amend(
   id: number,
-  { bodyFile, criterion: criteria, ...rest }: ContractFlags,
+  { bodyFile, criterion: criteria, ...rest }: ContractFlags & { title?: string },
 ): Promise<void> {
   const body = bodyFile === undefined ? undefined : await readInput(bodyFile, "description");
   await applyCommand("amend", { ...rest, id, body, criteria });

@@ -55,6 +55,7 @@ function addWorkCommands(cli: Command): void {
     .action(add);
   subcommand(cli, "amend", "write a new version of an open task's contract")
     .argument(...ID)
+    .option("--title <title>", "replaces its title, and the subject of its commit")
     .option("--body-file <file>", "replaces its description; - is standard input")
     .option(
       "--criterion <text>",

@@ -81,6 +81,10 @@ export const configSchema = mapping({
   checkConcurrency: z.int().min(1).max(16).default(1),
   land: mapping({
     approval: oneOf("auto", "ask").default("auto"),
+    subjects: oneOf("auto", "conventional", "title").default("auto"),
+    signOff: z
+      .union([oneOf("auto"), z.boolean()], { error: 'expected true, false or "auto"' })
+      .default("auto"),
     signTimeout: durationMs.prefault("30s"),
     ...pullRequestShape,
   }).prefault({}),

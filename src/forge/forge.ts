@@ -101,7 +101,10 @@ export abstract class Forge {
     return this.pull((await this.api.send(made, "POST", `${this.path}/pulls`, pull)).number);
   }
 
-  async editPull(number: number, changes: { body: string } | { state: "closed" }): Promise<void> {
+  async editPull(
+    number: number,
+    changes: { title: string } | { body: string } | { state: "closed" },
+  ): Promise<void> {
     await this.api.send(z.unknown(), "PATCH", `${this.path}/pulls/${number}`, changes);
   }
 

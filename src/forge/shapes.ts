@@ -34,6 +34,7 @@ export const pullShape = z.object({
   merge_commit_sha: z.union([commitId, z.literal("")]).nullish(),
   merged_by: login,
   draft: z.boolean().default(false),
+  title: words,
   body: words,
   head: z.object({ sha: commitId }),
   base: z.object({ ref: z.string() }),
@@ -46,6 +47,7 @@ export function pullFrom(pull: z.infer<typeof pullShape>, mergeState: Pull["merg
     state: pull.merged ? "merged" : pull.state === "open" ? "open" : "closed",
     head: pull.head.sha,
     base: pull.base.ref,
+    title: pull.title,
     body: pull.body,
     // Before a merge, GitHub names a test merge commit here.
     mergeCommit: (pull.merged && pull.merge_commit_sha) || null,

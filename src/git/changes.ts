@@ -1,5 +1,6 @@
 // Making and moving changes in the object store. Nothing here touches a checkout.
 import { shownName } from "../core/changes/raw-names";
+import { ENGINE_AUTHOR } from "../core/tasks/commit-message";
 import type { Change, Tip } from "../core/tasks/task";
 import { listed } from "../core/text";
 import { type Dropped, droppedSides, type Merged } from "./dropped-sides";
@@ -7,10 +8,10 @@ import type { Git } from "./git";
 
 /** These commits never reach trunk, so they need neither the operator's name nor their key. */
 const ENGINE_IDENTITY = {
-  GIT_AUTHOR_NAME: "Millwright",
-  GIT_AUTHOR_EMAIL: "millwright@localhost",
-  GIT_COMMITTER_NAME: "Millwright",
-  GIT_COMMITTER_EMAIL: "millwright@localhost",
+  GIT_AUTHOR_NAME: ENGINE_AUTHOR.name,
+  GIT_AUTHOR_EMAIL: ENGINE_AUTHOR.email,
+  GIT_COMMITTER_NAME: ENGINE_AUTHOR.name,
+  GIT_COMMITTER_EMAIL: ENGINE_AUTHOR.email,
 };
 
 export async function commitTree(

@@ -1,11 +1,9 @@
 // Finds the commits of tasks by their trailers, which survive a rebase.
-import { ID_TRAILER, TASK_TRAILER } from "../core/tasks/commit-message";
+import { ENGINE_AUTHOR, ID_TRAILER, TASK_TRAILER } from "../core/tasks/commit-message";
 import { predatesIds, type Task } from "../core/tasks/task";
 import type { Git } from "./git";
 import type { Repository } from "./repository";
 
-/** The author of snapshots, which carry the trailers too. A snapshot merged by hand is not a landing. */
-const ENGINE_EMAIL = "millwright@localhost";
 /** A landing is recorded within moments of its commit. */
 const MAX_RECORDING_LAG_MS = 60_000;
 
@@ -51,7 +49,10 @@ export async function landingsIn(
   const entries = stdout.split("\0").flatMap((text): Entry[] => {
     const [heading = "", ...lines] = text.trimStart().split(/\r?\n/);
     const [commit = "", seconds, email] = heading.split(" ");
-    return email === ENGINE_EMAIL ? [] : [{ commit, authoredAtMs: Number(seconds) * 1000, lines }];
+    // Snapshots carry the trailers too, and one that was merged by hand is not a landing.
+    return email === ENGINE_AUTHOR.email
+      ? []
+      : [{ commit, authoredAtMs: Number(seconds) * 1000, lines }];
   });
   const byId = new Map(
     entries

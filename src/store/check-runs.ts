@@ -56,6 +56,11 @@ export class CheckRuns {
     this.database.write(sql, projectId, purpose);
   }
 
+  forgetPasses(projectId: number, subject: string): void {
+    const sql = "DELETE FROM checkRuns WHERE projectId = ? AND subject = ? AND failure IS NULL";
+    this.database.write(sql, projectId, subject);
+  }
+
   flaky(projectId: number): CheckFailure[] {
     return this.#failures("projectId = ? AND flaky", projectId);
   }

@@ -7,6 +7,7 @@ export type Pull = {
   head: string;
   /** The branch that it would be merged into. */
   base: string;
+  title: string;
   body: string;
   mergeCommit: string | null;
   mergedBy: string | null;

@@ -31,6 +31,8 @@ export const pullStateSchema = z.object({
   isShared: z.boolean().default(false),
   /** A tip that CI has failed. The next round gets a new one even if it changes nothing. */
   failedTip: z.string().nullable().default(null),
+  /** The title that was last written. */
+  title: z.string().optional(),
   /** The digest of the description that was last written. */
   described: z.string().nullable().default(null),
   /** The last round that its reviewers have been told of. */

@@ -8,9 +8,10 @@ export function markedFields(report: BuilderReport): string[] {
   return Object.entries(report).flatMap(([field, part]) => (isMarked(part) ? [field] : []));
 }
 
-/** Drops list entries that held a secret, since they carry over to rounds that cannot remove them. */
+/** Drops a subject and list entries that held a secret, since they carry over to rounds that cannot remove them. */
 export function withoutMarkedEntries(report: BuilderReport): BuilderReport {
-  const fields = Object.entries(report).map(([field, part]) => [
+  const { subject, ...rest } = report;
+  const fields = Object.entries(isMarked(subject) ? rest : report).map(([field, part]) => [
     field,
     Array.isArray(part) ? part.filter((entry) => !isMarked(entry)) : part,
   ]);

@@ -5,22 +5,77 @@ import { clip, oneLine, printable } from "../text";
 export const TASK_TRAILER = "Millwright-Task";
 export const ID_TRAILER = "Millwright-Id";
 
+/** The author of snapshots and candidates, which never reach trunk. */
+export const ENGINE_AUTHOR = { name: "Millwright", email: "millwright@localhost" };
+
 const MAX_BODY_CHARACTERS = 4000;
+const MAX_OWN_TRAILERS = 10;
+const INDENT = "  ";
+
+/** The trailers that a builder may give. One that speaks for a person is not among them. */
+const OWN_TRAILER = /^(BREAKING[ -]CHANGE|Refs?|References|Fixes|Closes|Resolves|See-also): +\S/i;
+
+/** Lines that would pass for a trailer of the engine's or a person's, or cut the real ones off. */
+const MISLEADING = /^(?=Millwright-|[\w-]+-by *:|. -+ >8|---)/gim;
+
+/** Breaks lines at spaces only, so an address stays whole. */
+function wrapped(text: string, width: number | undefined): string {
+  if (width === undefined) return text;
+  const room = Math.max(width - INDENT.length, 20);
+  const pieces = new RegExp(`\\s*\\S.{0,${room - 1}}(?=\\s|$)|\\s*\\S+`, "g");
+  const broken = (line: string): string =>
+    (line.match(pieces) ?? []).map((piece) => piece.trim()).join("\n");
+  return text.replaceAll(/^.+$/gm, (line) => (line.length > room ? broken(line) : line));
+}
+
+/** Git reads trailers only in a message's last paragraph, so those that end the summary move there. */
+function splitSummary(summary: string): { prose: string; trailers: string[] } {
+  const paragraphs = printable(summary)
+    .trim()
+    .split(/\n\s*\n/);
+  const last = paragraphs.at(-1)?.split("\n") ?? [];
+  const areTrailers = last.length <= MAX_OWN_TRAILERS && last.every((one) => OWN_TRAILER.test(one));
+  if (paragraphs.length < 2 || !areTrailers) return { prose: summary, trailers: [] };
+  const trailers = last.map((line) => clip(line.replace(/^BREAKING /i, "BREAKING-"), 500));
+  return { prose: paragraphs.slice(0, -1).join("\n\n"), trailers };
+}
+
+type Authorship = {
+  model?: string | null;
+  /** Who signs it off, as `Name <address>`. A sign-off must match the commit's author. */
+  author?: string;
+};
 
 export function commitMessage(
   task: Pick<Task, "id" | "uid" | "title" | "build">,
-  model = task.build.builtBy?.model ?? null,
+  {
+    model = task.build.builtBy?.model,
+    author = `${ENGINE_AUTHOR.name} <${ENGINE_AUTHOR.email}>`,
+  }: Authorship = {},
 ): string {
-  const { report } = task.build;
+  const { report, message } = task.build;
+  const width = message?.maxLineLength;
+  const summary = splitSummary(report?.summary ?? "");
   const gaps = (report?.notVerified ?? []).map((gap) => `- ${oneLine(gap)}`);
-  const prose = [report?.summary ?? "", gaps.length > 0 ? `Not verified:\n${gaps.join("\n")}` : ""];
-  // An agent's words must not pass for a trailer or cut the real ones off, so such lines are indented.
-  const body = printable(prose.join("\n\n").trim()).replaceAll(/^(?=Millwright-|. -+ >8)/gim, "  ");
+  const prose = [
+    message?.whole,
+    summary.prose,
+    gaps.length > 0 && `Not verified:\n${gaps.join("\n")}`,
+  ];
+  const text = clip(printable(prose.filter(Boolean).join("\n\n").trim()), MAX_BODY_CHARACTERS);
   const trailers = [
+    ...summary.trailers.map((line) => wrapped(line, width).replaceAll("\n", `\n${INDENT}`)),
     `${TASK_TRAILER}: ${task.id}`,
     `Millwright-Model: ${clip(oneLine(model ?? "unknown"), 100)}`,
     `${ID_TRAILER}: ${task.uid}`,
-  ].join("\n");
-  const paragraphs = [task.title, clip(body, MAX_BODY_CHARACTERS), trailers];
+    ...(message?.isSignedOff ? [`Signed-off-by: ${author}`] : []),
+  ];
+  const body = wrapped(text, width).replaceAll(MISLEADING, INDENT);
+  const paragraphs = [subjectOfTask(task), body, trailers.join("\n")];
   return `${paragraphs.filter(Boolean).join("\n\n")}\n`;
+}
+
+/** The title stands in until the task has first reached its gates. */
+export function subjectOfTask({ title, build }: Pick<Task, "title" | "build">): string {
+  return build.message?.subject ?? title;
 }

@@ -29,7 +29,7 @@ export function update(task: Task, { progress, counters, build }: Update): Task 
   });
 }
 
-type Editable = "title" | "priority" | "budgetUsd" | "fixesTrunk" | "target";
+type Editable = "priority" | "budgetUsd" | "fixesTrunk" | "target";
 
 export function edit(task: Task, fields: Partial<Pick<TaskFields, Editable>>): Task {
   return changed(task, fields);
@@ -175,6 +175,21 @@ export function retarget(task: Task, target: string): Task {
   if (task.wait?.choices) return moved;
   const isBuilt = task.progress.stage === "gates" || task.progress.stage === "land";
   return isBuilt ? rejudge(moved) : wake(nextAttempt(moved));
+}
+
+/** The new title replaces the builder's subject. Finished work faces its gates again with it. */
+export function retitle(task: Task, title: string): Task {
+  const { report, message } = task.build;
+  const renamed = update(changed(task, { title }), {
+    build: {
+      report: report && { ...report, subject: undefined },
+      message: message && { ...message, refused: [] },
+    },
+  });
+  const { stage, takeOver } = task.progress;
+  // After a ballot its candidate is made anew in any case.
+  const isAtGates = stage === "gates" && message !== undefined && task.wait?.wake.by !== "ballot";
+  return (stage === "land" || isAtGates) && !takeOver ? rejudge(renamed) : renamed;
 }
 
 export function isLastRound({ counters }: Task, edge: Retry): boolean {

@@ -95,6 +95,18 @@ export const countersSchema = z.object({
   tooLittleUsd: z.number(),
 });
 
+/** How a task's commit is worded, as settled when its latest candidate was made. */
+const messageFormSchema = z.object({
+  subject: z.string(),
+  /** The subject's words in full, if they were cut short. */
+  whole: z.string().optional(),
+  maxLineLength: z.number().optional(),
+  isSignedOff: z.boolean(),
+  /** The subjects that the project's checks have refused. */
+  refused: z.array(z.string()),
+});
+export type MessageForm = z.infer<typeof messageFormSchema>;
+
 /** What a task's builder has made. */
 export const buildSchema = z.object({
   /** The engine makes the first round's change from this, with no agent. */
@@ -106,6 +118,7 @@ export const buildSchema = z.object({
   /** Edits that a snapshot or a merge could not keep, in any round. Some may be restored since. */
   losses: z.array(lossSchema).optional(),
   report: builderReportSchema.nullable(),
+  message: messageFormSchema.optional(),
   builtBy: z
     .object({ model: z.string(), lineage: z.string(), isEngine: z.boolean().optional() })
     .nullable(),

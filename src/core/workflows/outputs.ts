@@ -22,6 +22,8 @@ export function withEarlierReasons(earlier: Reason[], later: Reason[] = []): Rea
 const givenReportSchema = z.object({
   status: z.enum(["done", "escalate"]),
   summary: z.string(),
+  /** For the commit. The engine makes it fit the project's convention. */
+  subject: z.string().optional(),
   decisions: z.array(z.object({ question: z.string(), choice: z.string() })).optional(),
   notVerified: z.array(z.string()).optional(),
   /** For the project's memory. Those that the reviewer accepts are filed once the change has landed. */

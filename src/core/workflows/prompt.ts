@@ -48,6 +48,8 @@ export function builderPrompt(parts: {
   handed?: string;
   /** Sections on the code that the task concerns. */
   mapNotes?: string;
+  /** What the project asks of a commit's subject. */
+  subjectRules?: string;
   lastReport?: BuilderReport | null;
   hasEarlierWork: boolean;
   wasInterrupted: boolean;
@@ -72,6 +74,7 @@ export function builderPrompt(parts: {
   return sections(
     section("How to go about it", parts.brief),
     section("Checks that your change must pass", bullets(checks)),
+    section("The commit's subject in this project", parts.subjectRules ?? ""),
     taskText(parts.assignment),
     parts.handed ?? "",
     parts.mapNotes ?? "",

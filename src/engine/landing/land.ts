@@ -3,9 +3,11 @@ import { existsSync } from "node:fs";
 import { messageOf, Refusal } from "../../core/refusal";
 import { type Batch, entryAt } from "../../core/tasks/batch";
 import { commitMessage } from "../../core/tasks/commit-message";
+import type { Task } from "../../core/tasks/task";
 import { withRetry } from "../../core/tasks/wait";
 import { clip, oneLine } from "../../core/text";
 import { type Checkout, watchSwitches } from "../../git/checkouts";
+import { authorOf } from "../../git/history";
 import { landedSince } from "../../git/landed";
 import { Journal } from "../../git/move/journal";
 import { refLocks, TrunkIsStuck } from "../../git/move/locks";
@@ -25,6 +27,15 @@ import { clearCheckout } from "./operator-checkout";
 import { isStillReady } from "./stack";
 
 const quote = (gitSays: string): string => `git says: ${clip(oneLine(gitSays), 300)}`;
+
+/** The message that lands, signed off by the operator where the project asks for that. */
+export async function finalMessage(
+  { repository }: Pick<ProjectContext, "repository">,
+  task: Task,
+): Promise<string> {
+  const author = task.build.message?.isSignedOff ? await authorOf(repository.git) : undefined;
+  return commitMessage(task, { author });
+}
 
 /** Writes the commits that land, under the operator's name and signature. Returns the last. */
 export async function finalCommits(
@@ -94,9 +105,12 @@ function haltOnMove(
 
 export async function land(context: ProjectContext, batch: Batch): Promise<Halt> {
   const { repository, store, trunk, project } = context;
-  const entries = batch.entries.map(({ taskId, change }) => {
-    return { tree: change.tree, message: commitMessage(store.tasks.get(taskId)) };
-  });
+  const entries: { tree: string; message: string }[] = [];
+  for (const { taskId, change } of batch.entries)
+    entries.push({
+      tree: change.tree,
+      message: await finalMessage(context, store.tasks.get(taskId)),
+    });
   const treeAfter = entryAt(batch, entries.length).change.tree;
   const tip = await finalCommits(context, [batch.base.commit], entries);
   // A wait is for the operator's name or key, which every task needs.

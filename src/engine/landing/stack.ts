@@ -7,7 +7,7 @@ import { dispatchOrder } from "../../core/tasks/dispatch";
 import { park } from "../../core/tasks/moves";
 import type { Task, Tip } from "../../core/tasks/task";
 import { forOperator } from "../../core/tasks/wait";
-import { conflictWords, rebaseChange } from "../../git/changes";
+import { commitTree, conflictWords, rebaseChange } from "../../git/changes";
 import type { Store } from "../../store/store";
 import { raise } from "../decisions/raise";
 import { checkSetupDigest, checkSubject } from "../runs/checks";
@@ -58,15 +58,12 @@ async function stackOne(
   if (method.takeAsIs(context, task)) return;
 
   const { candidate, work } = task.build;
-
-  const own = candidate ?? work;
+  const { git } = context.repository;
+  const message = commitMessage(task);
+  // A snapshot has an older message, and a check may read that.
+  const own = candidate ?? (work && (await commitTree(git, work, message)));
   if (!own) throw new Error(`Task ${task.id} reached the merge queue with no snapshot.`);
-  const { change, conflict } = await rebaseChange(
-    context.repository.git,
-    own,
-    top,
-    commitMessage(task),
-  );
+  const { change, conflict } = await rebaseChange(git, own, top, message);
   if (!conflict && change.tree !== top.tree)
     return { taskId: task.id, attempt: task.progress.attempt, change };
   // Higher up, the clash may be with a change that never lands. The next batch will tell.

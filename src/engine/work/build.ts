@@ -1,6 +1,7 @@
 // The first half of a phase: one round of its role's work.
 import { lossAdvice, withLosses } from "../../core/changes/losses";
 import { shownName } from "../../core/changes/raw-names";
+import { conventionWords } from "../../core/commits/convention";
 import { decisionFact, type Fact, keyOf } from "../../core/decisions/facts";
 import { bullets, sections } from "../../core/markdown";
 import { obstacleText } from "../../core/refusal";
@@ -35,6 +36,7 @@ import {
 import { type Halt, pending, waitFor } from "../state/step";
 import { logTaskEvent, moveTask } from "../state/transitions";
 import { deniedHalt } from "../worktrees/denials";
+import { conventionFor } from "./commit-subject";
 import { askOperator } from "./flow/ask";
 import { handedTo } from "./flow/handover";
 import { runItems } from "./flow/items";
@@ -108,6 +110,7 @@ async function promptFor(
       handedTo(context.store, task, workflowOf(context, task), phase),
     ),
     mapNotes,
+    subjectRules: conventionWords(await conventionFor(context, task, change.base)),
     lastReport: task.build.report,
     hasEarlierWork: change.tree !== change.base.tree,
     wasInterrupted: task.progress.midRound,
@@ -168,7 +171,13 @@ async function beginRound(context: ProjectContext, task: Task): Promise<Halt> {
 
 /** Carries over earlier rounds' undecided choices, since they are still in the code. */
 function withEarlier(store: Store, task: Task, report: BuilderReport): BuilderReport {
-  const { decisions: earlier = [], notVerified, unchanged, notes } = task.build.report ?? {};
+  const {
+    decisions: earlier = [],
+    notVerified,
+    unchanged,
+    notes,
+    subject,
+  } = task.build.report ?? {};
   const triaged = store.ballots.ofTask(task.id).filter(({ state }) => state !== "withdrawn");
   const keys = new Set(triaged.flatMap(({ facts }) => facts.map(keyOf)));
   const isOpen = (fact: Fact): boolean =>
@@ -180,6 +189,7 @@ function withEarlier(store: Store, task: Task, report: BuilderReport): BuilderRe
   return {
     ...(notVerified && { notVerified }),
     ...(notes && { notes }),
+    ...(subject && { subject }),
     ...report,
     ...(unchanged && { unchanged: withEarlierReasons(unchanged, report.unchanged) }),
     ...(latest.size > 0 && { decisions: [...latest.values()] }),

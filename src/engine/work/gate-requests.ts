@@ -19,6 +19,7 @@ import { fanOut } from "../runs/fan-out";
 import { roleNamed, trunkTip } from "../state/project-context";
 import { pending, ready, type Step, waitFor } from "../state/step";
 import { moveTask } from "../state/transitions";
+import { afterFailedCheck } from "./commit-subject";
 import { patchKey, type Submission } from "./submission";
 
 /** More than any gate needs. It bounds a gate that never stops asking. */
@@ -39,7 +40,13 @@ async function checkCandidate(submission: Submission): Promise<Step<RunResult>> 
   });
   if (blame.kind !== "ready") return blame;
   const wasUnconfined = context.settings.sandbox.mode === "off";
-  if (!("wait" in blame.value)) return ready({ kind: "commands", ...blame.value, wasUnconfined });
+  if (!("wait" in blame.value)) {
+    const { failure, flaky } = blame.value;
+    const run = { candidate, purpose: onCandidate(submission).purpose };
+    const heard = failure ? await afterFailedCheck(context, task, run, failure) : ready(null);
+    if (heard.kind !== "ready") return heard;
+    return ready({ kind: "commands", failure: heard.value, flaky, wasUnconfined });
+  }
 
   const tip = await trunkTip(context);
   const hasMoved = tip.kind === "ready" && tip.value.commit !== candidate.base.commit;

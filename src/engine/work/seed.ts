@@ -30,7 +30,7 @@ async function revertOf(
     });
   }
   const [base, parent] = await tipsOf(git, [span.after, span.before]);
-  const message = commitMessage(task, NO_BUILDER.model);
+  const message = commitMessage(task, NO_BUILDER);
   const change = await commitTree(git, { tree: parent.tree, base }, message);
   return ready({ change, summary: summary.replace(undone.commit ?? base.commit, base.commit) });
 }
@@ -43,7 +43,7 @@ async function changeFrom(context: ProjectContext, task: Task, seed: Seed): Prom
   const [ref, base] = [workRef(task), trunk.value];
   // A try that was cut short may have left its refs elsewhere.
   await dropWork(git, [task]);
-  const message = commitMessage(task, NO_BUILDER.model);
+  const message = commitMessage(task, NO_BUILDER);
   await importCommits(git, [{ ref, parent: base.commit, message, files: seed.files }]);
   const [tip] = await tipsOf(git, [ref]);
   return ready({ change: { ...tip, base }, summary: seed.summary });

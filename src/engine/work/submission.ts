@@ -11,12 +11,13 @@ import { type Conclusion, conclusionText } from "../../core/workflows/conclusion
 import { taskText } from "../../core/workflows/prompt";
 import { type Phase, targetOf } from "../../core/workflows/workflow";
 import type { GateInput } from "../../gates/gate";
-import { conflictWords, rebaseChange } from "../../git/changes";
+import { commitTree, conflictWords, rebaseChange } from "../../git/changes";
 import { fileDiffs } from "../../git/diffs";
 import { unresolvedLosses } from "../../git/unresolved-losses";
 import { linksIn } from "../../git/tree-entries";
 import { filesWith, treeAt } from "../../git/trees";
 import { digest } from "../../system/fingerprint";
+import { checkSubject } from "../runs/checks";
 import { ownHooksFor } from "../state/own-hooks";
 import { phaseOf, type ProjectContext, roleNamed, trunkTip } from "../state/project-context";
 import { knownSecrets } from "../state/secrets";
@@ -24,6 +25,7 @@ import { pending, ready, type Step } from "../state/step";
 import { readOnBranch } from "../state/target-branch";
 import { TaskCache } from "../state/task-cache";
 import { moveTask } from "../state/transitions";
+import { messageFormOf } from "./commit-subject";
 import { assignmentOf } from "./prompts/assignment";
 
 export type Submission = {
@@ -71,9 +73,16 @@ async function candidateOf(
     );
     return pending;
   }
-  return moveTask(context, task, (now) => update(now, { build: { candidate: change } }))
-    ? ready(change)
-    : pending;
+  // The snapshot was committed before its report was read, and a check may read the message.
+  const message = await messageFormOf(context, task, change);
+  const text = commitMessage(update(task, { build: { message } }));
+  const candidate = await commitTree(git, change, text);
+  const isPlaced = moveTask(context, task, (now) => {
+    if ((now.build.message ?? message).subject !== message.subject)
+      context.store.checkRuns.forgetPasses(task.projectId, checkSubject(context, candidate.tree));
+    return update(now, { build: { candidate, message } });
+  });
+  return isPlaced ? ready(candidate) : pending;
 }
 
 /** Each conclusion stands as a new file, so that the same criteria and citations apply to it. */

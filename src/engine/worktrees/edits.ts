@@ -26,7 +26,7 @@ export async function commitEdits(
   const base = task.build.work?.base;
   if (!base) throw new Error(`Task ${taskId} ran a builder without a base.`);
   const { tree, losses } = await snapshotOn(repository, base.commit);
-  const message = commitMessage(task, ending.model ?? session.model);
+  const message = commitMessage(task, { model: ending.model ?? session.model });
   const work = await commitTree(repository.git, { tree, base }, message);
   await keepWork(repository.git, task, work.commit);
   return { work, losses };

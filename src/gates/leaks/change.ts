@@ -61,8 +61,10 @@ async function isInOldFolder({ path, line, at, text }: Hit, trunk: Tree): Promis
 
 async function newHits(scanner: Scanner, input: GateInput, files: FileDiff[]): Promise<Hit[]> {
   const { before, after, report, assignment } = input;
-  // The summary becomes the commit's message, under the task's title.
-  const said = [report?.summary ?? "", ...(report?.notVerified ?? [])].join("\n");
+  // The report becomes the commit's message.
+  const said = [report?.summary ?? "", report?.notVerified ?? [], report?.subject ?? []]
+    .flat()
+    .join("\n");
   const summary = { path: SUMMARY, line: 1, text: said };
   const title = { ...summary, text: assignment.title };
   const found = await scanner.scan([...(await passagesOf(files, "after", after)), summary]);

@@ -3,7 +3,8 @@ import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import type { Contract } from "../../../core/contract";
 import { Refusal } from "../../../core/refusal";
-import { edit, reopen, retarget, retry } from "../../../core/tasks/moves";
+import { subjectOfTask } from "../../../core/tasks/commit-message";
+import { reopen, retarget, retitle, retry } from "../../../core/tasks/moves";
 import { isTakenOver } from "../../../core/tasks/take-over";
 import { isFinished, type Task } from "../../../core/tasks/task";
 import { awaitsAnswer } from "../../../core/tasks/wait";
@@ -70,26 +71,32 @@ function amendBranch(context: HomeContext, task: Task, onto?: string): string | 
   return `#${task.id} now builds on ${trunk} and lands there.`;
 }
 
-/** Only before the first round. Afterwards the title is in a commit, and perhaps a pull request. */
+function amendTitle(context: HomeContext, task: Task, title?: string): string | undefined {
+  if (title === undefined || (title === task.title && title === subjectOfTask(task)))
+    return undefined;
+  const { queued, handedOver } = context.store.pullRequests.liveOf(task.id) ?? {};
+  if (queued ?? handedOver) {
+    const because = `The forge has been asked to merge #${task.id}, so its title stays.`;
+    throw new Refusal(because, "To stop it, cancel it.");
+  }
+  moveTask(context, task, (now) => retitle(now, title), `Renamed from: ${task.title}`);
+  context.store.duePages.markDue(task.projectId, "contract", task.id);
+  return `#${task.id} is renamed.`;
+}
+
 export const rename = taskCommand({
   input: z.object({ id: taskId, title: shortText(MAX_TITLE_CHARACTERS) }),
-  isAvailable: ({ state, progress }) =>
-    (state === "queued" || state === "waiting") && progress.rounds === 0,
-  otherwise: {
-    cannot: "be renamed",
-    next: "Only a task that has not begun can. Amend it instead.",
-  },
-  run(context, task, { title }) {
-    moveTask(context, task, (now) => edit(now, { title }), `Renamed from: ${task.title}`);
-    context.store.duePages.markDue(task.projectId, "contract", task.id);
-    return `#${task.id} is renamed.`;
-  },
+  isAvailable: ({ state }) => !isFinished(state),
+  otherwise: { cannot: "be renamed", next: "Choose a task that is still open." },
+  run: (context, task, { title }) =>
+    amendTitle(context, task, title) ?? `#${task.id} already has that title.`,
 });
 
 /** A description or criteria replace the old ones. Permissions are added. */
 export const amend = taskCommand({
   input: z.object({
     id: taskId,
+    title: shortText(MAX_TITLE_CHARACTERS).optional(),
     body: body.optional(),
     criteria: criteria.optional(),
     allow: allow.default([]),
@@ -102,9 +109,10 @@ export const amend = taskCommand({
     const said = [
       amendBranch(context, task(), changes.onto),
       amendContract(context, task(), changes),
+      amendTitle(context, task(), changes.title),
     ].filter(Boolean);
     if (said.length > 0) return said.join(" ");
-    const next = "Give a new description, new criteria, a permission or another branch.";
+    const next = "Give a new title, description or criteria, a permission or another branch.";
     throw new Refusal(`That changes nothing in #${id}.`, next, "input");
   },
 });

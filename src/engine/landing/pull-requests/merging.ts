@@ -111,6 +111,8 @@ export async function merge(
   if (ahead) return byItself(`It is brought up to date once #${ahead.id} has landed.`);
   if (isBehind || !hasPassedChecks(poll)) return bringUpToDate(poll);
 
+  const [title = "", ...rest] = (await commitMessageOf(poll)).split("\n");
+
   // From here, what the operator stops may land all the same, and is then reverted.
   poll.ifUnchanged(() => {
     const isStopped = context.store.projects.get(task.projectId).paused;
@@ -122,7 +124,6 @@ export async function merge(
   });
   if (poll.known.handedOver === null) return;
 
-  const [title = "", ...rest] = commitMessageOf(poll).split("\n");
   const { number, head } = pull;
   const request = { number, head, title: `${title} (#${number})`, body: rest.join("\n").trim() };
   try {

@@ -10,7 +10,7 @@ import {
 } from "../../../core/pull-requests/forge-text";
 import { latestReviews } from "../../../core/pull-requests/guards";
 import { isPublished, pullName } from "../../../core/pull-requests/pull-request";
-import { commitMessage } from "../../../core/tasks/commit-message";
+import { subjectOfTask } from "../../../core/tasks/commit-message";
 import { parentsFor } from "../../../git/remote";
 import { digest } from "../../../system/fingerprint";
 import { push } from "../../forge/connection";
@@ -18,12 +18,12 @@ import { phaseOf } from "../../state/project-context";
 import { withoutSecrets } from "../../state/secrets";
 import { applyHalt, logTaskEvent } from "../../state/transitions";
 import { assignmentOf } from "../../work/prompts/assignment";
-import { finalCommits } from "../land";
+import { finalCommits, finalMessage } from "../land";
 import type { PullPoll } from "./poll";
 
 /** Escaped, since a forge acts on keywords and mentions in commit messages too. */
-export function commitMessageOf({ context, task }: PullPoll): string {
-  return inertText(withoutSecrets(context, commitMessage(task)));
+export async function commitMessageOf({ context, task }: PullPoll): Promise<string> {
+  return inertText(withoutSecrets(context, await finalMessage(context, task)));
 }
 
 /** False if the branch does not hold the change yet. Commits are only ever added to it. */
@@ -36,7 +36,7 @@ export async function publish(poll: PullPoll): Promise<boolean> {
   }
   const parents = await parentsFor(context.repository.git, change, pushed?.commit);
   const written = await finalCommits(context, parents, [
-    { ...change, message: commitMessageOf(poll) },
+    { ...change, message: await commitMessageOf(poll) },
   ]);
   if (written.kind !== "ready") {
     applyHalt(context, poll.task, written);
@@ -50,6 +50,10 @@ export async function publish(poll: PullPoll): Promise<boolean> {
   }
   poll.pollAgain();
   return false;
+}
+
+function titleOf({ context, task }: PullPoll): string {
+  return forgeTitle(withoutSecrets(context, subjectOfTask(task)));
 }
 
 function descriptionOf({ context, task, known }: PullPoll): string {
@@ -83,21 +87,27 @@ export function rememberPull(poll: PullPoll, pull: Pull): void {
 }
 
 export async function openPull(poll: PullPoll): Promise<Pull> {
-  const { context, task, known, forge } = poll;
+  const { context, known, forge } = poll;
   const description = descriptionOf(poll);
+  const title = titleOf(poll);
   const pull = await forge.openPull({
     head: known.branch,
     base: context.trunk,
-    title: forgeTitle(withoutSecrets(context, task.title)),
+    title,
     body: withDigest(withoutSecrets(context, description)),
   });
-  poll.remember({ described: digest(description) });
+  poll.remember({ described: digest(description), title });
   rememberPull(poll, pull);
   return pull;
 }
 
-/** A description that a person has edited is theirs from then on. */
-export async function describe(poll: PullPoll, { number, body }: Pull): Promise<void> {
+/** A title or a description that a person has edited is theirs from then on. */
+export async function describe(poll: PullPoll, { number, body, ...pull }: Pull): Promise<void> {
+  const title = titleOf(poll);
+  if (title !== poll.known.title) {
+    if (pull.title === poll.known.title) await poll.forge.editPull(number, { title });
+    poll.remember({ title });
+  }
   const description = descriptionOf(poll);
   if (digest(description) === poll.known.described) return;
   if (isUnedited(body))
