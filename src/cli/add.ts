@@ -3,7 +3,7 @@ import { parse } from "node:path";
 import { Refusal } from "../core/refusal";
 import { printable, shellWord } from "../core/text";
 import { type CommandInput, operate } from "../engine/api/commands/table";
-import { type Offer, offersFor } from "../engine/api/views/offers";
+import { branchOffers, type Offer, permissionOffers } from "../engine/api/views/offers";
 import { showTask, summaryOfTask } from "../engine/api/views/tasks";
 import { withProject } from "./context";
 import { confirm, readInput } from "./input";
@@ -11,7 +11,6 @@ import { applyCommand, mentionIdleEngine } from "./operator-commands";
 import { print, printError, printJson } from "./output";
 
 type ContractFlags = { bodyFile?: string; criterion?: string[]; allow?: string[]; onto?: string };
-type Change = Partial<Offer["change"]>;
 type Options = Omit<CommandInput<"add">, "title"> &
   ContractFlags & { item?: string[]; json?: boolean };
 
@@ -28,21 +27,23 @@ cite the line that meets it.
 A permission answers a ballot in advance, as in --allow dependency:zod. Its kind is package,
 dependency, interface, facade or tests, and its name may be a pattern.`;
 
-/** Asks about each offer where there is a terminal. Without one, all are left `unasked`. */
-async function ask(offers: Offer[]): Promise<{ change: Change; unasked: Offer[] }> {
-  if (!process.stdin.isTTY) return { change: {}, unasked: offers };
-  let change: Change = {};
-  for (const offer of offers)
-    if (await confirm(printable(`${offer.because} ${offer.action}?`)))
-      change = { ...change, ...offer.change };
-  return { change, unasked: [] };
+/** Adds to `input` each offer that the operator accepts. Without a terminal it asks nothing. */
+async function accept(offers: Offer[], input: Offer["change"]): Promise<void> {
+  for (const { because, action, change } of offers) {
+    if (!(await confirm(printable(`${because} ${action}?`)))) continue;
+    input.onto = change.onto ?? input.onto;
+    input.allow = [...(input.allow ?? []), ...(change.allow ?? [])];
+  }
 }
 
-function printOffers(id: number, offers: Offer[]): void {
-  for (const { because, action, change } of offers)
-    printError(
-      `${because} ${action} with: millwright amend ${id} --onto ${shellWord(change.onto)}`,
+/** Where nobody could be asked, it prints the command that accepts each. */
+function printUnasked(id: number, offers: Offer[]): void {
+  for (const { because, action, change } of process.stdin.isTTY ? [] : offers) {
+    const flags = Object.entries(change).flatMap(([flag, values]) =>
+      [values].flat().map((value) => `--${flag} ${shellWord(value)}`),
     );
+    printError(`${because} ${action} with: millwright amend ${id} ${flags.join(" ")}`);
+  }
 }
 
 export async function add(
@@ -52,10 +53,13 @@ export async function add(
   const body = bodyFile === undefined ? undefined : await readInput(bodyFile, "description");
   const draft = { ...rest, title, body, criteria: criterion, items: item };
   await withProject(async (context, projectId) => {
-    const { change, unasked } = await ask(offersFor(context, projectId, draft));
-    const result = operate(context, projectId, "add", { ...draft, ...change });
-    const { said, taskId, advice, warnings = [] } = result;
-    if (taskId !== undefined) printOffers(taskId, unasked);
+    const branches = branchOffers(context, projectId, draft);
+    await accept(branches, draft);
+    // What is new depends on the branch, so that is settled first.
+    const permissions = await permissionOffers(context, projectId, draft);
+    await accept(permissions, draft);
+    const { said, taskId, advice, warnings = [] } = operate(context, projectId, "add", draft);
+    if (taskId !== undefined) printUnasked(taskId, [...branches, ...permissions]);
     for (const warning of warnings) printError(warning);
     if (advice)
       printError(`${advice} It runs as it is, unless you run "millwright refine ${taskId}".`);
@@ -70,7 +74,20 @@ export async function amend(
   { bodyFile, criterion: criteria, ...rest }: ContractFlags & { title?: string },
 ): Promise<void> {
   const body = bodyFile === undefined ? undefined : await readInput(bodyFile, "description");
-  await applyCommand("amend", { ...rest, id, body, criteria });
+  const input = { ...rest, id, body, criteria };
+  await withProject(async (context, projectId) => {
+    const { workflow, branch, allow } = showTask(context, projectId, id);
+    const offers = await permissionOffers(context, projectId, {
+      ...input,
+      title: input.title ?? "",
+      workflow,
+      onto: input.onto ?? branch ?? undefined,
+      allow: [...allow, ...(input.allow ?? [])],
+    });
+    await accept(offers, input);
+    print(operate(context, projectId, "amend", input).said);
+    printUnasked(id, offers);
+  }, "writes");
 }
 
 export async function plan(id: number, { file }: { file?: string }): Promise<void> {

@@ -2,7 +2,7 @@ import { isWithin } from "../places";
 import type { Declared, Dependency } from "./manifest";
 
 /** A new major version has a path of its own, but is the same package. */
-const withoutMajor = (path: string): string => path.replace(/[/.]v\d+$/, "");
+export const withoutMajor = (path: string): string => path.replace(/[/.]v\d+$/, "");
 
 /** The lines of one directive, whether each stands alone or in a block. */
 function linesOf(text: string, directive: string): string[] {

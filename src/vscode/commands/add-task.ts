@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { fenced } from "../../core/markdown";
 import { Refusal } from "../../core/refusal";
 import { requireSoundConfig } from "../../engine/api/views/config";
-import { type Offer, offersFor } from "../../engine/api/views/offers";
+import { branchOffers, type Offer, permissionOffers } from "../../engine/api/views/offers";
 import { applyAndOpen } from "../discussion/tabs";
 import type { Written } from "../documents/draft";
 import { applyCommand, showError } from "../state/apply-command";
@@ -39,16 +39,22 @@ async function compose(
   }
 }
 
-async function makeOffer(
+async function makeOffers(
   services: Uses<"notices">,
   project: Project,
   id: number,
-  { because, action, change }: Offer,
+  form: Form,
 ): Promise<void> {
-  const text = `#${id} is queued. ${inert(because)}`;
-  if (!(await vscode.window.showInformationMessage(text, inert(action)))) return;
+  const make = async ({ because, action, change }: Offer): Promise<void> => {
+    const text = `#${id} is queued. ${inert(because)}`;
+    if (await vscode.window.showInformationMessage(text, inert(action)))
+      applyCommand(services, project, "amend", { id, ...change });
+  };
   try {
-    applyCommand(services, project, "amend", { id, ...change });
+    const permissions = await permissionOffers(project.context, project.id, form);
+    await Promise.all(
+      [...branchOffers(project.context, project.id, form), ...permissions].map(make),
+    );
   } catch (error) {
     await showError(services, error);
   }
@@ -56,10 +62,9 @@ async function makeOffer(
 
 function queue(services: Uses<"discussions" | "notices">, project: Project, form: Form): boolean {
   try {
-    const offers = offersFor(project.context, project.id, form);
     const { taskId, advice, warnings = [] } = applyAndOpen(services, project, "add", form);
     for (const warning of warnings) void vscode.window.showWarningMessage(inert(warning), "OK");
-    if (taskId) for (const offer of offers) void makeOffer(services, project, taskId, offer);
+    if (taskId) void makeOffers(services, project, taskId, form);
     if (taskId && advice) void offerRefining(project, taskId, advice);
   } catch (error) {
     void showError(services, error);
