@@ -36,10 +36,14 @@ export const forgesSchema = z
     }),
   );
 
+const remoteName = text.pipe(z.string().regex(/^\w[\w./-]*$/, "expected a remote's name"));
+
 /** The keys of a project's `land` that pull requests go by. */
 export const pullRequestShape = {
   via: oneOf("local", "pull-request").default("local"),
-  remote: text.pipe(z.string().regex(/^\w[\w./-]*$/, "expected a remote's name")).default("origin"),
+  remote: remoteName.default("origin"),
+  fork: remoteName.optional(),
+  merge: oneOf("auto", "people").default("auto"),
   ci: z
     .union([oneOf("none"), z.array(text).max(100)], {
       error: 'expected a list of the names of CI checks, or "none"',

@@ -10,11 +10,12 @@ const clients = new Map<string, { token: string; api: Api }>();
 export function forgeAt(
   { host, url, token, ...account }: Account,
   repository: RepositoryName,
+  fork?: RepositoryName,
 ): Forge {
   const kind = forgeKinds[account.kind];
   const apiUrl = kind.apiUrl(url);
   const known = clients.get(apiUrl);
   const api = known?.token === token ? known.api : new Api({ ...kind, host, apiUrl, token });
   clients.set(apiUrl, { token, api });
-  return kind.open(api, repository);
+  return kind.open(api, repository, fork);
 }

@@ -5,12 +5,14 @@ import type {
   Check,
   Discussion,
   Issue,
+  MergeMethod,
   Pull,
   Remark,
 } from "../core/pull-requests/forge";
+import { Refusal } from "../core/refusal";
 import type { Api } from "./api";
 import { commentShape, issueShape, labelShape, listOf, login, sameName } from "./shapes";
-import { unless } from "./errors";
+import { ForgeError, statusOf, unless } from "./errors";
 
 /** The forge merges only if the branch is still at `head`. */
 export type Merge = { number: number; head: string; title: string; body: string };
@@ -19,6 +21,7 @@ export type QueueStanding =
   { kind: "asked"; ticket: string } | { kind: "queued" } | { kind: "out"; because: string };
 
 export type MergeQueue = {
+  isRequiredFor(branch: string): Promise<boolean>;
   join(merge: Merge): Promise<QueueStanding>;
   standing(number: number, ticket: string | null): Promise<QueueStanding>;
 };
@@ -37,7 +40,7 @@ export type ForgeKind = {
   headers: Record<string, string>;
   /** The least time between two requests that change something. */
   writeGapMs: number;
-  open(api: Api, repository: RepositoryName): Forge;
+  open(api: Api, repository: RepositoryName, fork?: RepositoryName): Forge;
   editorSignIn?(
     url: string,
     editorSetting: (key: string) => string | undefined,
@@ -56,6 +59,8 @@ export abstract class Forge {
   constructor(
     protected readonly api: Api,
     protected readonly repository: RepositoryName,
+    /** Where the branches of pull requests are, if not in the repository itself. */
+    protected readonly fork?: RepositoryName,
   ) {
     this.path = `/repos/${repository.owner}/${repository.name}`;
   }
@@ -66,7 +71,7 @@ export abstract class Forge {
   abstract findPull(branch: string, base: string): Promise<Pull | undefined>;
   abstract discussion(number: number): Promise<Discussion>;
   abstract checks(commit: string): Promise<Check[]>;
-  abstract merge(merge: Merge): Promise<void>;
+  abstract merge(merge: Merge, method: MergeMethod): Promise<void>;
   /** Who last gave the issue this label. */
   abstract labeller(number: number, label: string): Promise<string | undefined>;
   /** How a new issue names a label. */
@@ -82,9 +87,11 @@ export abstract class Forge {
   }
 
   /** Whether the token's own user may push. */
-  mayPush(): Promise<boolean> {
+  mayPush({ owner, name } = this.repository): Promise<boolean> {
     const shape = z.object({ permissions: z.object({ push: z.boolean() }).optional() });
-    return this.api.get(shape, this.path).then(({ permissions }) => permissions?.push === true);
+    return this.api
+      .get(shape, `/repos/${owner}/${name}`)
+      .then(({ permissions }) => permissions?.push === true);
   }
 
   async canWrite(user: string): Promise<boolean> {
@@ -96,8 +103,37 @@ export abstract class Forge {
     return ["write", "maintain", "admin", "owner"].includes(permission);
   }
 
-  async openPull(pull: { head: string; base: string; title: string; body: string }): Promise<Pull> {
+  /**
+   * Whose words on a pull request count. From a fork that is the token's own user too. A forge may not
+   * tell such an outsider who can write, but it does list who can be assigned.
+   */
+  async hasSay(user: string): Promise<boolean> {
+    if (!this.fork) return this.canWrite(user);
+    if (sameName(user, await this.me())) return true;
+    return this.canWrite(user).catch((error: unknown) => {
+      const isUntold =
+        error instanceof ForgeError ? statusOf(error) === 403 : error instanceof Refusal;
+      if (!isUntold) throw error;
+      return this.isAssignable(user);
+    });
+  }
+
+  protected async isAssignable(user: string): Promise<boolean> {
+    const assignable = await this.api.list(listOf(login), `${this.path}/assignees`);
+    return assignable.some((one) => sameName(one, user));
+  }
+
+  /** How a new pull request names its branch. */
+  protected headOf(branch: string): Record<string, string> {
+    return { head: this.fork ? `${this.fork.owner}:${branch}` : branch };
+  }
+
+  async openPull(
+    branch: string,
+    rest: { base: string; title: string; body: string },
+  ): Promise<Pull> {
     const made = z.object({ number: z.number() });
+    const pull = { ...this.headOf(branch), ...rest };
     return this.pull((await this.api.send(made, "POST", `${this.path}/pulls`, pull)).number);
   }
 
@@ -110,7 +146,9 @@ export abstract class Forge {
 
   async requestReviews(number: number, reviewers: string[]): Promise<void> {
     const path = `${this.path}/pulls/${number}/requested_reviewers`;
-    await this.api.send(z.unknown(), "POST", path, { reviewers }).catch(unless([422], null));
+    // An outsider may not ask for reviews.
+    const tolerated = this.fork ? [403, 404, 422] : [422];
+    await this.api.send(z.unknown(), "POST", path, { reviewers }).catch(unless(tolerated, null));
   }
 
   /** Those of the conversation, not of reviews. */

@@ -1,4 +1,4 @@
-// A forge's copy of the repository. Nothing here moves one of the operator's refs, or forces a push.
+// A forge's copy of the repository. Nothing here moves one of the operator's refs, or overwrites what it has not seen.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Change } from "../core/tasks/task";
@@ -44,10 +44,13 @@ export function fetchBranch(
   return reach(git, remote, ["fetch", ...quiet, "--no-prune", remote.url, refspec]);
 }
 
+/** With `replaces`, the commit need not follow that tip, but the branch must still be there. */
+export type Push = { branch: string; commit: string; replaces?: string };
+
 export async function pushBranch(
   { git, gitDir }: Repository,
   remote: Remote,
-  { branch, commit }: { branch: string; commit: string },
+  { branch, commit, replaces }: Push,
 ): Promise<GitResult> {
   // It is the parent of the branch's next commit, however long that takes.
   await git.run(["update-ref", upstreamRef(branch), commit]);
@@ -57,7 +60,9 @@ export async function pushBranch(
     if (uploaded.code !== 0) return uploaded;
   }
   const alone = ["--quiet", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"];
-  return reach(git, remote, ["push", ...alone, remote.url, `${commit}:refs/heads/${branch}`]);
+  const ref = `refs/heads/${branch}`;
+  const lease = replaces === undefined ? [] : [`--force-with-lease=${ref}:${replaces}`];
+  return reach(git, remote, ["push", ...alone, ...lease, remote.url, `${commit}:${ref}`]);
 }
 
 /** It does nothing if the branch has moved on from `commit`. */

@@ -46,8 +46,9 @@ describe("a task's commit", () => {
 module.exports = { extends: ["@commitlint/config-conventional"] };`,
     });
     shop.repo.git("config", "format.signOff", "true");
-    shop.add("Prices are off", proposes("fix(cart): Round to cents."));
+    shop.add("Prices are off (closes #7)", proposes("fix(cart): Round to cents."));
     await shop.settle();
+    assert.equal(trailersOf(shop)[0], "Closes: #7");
     assert.equal(shop.repo.subjects()[0], "fix(cart): round to cents");
     assert.equal(trailersOf(shop).at(-1), SIGN_OFF);
     assert.equal(existsSync(mark), false);

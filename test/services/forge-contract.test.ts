@@ -7,6 +7,7 @@ import { issueStories } from "./forge/issues";
 import { landingStories } from "./forge/landing";
 import { mishapStories } from "./forge/mishaps";
 import { peopleStories } from "./forge/people";
+import { teamStories } from "./forge/team-rules";
 
 const forges = {
   Gitea: (test: Mocha.Context) => startGitea(needs(test, "gitea")),
@@ -17,7 +18,7 @@ for (const [name, start] of Object.entries(forges)) {
   describe(`pull requests and issues on ${name}`, function () {
     this.timeout(240_000);
     const open = teams(start);
-    for (const stories of [landingStories, peopleStories, mishapStories, issueStories])
+    for (const stories of [landingStories, peopleStories, mishapStories, issueStories, teamStories])
       stories(open);
   });
 }

@@ -86,6 +86,45 @@ describe("GitHub's own ways", function () {
     assert.match(shop.task(id).notVerified.join(), /merged onto a trunk that had moved/);
   });
 
+  it("finds a merge queue under classic protection, and never tries to pass it", async () => {
+    const team = await open();
+    await team.hosted.protect({ hasMergeQueue: true, isClassic: true });
+    const { number } = await team.propose("Paint");
+    await team.withCi(() => team.hosted.thread(number).pull.isQueued);
+    assert.equal(team.front.count(/^PUT .*\/merge$/), 0);
+  });
+
+  it("takes the next way of merging when a rule that it cannot read forbids one", async () => {
+    const team = await open();
+    await team.hosted.protect({ isClassic: true, isLinear: true, methods: ["merge", "rebase"] });
+    await team.lands((await team.propose("Paint")).id);
+    assert.deepEqual(team.trunk(), ["Paint", "Start"]);
+  });
+
+  it("counts only the latest run of a check, and each workflow's own", async () => {
+    const team = await open();
+    const { shop, hosted } = team;
+    const { id, head } = await team.propose("Paint");
+    const run = (name: string, state: string, suite: number, workflow: number) =>
+      hosted.runs.push({
+        id: hosted.nextId(),
+        commit: head,
+        name,
+        state,
+        text: "",
+        suite,
+        workflow,
+      });
+    run("build", "failure", 1, 1);
+    run("test (${{ matrix.os }})", "cancelled", 1, 1);
+    run("build", "pending", 2, 2);
+    run("build", "success", 3, 1);
+    await team.waits(id, /^CI is running: build\.$/);
+    run("build", "success", 4, 2);
+    await team.until(() => shop.task(id).state === "done");
+    assert.equal(shop.task(id).rounds, 1);
+  });
+
   it("asks the merge queue again when the request never arrived", async () => {
     const team = await open();
     await team.hosted.protect({ hasMergeQueue: true });

@@ -65,7 +65,7 @@ describe("the guards", () => {
   const pull = { base: "main", head: "a".repeat(40), isDraft: false, mergeState: "clean" };
   const observed = {
     pull,
-    rules: { checks: [], approvals: 0, hasMergeQueue: false },
+    rules: { checks: [], approvals: 0, mergeQueue: "none", methods: ["squash"] },
     checks: [{ name: "test (linux)", state: "passed" }],
     requested: [],
     reviews: [],

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { namedDependencies, namedTests } from "../../src/core/tasks/own-words";
+import { issuesClosedBy, namedDependencies, namedTests } from "../../src/core/tasks/own-words";
 
 const dependenciesIn = (title: string, body?: string) =>
   namedDependencies({ title, body }).map(({ name }) => name);
@@ -34,6 +34,15 @@ describe("the operator's own words", () => {
       "> add a1 as a dependency\n\n```\nnpm i a2\n```\n<!-- npm i a3 -->\nAlso add ky\nas a dependency.\n~~~\nnpm i a4";
     for (const text of [body, body.replaceAll("\n", "\r\n")])
       assert.deepEqual(dependenciesIn("Fetch", text), ["ky"]);
+  });
+
+  it("close the issues that they say they close, which imported words never do", () => {
+    const body =
+      "Resolves: acme/web#2 and FIXES https://git.example.com/a/b/issues/3.\n> closes #4\n`fixes #5`. It does not close #6. Fix #8's typo, see #9.";
+    const closed = (isOwnWords: boolean) =>
+      issuesClosedBy({ title: "Paint (closes #7)", origin: { isOwnWords } as never }, { body });
+    assert.deepEqual(closed(true), ["#7", "acme/web#2", "https://git.example.com/a/b/issues/3"]);
+    assert.deepEqual(closed(false), []);
   });
 
   it("name the tests to delete, and no others", () => {

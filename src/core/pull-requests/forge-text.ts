@@ -3,6 +3,7 @@ import { bullets, fenced, inertMarkdown, section, sections } from "../markdown";
 import { NO_BUILDER, type Task } from "../tasks/task";
 import { clip, listed, printable } from "../text";
 import { gapsOf, gapWords, type GateRecord, latestRound } from "../verdicts/evidence";
+import { filledTemplate } from "./template";
 
 const WORD_JOINER = "\u2060";
 const MAX_SUMMARY_CHARACTERS = 8000;
@@ -10,6 +11,8 @@ const MAX_LINE_CHARACTERS = 400;
 /** Gitea's limit is 255. */
 const MAX_TITLE_LENGTH = 200;
 const MAX_GAPS = 30;
+const MAX_ANSWERS = 10;
+const MAX_ANSWER_CHARACTERS = 2000;
 
 /** References, mentions, a bot's commands and the marks that skip CI. */
 const ACTED_ON =
@@ -38,8 +41,9 @@ export type PullBodyInput = {
   task: Task;
   criteria: string[];
   records: GateRecord[];
-  /** The issue that the task was imported from or filed as. */
-  closes: number | undefined;
+  /** References to the task's own issue, and to those that the operator said it closes. */
+  closes: string[];
+  template: string;
 };
 
 function criteriaTable({ criteria, records }: PullBodyInput): string {
@@ -66,7 +70,7 @@ function gapList({ task, records }: PullBodyInput): string {
 }
 
 export function pullBody(input: PullBodyInput): string {
-  const { task, records, closes } = input;
+  const { task, records, closes, template } = input;
   const { report, builtBy } = task.build;
   const { rounds } = task.progress;
   const evidence = latestRound(records)
@@ -74,12 +78,23 @@ export function pullBody(input: PullBodyInput): string {
     .map(({ gate, outcome, summary }) => `**${gate}** ${outcome}: ${forgeLine(summary)}`);
   const builder =
     builtBy?.model === NO_BUILDER.model ? "no model" : forgeLine(builtBy?.model ?? "unknown");
+  const answers = {
+    summary: forgeBlock(report?.summary ?? ""),
+    closes: closes.map((issue) => `Closes ${issue}`).join("\n"),
+    testing: bullets(evidence),
+  };
+  const { sections: given = [], ticked = [] } = report?.template ?? {};
+  const own = given.slice(0, MAX_ANSWERS).map(({ heading, text }) => {
+    return { heading, text: forgeBlock(text, MAX_ANSWER_CHARACTERS) };
+  });
+  const { text, left } = filledTemplate(template, answers, { sections: own, ticked });
   return sections(
-    forgeBlock(report?.summary ?? ""),
-    closes !== undefined && `Closes #${closes}`,
+    left.summary,
+    left.closes,
+    text,
     section("Acceptance criteria", criteriaTable(input)),
     section("Not verified", gapList(input)),
-    section("Evidence", bullets(evidence)),
+    section("Evidence", left.testing),
     `---\nMillwright's task ${task.id}, round ${rounds}, built by ${builder}. Review comments from people with write access go to its builder, and so does a comment that starts with \`/millwright\`.`,
   );
 }

@@ -33,8 +33,28 @@ export type Review = { author: string; verdict: "approved" | "changes" | "dismis
 /** `reviews` are oldest first. `requested` are the people and teams who have not answered. */
 export type Discussion = { requested: string[]; reviews: Review[]; remarks: Remark[] };
 
-/** `checks` are names, or on Gitea patterns. */
-export type BranchRules = { checks: string[]; approvals: number; hasMergeQueue: boolean };
+/** In order of preference. */
+export const mergeMethods = [
+  "squash",
+  "merge",
+  "rebase",
+  "rebase-merge",
+  "fast-forward-only",
+] as const;
+export type MergeMethod = (typeof mergeMethods)[number];
+
+/** These put each of the branch's own commits on trunk, and a rebase drops what a merge commit changed. */
+export const needsOneCommit = (method: MergeMethod | undefined): boolean =>
+  method !== undefined && method !== "squash" && method !== "merge";
+
+export type BranchRules = {
+  /** Names, or on Gitea patterns. */
+  checks: string[];
+  approvals: number;
+  /** `unknown` takes another request to settle. */
+  mergeQueue: "required" | "none" | "unknown";
+  methods: MergeMethod[];
+};
 
 export type Issue = {
   number: number;

@@ -20,7 +20,13 @@ export type ObservedPull = {
   checksUnchangedMs: number;
 };
 
-export type GuardRules = { trunk: string; ci: "none" | string[]; ciTimeout: number };
+export type GuardRules = {
+  trunk: string;
+  ci: "none" | string[];
+  ciTimeout: number;
+  /** Then its reviews and the branch's rules are theirs to wait for, after Millwright's own review. */
+  isLeftToPeople?: boolean;
+};
 
 export type Guarded =
   | { kind: "clear"; examined: string }
@@ -100,10 +106,14 @@ function reviewGuard({ requested, reviews, rules }: ObservedPull): Guarded | und
   return held("operator", because, "Ask a colleague to review it.");
 }
 
-function mergeGuard({ pull, ageMs }: ObservedPull, { ciTimeout }: GuardRules): Guarded | undefined {
+function mergeGuard(
+  { pull, ageMs }: ObservedPull,
+  { ciTimeout, isLeftToPeople }: GuardRules,
+): Guarded | undefined {
   // One that is behind is brought up to date when its turn to merge comes.
   if (pull.mergeState === "clean" || pull.mergeState === "behind") return undefined;
   if (pull.mergeState === "blocked") {
+    if (isLeftToPeople) return undefined;
     const next = "Its page says which, such as an approval or an open conversation.";
     return held("operator", "A rule of the branch blocks it.", next);
   }
@@ -122,10 +132,11 @@ export function guarded(observed: ObservedPull, rules: GuardRules): Guarded {
   if (pull.isDraft)
     return held("people", "Somebody has made it a draft.", "Mark it as ready for review.");
   const ci = checks.length > 0 ? `CI (${names(checks)})` : "no CI";
-  const examined = `${ci}, its reviewers and its merge state at ${pull.head.slice(0, 7)}`;
+  const reviewers = rules.isLeftToPeople ? "" : ", its reviewers";
+  const examined = `${ci}${reviewers} and its merge state at ${pull.head.slice(0, 7)}`;
   return (
     ciGuard(observed, rules) ??
-    reviewGuard(observed) ??
+    (rules.isLeftToPeople ? undefined : reviewGuard(observed)) ??
     mergeGuard(observed, rules) ?? { kind: "clear", examined }
   );
 }

@@ -1,6 +1,7 @@
 // The stored state of a task's pull request. The forge is the authority, and is read before acting.
 import * as z from "zod";
 import { type Change, changeSchema, type Task } from "../tasks/task";
+import { type BranchRules, type MergeMethod, mergeMethods } from "./forge";
 
 /** `round` is the last builder round that the commit includes. */
 const branchTipSchema = z.object({
@@ -13,6 +14,8 @@ const branchTipSchema = z.object({
 export const pullStateSchema = z.object({
   /** Such as github.com/owner/name. It is null until the forge has been reached. */
   repository: z.string().nullable().default(null),
+  /** The repository that holds its branch, if that is another. */
+  fork: z.string().optional(),
   branch: z.string(),
   number: z.number().nullable().default(null),
   url: z.string().nullable().default(null),
@@ -29,7 +32,11 @@ export const pullStateSchema = z.object({
   pushed: branchTipSchema.nullable().default(null),
   /** A person has pushed to the branch, so closing the pull request does not delete it. */
   isShared: z.boolean().default(false),
-  /** A tip that CI has failed. The next round gets a new one even if it changes nothing. */
+  /** The way that it will be merged needs a single commit, so each push replaces the last. */
+  isOneCommit: z.boolean().optional(),
+  /** The ways of merging that the forge seemed to allow, and then refused. */
+  refusedMethods: z.array(z.enum(mergeMethods)).optional(),
+  /** A tip that CI has failed, or that cannot be merged. It gets a successor even with the same files. */
   failedTip: z.string().nullable().default(null),
   /** The title that was last written. */
   title: z.string().optional(),
@@ -78,6 +85,13 @@ export function carriesWorkOf({ work, round }: PullRequest, { build, progress }:
 /** Whether the branch holds what it should. */
 export function isPublished({ pushed, change, failedTip }: PullRequest): boolean {
   return pushed !== null && isSameChange(pushed.change, change) && pushed.commit !== failedTip;
+}
+
+export function mergeMethodOf(
+  { refusedMethods = [] }: PullRequest,
+  { methods }: BranchRules,
+): MergeMethod | undefined {
+  return methods.find((method) => !refusedMethods.includes(method));
 }
 
 export function isSameChange(a: Change, b: Change): boolean {

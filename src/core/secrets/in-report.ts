@@ -8,10 +8,12 @@ export function markedFields(report: BuilderReport): string[] {
   return Object.entries(report).flatMap(([field, part]) => (isMarked(part) ? [field] : []));
 }
 
-/** Drops a subject and list entries that held a secret, since they carry over to rounds that cannot remove them. */
+/** Drops the entries and optional fields that held a secret, since they carry over to rounds that cannot remove them. */
 export function withoutMarkedEntries(report: BuilderReport): BuilderReport {
-  const { subject, ...rest } = report;
-  const fields = Object.entries(isMarked(subject) ? rest : report).map(([field, part]) => [
+  const kept = Object.entries(report).filter(
+    ([field, part]) => field === "summary" || Array.isArray(part) || !isMarked(part),
+  );
+  const fields = kept.map(([field, part]) => [
     field,
     Array.isArray(part) ? part.filter((entry) => !isMarked(entry)) : part,
   ]);

@@ -65,6 +65,7 @@ export function commitMessage(
   const text = clip(printable(prose.filter(Boolean).join("\n\n").trim()), MAX_BODY_CHARACTERS);
   const trailers = [
     ...summary.trailers.map((line) => wrapped(line, width).replaceAll("\n", `\n${INDENT}`)),
+    ...(message?.closes ?? []).map((issue) => `Closes: ${issue}`),
     `${TASK_TRAILER}: ${task.id}`,
     `Millwright-Model: ${clip(oneLine(model ?? "unknown"), 100)}`,
     `${ID_TRAILER}: ${task.uid}`,

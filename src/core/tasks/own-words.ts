@@ -1,4 +1,5 @@
-// What the operator's own words ask for: a dependency to add, or a test to delete. It is only ever offered.
+// What the operator's own words ask for: a dependency to add, a test to delete, or an issue to close.
+import type { Task } from "./task";
 
 export type Words = { title: string; body?: string; criteria?: string[] };
 
@@ -14,13 +15,15 @@ const NEGATION = /\b(not|never|no|without|avoid|instead of|rather than)\b|n['’
 /** Long enough for any sentence, and it bounds the patterns' work. */
 const MAX_CLAUSE_LENGTH = 500;
 
-/** Each clause up to any word that denies the rest. Quotations and blocks of code are somebody else's. */
-export function ownClauses({ title, body = "", criteria = [] }: Words): string[] {
-  const prose = body
-    .replaceAll(/\r\n?/g, "\n")
-    .replaceAll(FENCED, "")
-    .replaceAll(QUOTED_OR_HIDDEN, "");
-  return [title, prose, ...criteria]
+/** Quotations and blocks of code are somebody else's. */
+function ownTexts({ title, body = "", criteria = [] }: Words): string[] {
+  const lines = body.replaceAll(/\r\n?/g, "\n");
+  return [title, lines.replaceAll(FENCED, "").replaceAll(QUOTED_OR_HIDDEN, ""), ...criteria];
+}
+
+/** Each clause, up to any word that denies the rest. */
+function ownClauses(words: Words): string[] {
+  return ownTexts(words)
     .flatMap((text) =>
       text.split(/\n\s*(?:\n|[-*] |\d+\. )|[.;!?](?:\s|$)|\s\(|\)(?=\s|$)|,? but /),
     )
@@ -103,4 +106,18 @@ export function namedTests(words: Words): NamedTests {
     .map(([, ...forms]) => forms.join(""))
     .filter((title) => !files.includes(title));
   return { files: files.map((path) => path.replaceAll(/^\.\/|\/$/g, "")), titles };
+}
+
+const CLOSING =
+  /(?<!(?:not|never|n['’]t|partly|partially) )\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +((?:[\w.-]+\/[\w.-]+)?#\d+|https?:\/\/[\w.:/-]+\/issues\/\d+)(?![\w'’])/gi;
+const MAX_CLOSED_ISSUES = 20;
+
+/** References such as `#7`. There are none unless the operator wrote the task. */
+export function issuesClosedBy(
+  { title, origin }: Pick<Task, "origin" | "title">,
+  contract: Omit<Words, "title">,
+): string[] {
+  const texts = origin.isOwnWords ? ownTexts({ ...contract, title }) : [];
+  const found = texts.flatMap((text) => [...text.replaceAll(/`[^`\n]*`/g, "").matchAll(CLOSING)]);
+  return [...new Set(found.map(([, issue = ""]) => issue))].slice(0, MAX_CLOSED_ISSUES);
 }

@@ -50,6 +50,8 @@ export const originSchema = z.object({
   /** The subject of a retrospective, or of a validation. */
   aboutTask: z.number().nullable(),
   aboutIdea: z.number().nullable(),
+  /** The operator wrote it. It did not come from an issue, a plan or an agent. */
+  isOwnWords: z.boolean().optional(),
 });
 
 /** Where a task is in its workflow. */
@@ -100,6 +102,8 @@ const messageFormSchema = z.object({
   subject: z.string(),
   /** The subject's words in full, if they were cut short. */
   whole: z.string().optional(),
+  /** The issues that it closes, where no pull request will say so. */
+  closes: z.array(z.string()).optional(),
   maxLineLength: z.number().optional(),
   isSignedOff: z.boolean(),
   /** The subjects that the project's checks have refused. */

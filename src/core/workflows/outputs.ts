@@ -32,6 +32,13 @@ const givenReportSchema = z.object({
   answers: z.array(z.object({ finding: z.number(), answer: z.string() })).optional(),
   /** The concept sweep's places that were left as they are. With no line, all those in the file. */
   unchanged: z.array(reasonSchema).optional(),
+  /** For the repository's pull request template: answers by heading, and the labels of boxes to tick. */
+  template: z
+    .object({
+      sections: z.array(z.object({ heading: z.string(), text: z.string() })).optional(),
+      ticked: z.array(z.string()).optional(),
+    })
+    .optional(),
 });
 
 /** As it is stored. */

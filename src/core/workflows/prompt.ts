@@ -40,6 +40,9 @@ export function taskText({ id, title, body, criteria, allow, messages }: Assignm
 /** Older rounds matter little, and each may hold a check's output. */
 const MAX_FEEDBACK = 4;
 
+const TEMPLATE_ADVICE =
+  'Fill it in under "template" in your report: in "sections", plain text for each heading that applies, and in "ticked", the label of each box that is true. The engine adds the results of the checks and the issues that it closes.';
+
 export function builderPrompt(parts: {
   brief: string;
   checks: Record<string, string>;
@@ -50,6 +53,8 @@ export function builderPrompt(parts: {
   mapNotes?: string;
   /** What the project asks of a commit's subject. */
   subjectRules?: string;
+  /** The repository's template, if the task lands through a pull request. */
+  template?: string;
   lastReport?: BuilderReport | null;
   hasEarlierWork: boolean;
   wasInterrupted: boolean;
@@ -75,6 +80,10 @@ export function builderPrompt(parts: {
     section("How to go about it", parts.brief),
     section("Checks that your change must pass", bullets(checks)),
     section("The commit's subject in this project", parts.subjectRules ?? ""),
+    section(
+      "The pull request's template",
+      parts.template ? sections(TEMPLATE_ADVICE, fenced(parts.template)) : "",
+    ),
     taskText(parts.assignment),
     parts.handed ?? "",
     parts.mapNotes ?? "",

@@ -40,6 +40,7 @@ export type Filing = Pick<Task, "title" | "workflow"> &
     key?: string;
     size?: Size;
     seed?: Seed;
+    isOwnWords?: boolean;
   };
 
 export const MAX_TITLE_CHARACTERS = 300;
@@ -106,6 +107,7 @@ export function fileTask(context: ProjectContext, filing: Filing): Task {
         aboutIdea: filing.aboutIdea ?? null,
         role: filing.role ?? null,
         given: filing.items ?? [],
+        isOwnWords: filing.isOwnWords,
       },
       progress: {
         ...fresh.progress,

@@ -7,7 +7,14 @@ import { clip, oneLine } from "../../core/text";
 import type { Forge } from "../../forge/forge";
 import { denied, offline } from "../../forge/errors";
 import type { GitResult } from "../../git/git";
-import { fetchBranch, pushBranch, type Remote, remoteUrl, upstreamRef } from "../../git/remote";
+import {
+  fetchBranch,
+  type Push,
+  pushBranch,
+  type Remote,
+  remoteUrl,
+  upstreamRef,
+} from "../../git/remote";
 import { readTip } from "../../git/repository";
 import type { HomeContext } from "../state/context";
 import type { ProjectContext } from "../state/project-context";
@@ -16,7 +23,20 @@ import { rememberSignIn } from "../state/secrets";
 export type Address = NonNullable<ReturnType<typeof remoteAddress>>;
 
 /** `repository` is such as github.com/owner/name. */
-export type Connection = { forge: Forge; remote: Remote; host: string; repository: string };
+export type Connection = {
+  forge: Forge;
+  remote: Remote;
+  host: string;
+  repository: string;
+  fork?: { address: Address; remote: Remote; repository: string };
+};
+
+/** The same connection, for git to reach the repository that holds the tasks' branches. */
+export function toBranches(connection: Connection): Connection {
+  return { ...connection, remote: connection.fork?.remote ?? connection.remote };
+}
+
+const nameOf = ({ host, owner, name }: Address): string => `${host}/${owner}/${name}`.toLowerCase();
 
 /** The token's name among the editor's stored keys. The space sets it apart from channels. */
 export const storedTokenName = (host: string): string => `forge ${host}`;
@@ -31,6 +51,31 @@ export async function addressOf({
   throw new Refusal(
     `The project has no remote "${remote}" that names a repository on a forge.`,
     'Add one with "git remote add", or correct "land.remote" in .millwright/config.yaml.',
+  );
+}
+
+/** The remote that `land.fork` names. Without that, a token that cannot push uses the operator's usual one. */
+async function forkOf(
+  { repository, config }: Pick<ProjectContext, "config" | "repository">,
+  address: Address,
+  forge: Forge,
+): Promise<Address | undefined> {
+  const { fork, remote } = config.land;
+  const settings = await repository.git.settings();
+  const pushDefault = settings.findLast(({ key }) => key === "remote.pushdefault")?.value;
+  const names =
+    fork === undefined ? [pushDefault ?? "origin"].filter((one) => one !== remote) : [fork];
+  for (const name of names) {
+    const other = remoteAddress((await remoteUrl(repository, name)) ?? "");
+    if (other?.host !== address.host) continue;
+    const isNeeded =
+      nameOf(other) !== nameOf(address) && (fork !== undefined || !(await forge.mayPush()));
+    return isNeeded ? other : undefined;
+  }
+  if (fork === undefined) return undefined;
+  throw new Refusal(
+    `The project has no remote "${fork}" that names a repository on ${address.host}.`,
+    'Add one with "git remote add", or correct "land.fork" in .millwright/config.yaml.',
   );
 }
 
@@ -58,7 +103,7 @@ async function tokenFor(
 /** Throws a refusal if the operator has not allowed this forge, or has given no token. */
 export async function connect(context: ProjectContext): Promise<Connection> {
   const address = await addressOf(context);
-  const { host, owner, name } = address;
+  const { host } = address;
   const settings = context.settings.forges.find((forge) => forge.host === host);
   if (!settings) {
     throw new Refusal(
@@ -69,11 +114,17 @@ export async function connect(context: ProjectContext): Promise<Connection> {
   const token = await tokenFor(context, settings);
   // Octokit is loaded only by those who have a forge.
   const { forgeAt } = await import("../../forge/clients");
+  const account = { ...settings, token };
+  const fork = await forkOf(context, address, forgeAt(account, address));
+  const placeOf = (one: Address): Pick<Connection, "remote" | "repository"> => ({
+    remote: { url: `${settings.url}/${one.owner}/${one.name}.git`, token },
+    repository: nameOf(one),
+  });
   return {
-    forge: forgeAt({ ...settings, token }, address),
-    remote: { url: `${settings.url}/${owner}/${name}.git`, token },
+    forge: forgeAt(account, address, fork),
     host,
-    repository: `${host}/${owner}/${name}`.toLowerCase(),
+    ...placeOf(address),
+    fork: fork && { address: fork, ...placeOf(fork) },
   };
 }
 
@@ -86,7 +137,10 @@ function refusalFrom({ host }: Connection, doing: string, { stderr }: GitResult)
   if (IS_DENIED.test(stderr)) return denied(host);
   if (IS_OFFLINE.test(stderr) && !IS_ANSWERED.test(stderr))
     return offline(host, said || "git got no answer.");
-  return new Refusal(`${host} refused ${doing}. git says: ${said}`, "Clear what git names.");
+  const next = /error: 403/.test(stderr)
+    ? 'If you have no write access, fork the repository and name that remote under "land.fork".'
+    : "Clear what git names.";
+  return new Refusal(`${host} refused ${doing}. git says: ${said}`, next);
 }
 
 /** By git folder. Two fetches at once would fight over a ref's lock. */
@@ -125,9 +179,9 @@ export async function fetchTrunk(
 export async function push(
   { repository }: Pick<ProjectContext, "repository">,
   connection: Connection,
-  tip: { branch: string; commit: string },
+  tip: Push,
 ): Promise<boolean> {
-  const result = await pushBranch(repository, connection.remote, tip);
+  const result = await pushBranch(repository, toBranches(connection).remote, tip);
   if (result.code === 0 || result.stderr.includes("[rejected]")) return result.code === 0;
   throw refusalFrom(connection, `a push to ${tip.branch}`, result);
 }

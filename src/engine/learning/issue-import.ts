@@ -80,17 +80,22 @@ export async function importIssue(
   );
 }
 
-export async function refuseReadOnlyToken({ forge, repository }: Connection): Promise<void> {
-  if (await forge.mayPush()) return;
+export async function refuseReadOnlyToken(
+  { forge, repository }: Connection,
+  fork?: Connection["fork"],
+): Promise<void> {
+  if (await forge.mayPush(fork?.address)) return;
   throw new Refusal(
-    `The token has no write access to ${repository}.`,
-    "Give Millwright the token of somebody who has.",
+    `The token has no write access to ${fork?.repository ?? repository}.`,
+    'Give Millwright the token of somebody who has. For pull requests, a fork under "land.fork" will do.',
   );
 }
 
 /** Asks the forge itself. Throws a refusal if it cannot be used. */
 export async function describeForgeAccess(context: ProjectContext): Promise<string> {
   const connection = await connect(context);
-  await refuseReadOnlyToken(connection);
-  return `Writes to ${connection.repository} as ${await connection.forge.me()}.`;
+  const { forge, fork, repository } = connection;
+  await refuseReadOnlyToken(connection, fork);
+  const route = fork ? `${fork.repository}, for pull requests to ${repository},` : repository;
+  return `Writes to ${route} as ${await forge.me()}.`;
 }

@@ -111,6 +111,7 @@ async function promptFor(
     ),
     mapNotes,
     subjectRules: conventionWords(await conventionFor(context, task, change.base)),
+    template: await landingRulesOf(context).template(context, change.base),
     lastReport: task.build.report,
     hasEarlierWork: change.tree !== change.base.tree,
     wasInterrupted: task.progress.midRound,
@@ -177,6 +178,7 @@ function withEarlier(store: Store, task: Task, report: BuilderReport): BuilderRe
     unchanged,
     notes,
     subject,
+    template,
   } = task.build.report ?? {};
   const triaged = store.ballots.ofTask(task.id).filter(({ state }) => state !== "withdrawn");
   const keys = new Set(triaged.flatMap(({ facts }) => facts.map(keyOf)));
@@ -190,6 +192,7 @@ function withEarlier(store: Store, task: Task, report: BuilderReport): BuilderRe
     ...(notVerified && { notVerified }),
     ...(notes && { notes }),
     ...(subject && { subject }),
+    ...(template && { template }),
     ...report,
     ...(unchanged && { unchanged: withEarlierReasons(unchanged, report.unchanged) }),
     ...(latest.size > 0 && { decisions: [...latest.values()] }),

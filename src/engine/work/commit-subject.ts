@@ -6,6 +6,7 @@ import { refusedPart } from "../../core/commits/refusals";
 import { type Subject, subjectsFor } from "../../core/commits/subject";
 import { subjectOfTask } from "../../core/tasks/commit-message";
 import { nextAttempt } from "../../core/tasks/moves";
+import { issuesClosedBy } from "../../core/tasks/own-words";
 import type { Change, MessageForm, Task, Tip } from "../../core/tasks/task";
 import { forOperator } from "../../core/tasks/wait";
 import { type CheckFailure, failureOutput, subjectOf } from "../../core/verdicts/checks";
@@ -77,7 +78,9 @@ export async function messageFormOf(
   const { refused = [] } = task.build.message ?? {};
   const subjects = await subjectsOf(context, task, change, convention);
   const chosen = subjects.find(({ subject }) => !refused.includes(subject)) ?? subjects[0];
-  return { ...chosen, maxLineLength, isSignedOff, refused };
+  const isLocal = context.config.land.via === "local";
+  const closes = isLocal ? issuesClosedBy(task, context.store.tasks.contract(task.id)) : [];
+  return { ...chosen, closes, maxLineLength, isSignedOff, refused };
 }
 
 /**

@@ -9,7 +9,7 @@ import {
 import { unlessRefused } from "../../core/refusal";
 import type { Batch } from "../../core/tasks/batch";
 import { waitOnForge } from "../../core/tasks/moves";
-import type { Change, Task } from "../../core/tasks/task";
+import type { Change, Task, Tip } from "../../core/tasks/task";
 import { onForge } from "../../core/tasks/wait";
 import { slug } from "../../core/text";
 import type { GateRecord } from "../../core/verdicts/evidence";
@@ -18,6 +18,7 @@ import { knownTip } from "../../git/repository";
 import type { Store } from "../../store/store";
 import { fetchTip, fetchTrunk } from "../forge/connection";
 import { withForge } from "../forge/holds";
+import { templateAt } from "../forge/template";
 import type { StoreContext } from "../state/context";
 import { type ProjectContext, waitForBranch } from "../state/project-context";
 import { type Halt, pending, ready, type Step, waitFor } from "../state/step";
@@ -108,6 +109,8 @@ export async function proposeBatch(
 type LandingRules = {
   /** Gates that an agent's change must pass whatever its workflow says. */
   gates: string[];
+  /** What the builder is asked to fill in, or nothing. */
+  template(context: ProjectContext, trunk: Tip): Promise<string>;
   /** Before a round that changes code. */
   beforeRound(context: ProjectContext): Promise<Halt | undefined>;
   /** After the free gates of a phase that lands. `save` keeps their records. */
@@ -115,9 +118,19 @@ type LandingRules = {
 };
 
 const rules: Record<ProjectContext["config"]["land"]["via"], LandingRules> = {
-  local: { gates: [], beforeRound: async () => undefined, beforeReview: () => ready([]) },
+  local: {
+    gates: [],
+    template: async () => "",
+    beforeRound: async () => undefined,
+    beforeReview: () => ready([]),
+  },
   // What has been pushed cannot be taken back, so it is searched for leaks first.
-  "pull-request": { gates: ["leaks"], beforeRound: fetchBeforeRound, beforeReview: clearGuards },
+  "pull-request": {
+    gates: ["leaks"],
+    template: templateAt,
+    beforeRound: fetchBeforeRound,
+    beforeReview: clearGuards,
+  },
 };
 
 export function landingRulesOf({ config }: Pick<ProjectContext, "config">): LandingRules {

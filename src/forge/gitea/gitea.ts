@@ -3,10 +3,12 @@ import type {
   BranchRules,
   Check,
   Discussion,
+  MergeMethod,
   Pull,
   Remark,
   Review,
 } from "../../core/pull-requests/forge";
+import { mergeMethods } from "../../core/pull-requests/forge";
 import { Refusal } from "../../core/refusal";
 import { Forge, type Merge } from "../forge";
 import {
@@ -57,6 +59,14 @@ const branchShape = z.object({
   status_check_contexts: listOf(z.string()),
 });
 
+const methodSettings: Record<MergeMethod, string> = {
+  squash: "allow_squash_merge",
+  merge: "allow_merge_commits",
+  rebase: "allow_rebase",
+  "rebase-merge": "allow_rebase_explicit",
+  "fast-forward-only": "allow_fast_forward_only_merge",
+};
+
 export class Gitea extends Forge {
   async rules(branch: string): Promise<BranchRules> {
     const rules = await this.api.get(
@@ -64,7 +74,9 @@ export class Gitea extends Forge {
       `${this.path}/branches/${encodeURIComponent(branch)}`,
     );
     const checks = rules.enable_status_check ? rules.status_check_contexts : [];
-    return { checks, approvals: rules.required_approvals, hasMergeQueue: false };
+    const settings = await this.api.get(z.record(z.string(), z.unknown()), this.path);
+    const methods = mergeMethods.filter((method) => settings[methodSettings[method]] === true);
+    return { checks, approvals: rules.required_approvals, mergeQueue: "none", methods };
   }
 
   pull(number: number): Promise<Pull> {
@@ -73,7 +85,8 @@ export class Gitea extends Forge {
 
   /** The list's own filter by branch is silently ignored. */
   findPull(branch: string, base: string): Promise<Pull | undefined> {
-    const path = `${this.path}/pulls/${encodeURIComponent(base)}/${branch}`;
+    const head = this.fork ? `${this.fork.owner}%2F${this.fork.name}:${branch}` : branch;
+    const path = `${this.path}/pulls/${encodeURIComponent(base)}/${head}`;
     return this.api.get(giteaPull, path).catch(unless([404], undefined));
   }
 
@@ -83,8 +96,7 @@ export class Gitea extends Forge {
    * repository, but also the readers of an organisation's.
    */
   override async canWrite(user: string): Promise<boolean> {
-    const assignable = await this.api.get(listOf(login), `${this.path}/assignees`);
-    if (!assignable.some((one) => sameName(one, user))) return false;
+    if (!(await this.isAssignable(user))) return false;
     const teams = await this.api.get(listOf(team), `${this.path}/teams`).catch(unless([405], null));
     if (teams === null) return true;
     const answers = [await super.canWrite(user).catch(unless([403], undefined))];
@@ -153,9 +165,9 @@ export class Gitea extends Forge {
   }
 
   /** Gitea ignores GitHub's `sha`, and would merge whatever the head is. */
-  async merge({ number, head, title, body }: Merge): Promise<void> {
+  async merge({ number, head, title, body }: Merge, method: MergeMethod): Promise<void> {
     await this.api.send(z.unknown(), "POST", `${this.path}/pulls/${number}/merge`, {
-      Do: "squash",
+      Do: method,
       head_commit_id: head,
       MergeTitleField: title,
       MergeMessageField: body,

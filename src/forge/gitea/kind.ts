@@ -6,5 +6,5 @@ export const gitea: ForgeKind = {
   apiUrl: (url) => `${url}/api/v1`,
   headers: {},
   writeGapMs: 0,
-  open: (api, repository) => new Gitea(api, repository),
+  open: (api, repository, fork) => new Gitea(api, repository, fork),
 };

@@ -3,10 +3,12 @@ import type {
   BranchRules,
   Check,
   Discussion,
+  MergeMethod,
   Pull,
   Remark,
   Review,
 } from "../../core/pull-requests/forge";
+import { mergeMethods } from "../../core/pull-requests/forge";
 import { clipStart } from "../../core/text";
 import { Forge, type Merge } from "../forge";
 import {
@@ -20,6 +22,7 @@ import {
   words,
 } from "../shapes";
 import { unless } from "../errors";
+import { isOfActions, latestRuns } from "./check-runs";
 import { githubMergeQueue } from "./merge-queue";
 
 const MAX_LOG_CHARACTERS = 6000;
@@ -30,10 +33,11 @@ const githubPull = pullShape.extend({
   requested_teams: listOf(z.object({ slug: z.string() })),
 });
 
-/** `unstable` means a check that does not pass, which the CI guard reports itself. */
+/** `unstable` means a check that does not pass. The CI guard decides whether that one still counts. */
 const mergeStates: Record<string, Pull["mergeState"]> = {
   clean: "clean",
   has_hooks: "clean",
+  unstable: "clean",
   dirty: "conflict",
   behind: "behind",
   blocked: "blocked",
@@ -62,26 +66,28 @@ const status = z.object({
   target_url: words,
 });
 
-const checkRun = z.object({
-  id: z.number(),
-  name: z.string(),
-  status: z.string(),
-  conclusion: words,
-  output: z.object({ title: words, summary: words, text: words }),
-  app: z.object({ slug: words }).nullish(),
-});
-
 const rule = z.object({
   type: z.string(),
   parameters: z
     .object({
       required_status_checks: listOf(z.object({ context: z.string() })),
       required_approving_review_count: z.number().default(0),
+      allowed_merge_methods: z.array(z.string()).optional(),
     })
     .optional(),
 });
 
+/** Only those who may push are told. */
+const methodSettings = z
+  .object({
+    allow_squash_merge: z.boolean(),
+    allow_merge_commit: z.boolean(),
+    allow_rebase_merge: z.boolean(),
+  })
+  .partial();
+
 const branchShape = z.object({
+  protected: z.boolean().default(false),
   protection: z
     .object({ required_status_checks: z.object({ contexts: listOf(z.string()) }).optional() })
     .optional(),
@@ -95,18 +101,34 @@ export class GitHub extends Forge {
   /** Rulesets and classic protection are read apart. Some plans have no rulesets, and say 403. */
   async rules(branch: string): Promise<BranchRules> {
     const name = encodeURIComponent(branch);
-    const { protection } = await this.api.get(branchShape, `${this.path}/branches/${name}`);
+    const { protection, ...classic } = await this.api.get(
+      branchShape,
+      `${this.path}/branches/${name}`,
+    );
     const rules = await this.api
       .list(listOf(rule), `${this.path}/rules/branches/${name}`)
       .catch(unless([403, 404], []));
     const parameters = rules.flatMap((one) => one.parameters ?? []);
+    const has = (wanted: string): boolean => rules.some(({ type }) => type === wanted);
+    const settings = await this.api.get(methodSettings, this.path);
+    const allowed: Partial<Record<MergeMethod, boolean>> = {
+      squash: settings.allow_squash_merge !== false,
+      merge: settings.allow_merge_commit !== false && !has("required_linear_history"),
+      rebase: settings.allow_rebase_merge !== false,
+    };
     return {
       checks: [
         ...(protection?.required_status_checks?.contexts ?? []),
         ...parameters.flatMap((one) => one.required_status_checks.map(({ context }) => context)),
       ],
       approvals: Math.max(0, ...parameters.map((one) => one.required_approving_review_count)),
-      hasMergeQueue: rules.some(({ type }) => type === "merge_queue"),
+      // Only GraphQL tells of a queue under classic protection.
+      mergeQueue: has("merge_queue") ? "required" : classic.protected ? "unknown" : "none",
+      methods: mergeMethods
+        .filter((method) => allowed[method])
+        .filter((method) =>
+          parameters.every((one) => one.allowed_merge_methods?.includes(method) ?? true),
+        ),
     };
   }
 
@@ -116,7 +138,7 @@ export class GitHub extends Forge {
   }
 
   async findPull(branch: string): Promise<Pull | undefined> {
-    const head = encodeURIComponent(`${this.repository.owner}:${branch}`);
+    const head = encodeURIComponent(`${(this.fork ?? this.repository).owner}:${branch}`);
     const page = listOf(z.object({ number: z.number(), head: z.object({ ref: z.string() }) }));
     const pulls = await this.api.list(page, `${this.path}/pulls?state=all&head=${head}`);
     const own = pulls.find((pull) => pull.head.ref === branch);
@@ -156,23 +178,22 @@ export class GitHub extends Forge {
     };
   }
 
-  /** Reads statuses and check runs. A refusal to list runs is thrown, as it does not mean "none". */
+  /** Reads both statuses and check runs. */
   async checks(commit: string): Promise<Check[]> {
     const path = `${this.path}/commits/${commit}`;
     const statusPage = z.object({ statuses: listOf(status) }).transform((page) => page.statuses);
-    const runPage = z.object({ check_runs: listOf(checkRun) }).transform((page) => page.check_runs);
     const statuses = await this.api.list(statusPage, `${path}/status`);
-    const runs = await this.api.list(runPage, `${path}/check-runs`);
+    const runs = await latestRuns(this.api, this.path, commit);
     return [
       ...statuses.map(({ context, state, description, target_url }): Check => {
         const detail = lines(description, target_url);
         return { name: context, state: checkStates[state] ?? "stopped", detail };
       }),
-      ...runs.map(({ id, name, status: stage, conclusion, output, app }): Check => ({
-        name,
-        state: stage === "completed" ? (checkStates[conclusion] ?? "stopped") : "pending",
-        detail: lines(output.title, output.summary, output.text),
-        run: { id, hasLog: app?.slug === "github-actions" },
+      ...runs.map((run): Check => ({
+        name: run.name,
+        state: run.status === "completed" ? (checkStates[run.conclusion] ?? "stopped") : "pending",
+        detail: lines(run.output.title, run.output.summary, run.output.text),
+        run: { id: run.id, hasLog: isOfActions(run) },
       })),
     ];
   }
@@ -195,9 +216,9 @@ export class GitHub extends Forge {
     );
   }
 
-  async merge({ number, head, title, body }: Merge): Promise<void> {
+  async merge({ number, head, title, body }: Merge, method: MergeMethod): Promise<void> {
     await this.api.send(z.unknown(), "PUT", `${this.path}/pulls/${number}/merge`, {
-      merge_method: "squash",
+      merge_method: method,
       sha: head,
       commit_title: title,
       commit_message: body,
@@ -214,6 +235,16 @@ export class GitHub extends Forge {
     return events.findLast(
       (one) => one.event === "labeled" && sameName(one.label?.name ?? "", label),
     )?.actor;
+  }
+
+  /** An organisation may own both a repository and its fork. */
+  protected override headOf(branch: string): Record<string, string> {
+    const { fork, repository } = this;
+    const isSibling = fork && sameName(fork.owner, repository.owner);
+    return {
+      ...super.headOf(branch),
+      ...(isSibling && { head_repo: `${fork.owner}/${fork.name}` }),
+    };
   }
 
   protected labelKey({ name }: { name: string }): string {

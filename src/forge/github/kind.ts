@@ -14,7 +14,7 @@ export const github: ForgeKind = {
   // A later version drops `merge_commit_sha`.
   headers: { "x-github-api-version": "2022-11-28" },
   writeGapMs: 1000,
-  open: (api, repository) => new GitHub(api, repository),
+  open: (api, repository, fork) => new GitHub(api, repository, fork),
 
   editorSignIn(url, editorSetting) {
     const signIn = { name: "GitHub", scopes: SCOPES };

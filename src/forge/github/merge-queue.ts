@@ -9,6 +9,16 @@ const IN_QUEUE = `query ($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) { isInMergeQueue } }
 }`;
 
+const HAS_QUEUE = `query ($owner: String!, $name: String!, $branch: String!) {
+  repository(owner: $owner, name: $name) { mergeQueue(branch: $branch) { id } }
+}`;
+
+/** A server too old for merge queues answers with errors and no data. */
+const hasQueue = z
+  .object({ data: z.object({ repository: z.object({ mergeQueue: z.object({}).nullable() }) }) })
+  .transform(({ data }) => data.repository.mergeQueue !== null)
+  .catch(false);
+
 const inQueue = z
   .object({
     data: z.object({
@@ -38,6 +48,14 @@ export function githubMergeQueue(api: Api, { owner, name }: RepositoryName): Mer
   const graphqlUrl = `${api.url.replace(/\/v3$/, "")}/graphql`;
   const path = (number: number): string => `/repos/${owner}/${name}/pulls/${number}/merge-async`;
   return {
+    isRequiredFor: (branch) =>
+      api
+        .send(hasQueue, "POST", graphqlUrl, {
+          query: HAS_QUEUE,
+          variables: { owner, name, branch },
+        })
+        .catch(unless([403, 404], false)),
+
     join: ({ number, head }) =>
       api
         .send(request, "PUT", path(number), { sha: head, merge_action: "merge_queue" })

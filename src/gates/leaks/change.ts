@@ -61,8 +61,9 @@ async function isInOldFolder({ path, line, at, text }: Hit, trunk: Tree): Promis
 
 async function newHits(scanner: Scanner, input: GateInput, files: FileDiff[]): Promise<Hit[]> {
   const { before, after, report, assignment } = input;
-  // The report becomes the commit's message.
-  const said = [report?.summary ?? "", report?.notVerified ?? [], report?.subject ?? []]
+  // The report becomes the commit's message and the pull request's description.
+  const answers = (report?.template?.sections ?? []).map(({ text }) => text);
+  const said = [report?.summary ?? "", report?.notVerified ?? [], report?.subject ?? [], answers]
     .flat()
     .join("\n");
   const summary = { path: SUMMARY, line: 1, text: said };

@@ -60,7 +60,7 @@ async function eventually<T>(attempt: () => Promise<T>): Promise<T> {
   }
 }
 
-function hosted(call: Call, path: string, gitUrl: string): Hosted {
+function hosted(call: Call, path: string, gitUrl: string, readerToken: string): Hosted {
   const as = (user: User, method: string, rest: string, body?: object) =>
     call(user, method, `/repos/${path}${rest}`, body);
   const get = (rest: string) => as("owner", "GET", rest);
@@ -113,6 +113,20 @@ function hosted(call: Call, path: string, gitUrl: string): Hosted {
           required_approvals: approvals,
         }),
       ),
+    allowOnly: (method) =>
+      as("owner", "PATCH", "", {
+        has_pull_requests: true,
+        allow_squash_merge: false,
+        allow_merge_commits: method === "merge",
+        allow_rebase: method === "rebase",
+        allow_rebase_explicit: false,
+        allow_fast_forward_only_merge: false,
+      }),
+    async fork() {
+      await eventually(() => get("/branches/main"));
+      const { full_name, clone_url } = await as("reader", "POST", "/forks", {});
+      return { path: full_name, gitUrl: clone_url, token: readerToken };
+    },
     say: (user, number, body) => as(user, "POST", `/issues/${number}/comments`, { body }),
     askForReview: (number, user) =>
       as("owner", "POST", `/pulls/${number}/requested_reviewers`, { reviewers: [user] }),
@@ -197,7 +211,8 @@ export async function startGitea(installed: string) {
       await call("owner", "POST", "/user/repos", { name });
       const path = `owner/${name}`;
       await call("owner", "PUT", `/repos/${path}/collaborators/writer`, { permission: "write" });
-      return hosted(call, path, `http://writer:${tokens["writer"]}@127.0.0.1:${port}/${path}.git`);
+      const gitUrl = `http://writer:${tokens["writer"]}@127.0.0.1:${port}/${path}.git`;
+      return hosted(call, path, gitUrl, tokens["reader"]);
     },
     async stop() {
       server.kill();

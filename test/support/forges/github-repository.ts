@@ -12,6 +12,7 @@ export type Thread = {
   comments: { id: number; user: string; body: string }[];
   pull?: {
     branch: string;
+    isFromFork?: boolean;
     /** The last head that was seen, which stays once the branch is gone. */
     head: string;
     /** The head and base that mergeability has been worked out for. */
@@ -22,6 +23,9 @@ export type Thread = {
     reviews: { id: number; user: string; state: string; body: string; onLine?: string }[];
   };
 };
+
+/** By user. */
+export const TOKENS = { owner: "made-up-github-token", reader: "made-up-reader-token" };
 
 const ENV = {
   PATH: process.env.PATH,
@@ -34,13 +38,34 @@ const ENV = {
 const CLOSES = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +(?:#|GH-)(\d+)/gi;
 const REVIEW_STATES = { approve: "APPROVED", changes: "CHANGES_REQUESTED", comment: "COMMENTED" };
 
+/** Each start of a workflow makes a suite. */
+type Run = {
+  id: number;
+  commit: string;
+  name: string;
+  state: string;
+  text: string;
+  suite?: number;
+  workflow?: number;
+};
+
 export class GitHubRepository implements Hosted {
   readonly threads: Thread[] = [];
   readonly labels: string[] = [];
-  readonly runs: { id: number; commit: string; name: string; state: string; text: string }[] = [];
+  readonly runs: Run[] = [];
   /** The older of GitHub's two systems for CI. */
   readonly statuses: { commit: string; context: string; state: string }[] = [];
-  rules = { checks: [] as string[], approvals: 0, hasMergeQueue: false, isStrict: false };
+  rules = {
+    checks: [] as string[],
+    approvals: 0,
+    hasMergeQueue: false,
+    isStrict: false,
+    /** Classic protection, of which REST shows neither the queue nor the linear history. */
+    isClassic: false,
+    isLinear: false,
+    methods: ["squash"],
+  };
+  #forkUrl: string | undefined;
   #lastId = 0;
 
   constructor(
@@ -69,10 +94,16 @@ export class GitHubRepository implements Hosted {
     return this.#git(["rev-parse", "--verify", "--quiet", `refs/heads/${branch}`]);
   }
 
+  tipOf({ branch, isFromFork }: Pick<Thread["pull"], "branch" | "isFromFork">) {
+    if (!isFromFork) return this.tip(branch);
+    const isThere = this.#git(["fetch", "--quiet", this.#forkUrl, branch]) !== undefined;
+    return isThere ? this.#git(["rev-parse", "FETCH_HEAD"]) : undefined;
+  }
+
   thread(number: number | string) {
     const thread = this.threads[Number(number) - 1];
     const { pull } = thread ?? {};
-    const tip = pull && thread.isOpen && this.tip(pull.branch);
+    const tip = pull && thread.isOpen && this.tipOf(pull);
     if (tip && tip !== this.#git(["rev-parse", `refs/pull/${number}/head`])) {
       pull.head = tip;
       this.#git(["update-ref", `refs/pull/${number}/head`, tip]);
@@ -120,8 +151,14 @@ export class GitHubRepository implements Hosted {
     return this.#finish(thread, commit, by, message);
   }
 
+  mergeCommit(thread: Thread, by: string, message: string) {
+    const parents = ["-p", "main", "-p", thread.pull.head];
+    const commit = this.#git(["commit-tree", this.mergedTree(thread), ...parents, "-m", message]);
+    return this.#finish(thread, commit, by, message);
+  }
+
   /** Trunk must not have moved. */
-  #rebase(thread: Thread) {
+  rebase(thread: Thread, by: string) {
     let tip = this.tip("main");
     for (const commit of this.#git(["rev-list", "--reverse", `main..${thread.pull.head}`]).split(
       "\n",
@@ -138,7 +175,7 @@ export class GitHubRepository implements Hosted {
         author,
       );
     }
-    return this.#finish(thread, tip, "writer", "");
+    return this.#finish(thread, tip, by, "");
   }
 
   async pulls() {
@@ -178,6 +215,20 @@ export class GitHubRepository implements Hosted {
     Object.assign(this.rules, rules);
   }
 
+  async allowOnly(method: string) {
+    this.rules.methods = [method];
+  }
+
+  async fork() {
+    this.#forkUrl = this.gitUrl.replace(/owner(?=\/[^/]+$)/, "reader");
+    this.#git(["clone", "--quiet", "--bare", this.gitUrl, this.#forkUrl]);
+    return {
+      path: this.path.replace("owner", "reader"),
+      gitUrl: this.#forkUrl,
+      token: TOKENS.reader,
+    };
+  }
+
   async say(user: string, number: number, body: string) {
     this.thread(number).comments.push({ id: this.nextId(), user, body });
   }
@@ -208,7 +259,7 @@ export class GitHubRepository implements Hosted {
 
   async merge(number: number, how: "squash" | "rebase") {
     const thread = this.thread(number);
-    return how === "squash" ? this.squash(thread, "writer") : this.#rebase(thread);
+    return how === "squash" ? this.squash(thread, "writer") : this.rebase(thread, "writer");
   }
 
   async close(number: number) {

@@ -3,6 +3,7 @@ import type { GitHubRepository, Thread } from "./github-repository";
 
 export type Asked = {
   repo: GitHubRepository;
+  user: string;
   /** The parts of the path, by the names that the route gives them. */
   path: Record<string, string>;
   query: URLSearchParams;
@@ -88,12 +89,16 @@ function mergeNow(asked: Asked): Reply {
   if (body.sha && body.sha !== thread.pull.head) return refusal(409, "Head branch was modified.");
   if (!thread.isOpen || repo.isBlocked(thread) || !repo.mergedTree(thread))
     return refusal(405, "Pull Request is not mergeable");
-  if (body.merge_method !== "squash") return refusal(405, "Only squash merges are allowed");
-  const sha = repo.squash(thread, "owner", `${body.commit_title}\n\n${body.commit_message}`);
+  const method = body.merge_method;
+  if (!repo.rules.methods.includes(method) || (method === "merge" && repo.rules.isLinear))
+    return refusal(405, "Merge commits are not allowed on this repository.");
+  const how = { squash: "squash", merge: "mergeCommit", rebase: "rebase" }[method];
+  const sha = repo[how](thread, "owner", `${body.commit_title}\n\n${body.commit_message}`);
   return [200, { sha, merged: true }];
 }
 
 function rulesOf({ rules }: GitHubRepository) {
+  if (rules.isClassic) return [];
   const checks = rules.checks.map((context) => ({ context }));
   return [
     { type: "required_status_checks", parameters: { required_status_checks: checks } },
@@ -109,31 +114,46 @@ const said = ({ id, user, body }: Thread["comments"][number]) => ({
 });
 
 export const routes: Record<string, (asked: Asked) => Reply> = {
-  "GET /user": () => [200, { login: "owner", two_factor_authentication: true }],
-  [`GET ${REPO}`]: () => [200, { permissions: { push: true } }],
+  "GET /user": ({ user }) => [200, { login: user, two_factor_authentication: true }],
+  [`GET ${REPO}`]: ({ repo, path, user }) => {
+    const [allow_squash_merge, allow_merge_commit, allow_rebase_merge] = [
+      "squash",
+      "merge",
+      "rebase",
+    ].map((method) => repo.rules.methods.includes(method));
+    const push = path.owner === user;
+    const settings = push && { allow_squash_merge, allow_merge_commit, allow_rebase_merge };
+    return [200, { permissions: { push }, ...settings }];
+  },
+  [`GET ${REPO}/assignees`]: () => [200, Object.keys(PERMISSIONS).map((login) => ({ login }))],
   [`GET ${REPO}/collaborators/{username}/permission`]: ({ path }) => [
     200,
     { permission: PERMISSIONS[path.username] ?? "read" },
   ],
-  [`GET ${REPO}/branches/{branch}`]: () => [
+  [`GET ${REPO}/branches/{branch}`]: ({ repo }) => [
     200,
-    { protection: { required_status_checks: { contexts: [] } } },
+    { protected: repo.rules.isClassic, protection: { required_status_checks: { contexts: [] } } },
   ],
   [`GET ${REPO}/rules/branches/{branch}`]: ({ repo, page }) => [200, page(rulesOf(repo))],
 
   [`GET ${REPO}/pulls`]: ({ repo, query, page }) => {
-    const own = repo.threads.filter(({ pull }) => `owner:${pull?.branch}` === query.get("head"));
+    const own = repo.threads.filter(
+      ({ pull }) =>
+        `${pull?.isFromFork ? "reader" : "owner"}:${pull?.branch}` === query.get("head"),
+    );
     return [200, page(own).map((thread) => briefPull(repo, thread))];
   },
-  [`POST ${REPO}/pulls`]: ({ repo, body: { head: branch, title, body } }) => {
+  [`POST ${REPO}/pulls`]: ({ repo, user, body: { head, title, body } }) => {
+    const [branch, isFromFork] = [head.split(":").at(-1), head.startsWith("reader:")];
     const isTaken = repo.threads.some(({ pull, isOpen }) => isOpen && pull?.branch === branch);
-    if (isTaken || !repo.tip(branch)) return refusal(422, "Validation Failed");
-    const pull = { branch, head: "", requested: [], reviews: [] };
-    return [201, wholePull(repo, repo.add({ title, body, user: "owner", pull }))];
+    if (isTaken || !repo.tipOf({ branch, isFromFork })) return refusal(422, "Validation Failed");
+    const pull = { branch, isFromFork, head: "", requested: [], reviews: [] };
+    return [201, wholePull(repo, repo.add({ title, body, user, pull }))];
   },
   [`GET ${PULL}`]: (asked) => [200, wholePull(asked.repo, pullOf(asked))],
   [`PATCH ${PULL}`]: (asked) => {
     const thread = pullOf(asked);
+    thread.title = asked.body.title ?? thread.title;
     thread.body = asked.body.body ?? thread.body;
     if (asked.body.state === "closed") [thread.isOpen, thread.pull.isQueued] = [false, false];
     return [200, wholePull(asked.repo, thread)];
@@ -179,14 +199,21 @@ export const routes: Record<string, (asked: Asked) => Reply> = {
   },
   [`GET ${REPO}/commits/{ref}/check-runs`]: ({ repo, path, page }) => {
     const own = repo.runs.filter(({ commit }) => commit === path.ref);
-    const runs = page(own).map(({ id, name, state }) => {
+    const runs = page(own).map(({ id, name, state, suite = 0 }) => {
       const standing =
         state === "pending"
           ? { status: "in_progress" }
           : { status: "completed", conclusion: state };
-      return { id, name, ...standing, app: { slug: "github-actions" } };
+      return { id, name, ...standing, check_suite: { id: suite }, app: { slug: "github-actions" } };
     });
     return [200, { total_count: own.length, check_runs: runs }];
+  },
+  [`GET ${REPO}/actions/runs`]: ({ repo, query, page }) => {
+    const own = repo.runs.filter(({ commit }) => commit === query.get("head_sha"));
+    const runs = page(own).map(({ suite = 0, workflow = 0 }) => {
+      return { check_suite_id: suite, workflow_id: workflow, event: "pull_request" };
+    });
+    return [200, { total_count: own.length, workflow_runs: runs }];
   },
   [`GET ${REPO}/check-runs/{check_run_id}/annotations`]: () => [
     200,
@@ -219,7 +246,7 @@ export const routes: Record<string, (asked: Asked) => Reply> = {
   ],
   [`GET ${ISSUE}/comments`]: (asked) => [200, asked.page(issueOf(asked).comments).map(said)],
   [`POST ${ISSUE}/comments`]: (asked) => {
-    const comment = { id: asked.repo.nextId(), user: "owner", body: asked.body.body };
+    const comment = { id: asked.repo.nextId(), user: asked.user, body: asked.body.body };
     issueOf(asked).comments.push(comment);
     return [201, said(comment)];
   },

@@ -1,4 +1,4 @@
-// A small stand-in for GitHub Enterprise on a loopback port: REST, one GraphQL query, and git over HTTP.
+// A small stand-in for GitHub Enterprise on a loopback port: REST, two GraphQL queries, and git over HTTP.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
@@ -8,11 +8,10 @@ import { createServer, type IncomingMessage } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { GitHubRepository } from "./github-repository";
+import { GitHubRepository, TOKENS } from "./github-repository";
 import { routes } from "./github-routes";
 import { Spec } from "./github-spec";
 
-const TOKEN = "made-up-github-token";
 /** Smaller than GitHub's, so that a short list has several pages. */
 const PAGE_SIZE = 40;
 
@@ -24,14 +23,21 @@ const json = (status: number, body: unknown, headers = {}): Answer => ({
   content: JSON.stringify(body),
 });
 
+function userOf({ authorization = "" }: IncomingMessage["headers"]) {
+  const forms = (token: string) => [`token ${token}`, `Basic ${btoa(`x-access-token:${token}`)}`];
+  return Object.keys(TOKENS).find((user) => forms(TOKENS[user]).includes(authorization));
+}
+
 function serveGit(
   root: string,
   { method, headers }: IncomingMessage,
   url: URL,
   input: Buffer,
 ): Answer {
-  if (headers.authorization !== `Basic ${btoa(`x-access-token:${TOKEN}`)}`)
-    return { status: 401, headers: { "www-authenticate": 'Basic realm="GitHub"' } };
+  const user = userOf(headers);
+  if (!user) return { status: 401, headers: { "www-authenticate": 'Basic realm="GitHub"' } };
+  if (url.href.includes("receive-pack") && !url.pathname.startsWith(`/${user}/`))
+    return { status: 403 };
   const env = {
     PATH: process.env.PATH,
     GIT_PROJECT_ROOT: root,
@@ -82,6 +88,7 @@ export async function startGitHub(specFolder: string) {
     };
     const [status, own] = routes[route]({
       repo: repositories.get(path.repo),
+      user: userOf(headers),
       path,
       query,
       body,
@@ -98,15 +105,22 @@ export async function startGitHub(specFolder: string) {
   function serve(request: IncomingMessage, input: Buffer): Answer {
     const url = new URL(request.url, `http://${request.headers.host}`);
     if (url.pathname.includes(".git/")) return serveGit(root, request, url, input);
-    if (request.headers.authorization !== `token ${TOKEN}`)
-      return json(401, { message: "Bad credentials" });
+    if (!userOf(request.headers)) return json(401, { message: "Bad credentials" });
     const body = input.length > 0 ? JSON.parse(input.toString()) : undefined;
     if (url.pathname === "/api/graphql") {
-      const { pull } = repositories.get(body.variables.name).thread(body.variables.number);
+      const repo = repositories.get(body.variables.name);
+      if (body.query.includes("mergeQueue(branch:")) {
+        const mergeQueue = repo.rules.hasMergeQueue ? { id: "queue" } : null;
+        return json(200, { data: { repository: { mergeQueue } } });
+      }
+      const { pull } = repo.thread(body.variables.number);
       return json(200, {
         data: { repository: { pullRequest: { isInMergeQueue: !!pull.isQueued } } },
       });
     }
+    // GitHub's description leaves this refusal out.
+    if (url.pathname.endsWith("/permission") && userOf(request.headers) === "reader")
+      return json(403, { message: "Must have push access to view collaborator permission." });
     const [, name, job, isStored] =
       /([^/]+)\/actions\/jobs\/(\d+)\/logs(\.txt)?$/.exec(url.pathname) ?? [];
     if (!name) return serveRest(request, url, body);
@@ -128,7 +142,7 @@ export async function startGitHub(specFolder: string) {
   return {
     kind: "github" as const,
     port: (server.address() as { port: number }).port,
-    token: TOKEN,
+    token: TOKENS.owner,
     spec,
     faults,
     async create() {

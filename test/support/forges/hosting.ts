@@ -36,6 +36,10 @@ export type Hosted = {
     text?: string,
   ): Promise<unknown>;
   protect(rules: { checks?: string[]; approvals?: number }): Promise<unknown>;
+  /** No other way of merging is allowed. */
+  allowOnly(method: "merge" | "rebase"): Promise<unknown>;
+  /** The reader forks it. */
+  fork(): Promise<{ path: string; gitUrl: string; token: string }>;
   say(user: User, number: number, text: string): Promise<unknown>;
   askForReview(number: number, user: User): Promise<unknown>;
   /** `onLine` is a comment on the first line of a.txt. */

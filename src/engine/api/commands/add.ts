@@ -74,7 +74,7 @@ export const add = command({
 
     const context = openOnto(homeContext, project.id, onto);
     const dependencies = filing.after.map((id) => taskIn(homeContext.store, project, id));
-    const task = fileTask(context, filing);
+    const task = fileTask(context, { ...filing, isOwnWords: true });
     if (onto !== undefined) logTaskEvent(context, task, ontoEvent(onto));
     const vague = vaguenessOf(context, filing);
     const advice = vague && `This task may be too vague to check. ${vague}`;

@@ -1,18 +1,29 @@
 // Polls one pull request. It reads the forge's state first, so it can be interrupted safely.
-import type { Check, Discussion, Pull } from "../../../core/pull-requests/forge";
+import {
+  type Check,
+  type Discussion,
+  needsOneCommit,
+  type Pull,
+} from "../../../core/pull-requests/forge";
 import {
   guarded,
   heldForNow,
   type ObservedPull,
   latestReviews,
 } from "../../../core/pull-requests/guards";
-import { isAtForge, isPublished, pullName } from "../../../core/pull-requests/pull-request";
+import {
+  isAtForge,
+  isPublished,
+  mergeMethodOf,
+  pullName,
+} from "../../../core/pull-requests/pull-request";
 import { wake } from "../../../core/tasks/moves";
 import type { ForgeHoldUp } from "../../../core/tasks/wait";
 import { rebaseChange } from "../../../git/changes";
 import { contains } from "../../../git/remote";
 import { digest } from "../../../system/fingerprint";
 import { returnForMessage } from "../send-back";
+import { needsApproval } from "../stack";
 import { followClose, followMerge, withdraw } from "./endings";
 import { bringUpToDate, followQueue, merge } from "./merging";
 import type { PullPoll } from "./poll";
@@ -62,7 +73,10 @@ async function guard(poll: PullPoll, pull: Pull): Promise<ForgeHoldUp | void> {
   const discussion = await poll.forge.discussion(pull.number);
   if (await returnForRemarks(poll, pull, discussion.remarks)) return;
   const status = await readStatus(poll, pull, discussion);
-  const verdict = guarded(status, { ...context.config.land, trunk: context.trunk });
+  const isOneCommit = needsOneCommit(mergeMethodOf(poll.known, status.rules));
+  if (isOneCommit !== (poll.known.isOneCommit ?? false)) poll.remember({ isOneCommit });
+  const isLeftToPeople = await poll.isLeftToPeople();
+  const verdict = guarded(status, { ...context.config.land, trunk: context.trunk, isLeftToPeople });
   switch (verdict.kind) {
     case "held":
       return verdict.holdUp;
@@ -77,7 +91,10 @@ async function guard(poll: PullPoll, pull: Pull): Promise<ForgeHoldUp | void> {
       if (task.progress.stage !== "land")
         return poll.move({ cleared }, wake, "Its pull request has passed its guards.");
       poll.ifUnchanged(() => poll.remember({ cleared }));
-      return merge(poll, pull, status.rules);
+      if (needsApproval(context, task)) return poll.move({}, wake);
+      if (!isLeftToPeople) return merge(poll, pull, status.rules);
+      const because = `It has passed its gates, and ${pullName(pull)} is left for people to merge.`;
+      return { on: "people", because, next: `Review and merge it at ${pull.url}` };
     }
   }
 }

@@ -12,7 +12,7 @@ import type { ForgeHoldUp } from "../../../core/tasks/wait";
 import { contains, deleteBranch, forgetBranch, trunkBeforeRebase } from "../../../git/remote";
 import { tipsOf } from "../../../git/repository";
 import { fileReverts } from "../../filing/reverts";
-import { fetchTip, fetchTrunk } from "../../forge/connection";
+import { fetchTip, fetchTrunk, toBranches } from "../../forge/connection";
 import { followTrunk } from "../../map/refresh";
 import { logTaskEvent, moveTask } from "../../state/transitions";
 import { worktreeOf } from "../../work/take-over/programs";
@@ -22,7 +22,8 @@ import type { PullPoll } from "./poll";
 /** Deletes the branch only if it is still at `tip`, so nobody's later commits are lost. */
 async function removeBranch({ context, connection, known }: PullPoll, tip?: string): Promise<void> {
   const { git } = context.repository;
-  if (tip) await deleteBranch(git, connection.remote, { branch: known.branch, commit: tip });
+  if (tip)
+    await deleteBranch(git, toBranches(connection).remote, { branch: known.branch, commit: tip });
   await forgetBranch(git, known.branch);
 }
 

@@ -1,6 +1,6 @@
 // Brings a pull request up to date, and has the forge merge exactly the commit that passed.
-import type { BranchRules, Pull } from "../../../core/pull-requests/forge";
-import { pullName } from "../../../core/pull-requests/pull-request";
+import { type BranchRules, needsOneCommit, type Pull } from "../../../core/pull-requests/forge";
+import { mergeMethodOf, pullName } from "../../../core/pull-requests/pull-request";
 import { park, rejudge, wake } from "../../../core/tasks/moves";
 import type { Task } from "../../../core/tasks/task";
 import { type ForgeHoldUp, forOperator } from "../../../core/tasks/wait";
@@ -8,7 +8,6 @@ import type { MergeQueue, QueueStanding } from "../../../forge/forge";
 import { ForgeError } from "../../../forge/errors";
 import { fetchTrunk } from "../../forge/connection";
 import { checkSubject } from "../../runs/checks";
-import { needsApproval } from "../stack";
 import type { PullPoll } from "./poll";
 import { commitMessageOf } from "./publishing";
 
@@ -94,6 +93,28 @@ function isTemporary({ what }: ForgeError): boolean {
   return what.status === 409 || /try again|was modified|already merged/i.test(what.said);
 }
 
+/** A rule that the token cannot read, such as a linear history, may forbid a method. */
+function isMethodRefused({ what }: ForgeError): boolean {
+  const words =
+    /(merges?|commits) (are|is) not allowed|allowed merge style|linear history|not contain merge/i;
+  return what.kind === "refused" && words.test(what.said);
+}
+
+async function queueFor(
+  { context, forge }: PullPoll,
+  rules: BranchRules,
+): Promise<MergeQueue | undefined> {
+  const { mergeQueue } = forge;
+  if (rules.mergeQueue !== "unknown")
+    return rules.mergeQueue === "required" ? mergeQueue : undefined;
+  return (await mergeQueue?.isRequiredFor(context.trunk)) ? mergeQueue : undefined;
+}
+
+async function isOneCommit({ context, known }: PullPoll, { head }: Pull): Promise<boolean> {
+  const parents = await context.repository.git.lines(["rev-parse", `${head}^@`]);
+  return parents.join() === known.change.base.commit;
+}
+
 /** The guards have passed for this head, and so has every gate. */
 export async function merge(
   poll: PullPoll,
@@ -101,8 +122,7 @@ export async function merge(
   rules: BranchRules,
 ): Promise<ForgeHoldUp | void> {
   const { context, task, known, forge } = poll;
-  if (needsApproval(context, task)) return poll.move({}, wake);
-  const queue = rules.hasMergeQueue ? forge.mergeQueue : undefined;
+  const queue = await queueFor(poll, rules);
   // A merge pins the head and not the base, so the base is read at the last moment.
   if (!queue) poll.trunk = await fetchTrunk(context, poll.connection);
   const mustBeFresh = !queue || pull.mergeState === "behind";
@@ -111,6 +131,16 @@ export async function merge(
   if (ahead) return byItself(`It is brought up to date once #${ahead.id} has landed.`);
   if (isBehind || !hasPassedChecks(poll)) return bringUpToDate(poll);
 
+  const method = mergeMethodOf(known, rules);
+  if (!queue && method === undefined) {
+    const because = "The repository allows no way of merging that Millwright can use.";
+    return { on: "operator", because, next: "Merge it yourself." };
+  }
+  if (!queue && needsOneCommit(method) && !(await isOneCommit(poll, pull))) {
+    poll.remember({ failedTip: pull.head });
+    poll.pollAgain();
+    return byItself("Its branch is made one commit, since each commit would reach trunk.");
+  }
   const [title = "", ...rest] = (await commitMessageOf(poll)).split("\n");
 
   // From here, what the operator stops may land all the same, and is then reverted.
@@ -128,13 +158,15 @@ export async function merge(
   const request = { number, head, title: `${title} (#${number})`, body: rest.join("\n").trim() };
   try {
     if (queue) return inQueue(poll, pull, await queue.join(request));
-    await forge.merge(request);
+    if (method) await forge.merge(request, method);
     poll.pollAgain();
   } catch (error) {
     if (!(error instanceof ForgeError) || error.what.kind === "offline") throw error;
     // After a refusal, a merge is somebody else's doing.
     poll.remember({ queued: null, handedOver: isAlreadyMerged(error) ? head : null });
-    if (!isTemporary(error)) throw error;
+    if (method && isMethodRefused(error))
+      poll.remember({ refusedMethods: [...(known.refusedMethods ?? []), method] });
+    else if (!isTemporary(error)) throw error;
     return byItself(`The forge did not merge it just now. ${error.because}`);
   }
 }

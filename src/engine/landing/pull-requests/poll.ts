@@ -59,11 +59,17 @@ export class PullPoll {
     this.context.store.pullRequests.nudge("taskId", this.task.id);
   }
 
-  /** The authors among these who have write access. */
+  /** People merge it if the config says so, or if the token can only write to a fork. */
+  async isLeftToPeople(): Promise<boolean> {
+    if (this.context.config.land.merge === "people") return true;
+    return this.connection.fork !== undefined && !(await this.forge.mayPush());
+  }
+
+  /** The authors among these who have write access, or whose pull request from a fork it is. */
   async writersAmong(things: readonly { author: string }[]): Promise<Set<string>> {
     const writers = new Set<string>();
     for (const author of new Set(things.map((one) => one.author)))
-      if (await this.forge.canWrite(author)) writers.add(author);
+      if (await this.forge.hasSay(author)) writers.add(author);
     return writers;
   }
 

@@ -11,9 +11,11 @@ import {
 import { latestReviews } from "../../../core/pull-requests/guards";
 import { isPublished, pullName } from "../../../core/pull-requests/pull-request";
 import { subjectOfTask } from "../../../core/tasks/commit-message";
+import { issuesClosedBy } from "../../../core/tasks/own-words";
 import { parentsFor } from "../../../git/remote";
 import { digest } from "../../../system/fingerprint";
 import { push } from "../../forge/connection";
+import { templateAt } from "../../forge/template";
 import { phaseOf } from "../../state/project-context";
 import { withoutSecrets } from "../../state/secrets";
 import { applyHalt, logTaskEvent } from "../../state/transitions";
@@ -26,7 +28,7 @@ export async function commitMessageOf({ context, task }: PullPoll): Promise<stri
   return inertText(withoutSecrets(context, await finalMessage(context, task)));
 }
 
-/** False if the branch does not hold the change yet. Commits are only ever added to it. */
+/** False if the branch does not hold the change yet. Commits are only added, unless it must be one. */
 export async function publish(poll: PullPoll): Promise<boolean> {
   const { context, connection, known } = poll;
   const { branch, change, round, pushed } = known;
@@ -34,7 +36,12 @@ export async function publish(poll: PullPoll): Promise<boolean> {
     if (pushed.round !== round) poll.remember({ pushed: { ...pushed, round } });
     return true;
   }
-  const parents = await parentsFor(context.repository.git, change, pushed?.commit);
+  const replaces = known.isOneCommit ? pushed?.commit : undefined;
+  const parents = await parentsFor(
+    context.repository.git,
+    change,
+    replaces ? undefined : pushed?.commit,
+  );
   const written = await finalCommits(context, parents, [
     { ...change, message: await commitMessageOf(poll) },
   ]);
@@ -44,7 +51,7 @@ export async function publish(poll: PullPoll): Promise<boolean> {
   }
   const made = { commit: written.value, change, round, atMs: context.now() };
   if (!poll.ifUnchanged(() => poll.remember({ made }))) return false;
-  if (await push(context, connection, { branch, commit: made.commit })) {
+  if (await push(context, connection, { branch, commit: made.commit, replaces })) {
     poll.remember({ made: null, pushed: made, checksSeen: null });
     return true;
   }
@@ -56,14 +63,16 @@ function titleOf({ context, task }: PullPoll): string {
   return forgeTitle(withoutSecrets(context, subjectOfTask(task)));
 }
 
-function descriptionOf({ context, task, known }: PullPoll): string {
+async function descriptionOf({ context, task, known }: PullPoll): Promise<string> {
   const { store } = context;
   const issue = store.issues.ofTask(task.id);
+  const linked = issue?.repository === known.repository && issue.number ? [`#${issue.number}`] : [];
   return pullBody({
     task,
+    template: await templateAt(context, known.change.base),
     criteria: assignmentOf(store, task, phaseOf(context, task)).criteria,
     records: store.gateResults.ofTask(task.id),
-    closes: (issue?.repository === known.repository && issue.number) || undefined,
+    closes: [...new Set([...linked, ...issuesClosedBy(task, store.tasks.contract(task.id))])],
   });
 }
 
@@ -88,10 +97,9 @@ export function rememberPull(poll: PullPoll, pull: Pull): void {
 
 export async function openPull(poll: PullPoll): Promise<Pull> {
   const { context, known, forge } = poll;
-  const description = descriptionOf(poll);
+  const description = await descriptionOf(poll);
   const title = titleOf(poll);
-  const pull = await forge.openPull({
-    head: known.branch,
+  const pull = await forge.openPull(known.branch, {
     base: context.trunk,
     title,
     body: withDigest(withoutSecrets(context, description)),
@@ -108,7 +116,7 @@ export async function describe(poll: PullPoll, { number, body, ...pull }: Pull):
     if (pull.title === poll.known.title) await poll.forge.editPull(number, { title });
     poll.remember({ title });
   }
-  const description = descriptionOf(poll);
+  const description = await descriptionOf(poll);
   if (digest(description) === poll.known.described) return;
   if (isUnedited(body))
     await poll.forge.editPull(number, {

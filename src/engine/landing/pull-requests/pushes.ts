@@ -8,7 +8,7 @@ import type { Task } from "../../../core/tasks/task";
 import { DECISION } from "../../../core/workflows/prompt";
 import { branchChange, contains, joinBranch } from "../../../git/remote";
 import { keepWork } from "../../../git/work-refs";
-import { fetchTip, fetchTrunk } from "../../forge/connection";
+import { fetchTip, fetchTrunk, toBranches } from "../../forge/connection";
 import { phaseOf } from "../../state/project-context";
 import { giveFeedback } from "../../work/prompts/assignment";
 import type { PullPoll } from "./poll";
@@ -67,7 +67,7 @@ export async function followPushes(poll: PullPoll, pull: Pull | undefined): Prom
   const { context, task } = poll;
   const { made, pushed, branch } = poll.known;
   if (!made && (!pull || pull.head === pushed?.commit)) return false;
-  const tip = (await fetchTip(context, poll.connection, branch))?.commit;
+  const tip = (await fetchTip(context, toBranches(poll.connection), branch))?.commit;
   if (made) {
     const hasArrived =
       tip !== undefined && (await contains(context.repository.git, tip, made.commit));

@@ -67,8 +67,9 @@ async function pollOne(
     () => new PullPoll(context, connection, pullRequests.get(id), sync.trunk),
   );
   const { known, task } = poll;
-  if (known.repository === null) poll.remember({ repository: connection.repository });
-  if (poll.known.repository === connection.repository) {
+  const { repository, fork } = connection;
+  if (known.repository === null) poll.remember({ repository, fork: fork?.repository });
+  if (poll.known.repository === repository && poll.known.fork === fork?.repository) {
     const reason = await pollPull(poll).catch((error: unknown) => holdUpFrom(error, sync));
     if (reason) poll.ifUnchanged(() => holdUp(context, task.id, reason));
   } else {
