@@ -25,14 +25,19 @@ describe("a subject, by recent history", () => {
     ["no pattern", ["Start", "feat: one", "wip", "More"], {}, "Round prices"],
     ["types", ["feat: add a", "fix: mend b"], {}, "feat: round prices"],
     ["types in capitals", ["feat: Add a", "fix: Mend b"], {}, "feat: Round prices"],
-    ["scopes", [..."abcde"].map((one) => `fix(${one}): mend`), {}, "feat(cart): round prices"],
+    [
+      "scopes",
+      "a b c d e".split(" ").map((one) => `fix(${one}): mend`),
+      {},
+      "feat(cart): round prices",
+    ],
     ["areas", ["net/http: fix a", "src/cart: add b", "all: tidy"], {}, "src/cart: round prices"],
     ["areas in brackets", ["[ui] Fix a", "[db] Add b"], {}, "[cart] Round prices"],
     ["tickets", ["SH-1: Fix a", "SH-2: Add b"], { mentions: "UTF-8 sh-9" }, "SH-9: Round prices"],
     ["tickets, made up", ["SH-1 Fix a", "SH-2 Add b"], { proposed: "SH-3 Round" }, "Round"],
     ["emoji", [":bug: Fix a", ":art: Tidy b"], {}, ":sparkles: Round prices"],
-    ["small letters", [..."abcde"].map((one) => `add ${one}`), {}, "round prices"],
-    ["full stops", [..."abcde"].map((one) => `Add ${one}.`), {}, "Round prices."],
+    ["small letters", "a b c d e".split(" ").map((one) => `add ${one}`), {}, "round prices"],
+    ["full stops", "a b c d e".split(" ").map((one) => `Add ${one}.`), {}, "Round prices."],
   ];
   for (const [name, past, facts, expected] of cases)
     it(`follows ${name}`, () => assert.equal(subject(history(...past), facts), expected));

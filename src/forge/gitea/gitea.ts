@@ -85,8 +85,8 @@ export class Gitea extends Forge {
 
   /** The list's own filter by branch is silently ignored. */
   findPull(branch: string, base: string): Promise<Pull | undefined> {
-    const head = this.fork ? `${this.fork.owner}%2F${this.fork.name}:${branch}` : branch;
-    const path = `${this.path}/pulls/${encodeURIComponent(base)}/${head}`;
+    const from = this.fork ? encodeURIComponent(`${this.fork.owner}/${this.fork.name}:`) : "";
+    const path = `${this.path}/pulls/${encodeURIComponent(base)}/${from}${branch}`;
     return this.api.get(giteaPull, path).catch(unless([404], undefined));
   }
 
