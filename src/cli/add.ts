@@ -1,14 +1,16 @@
 // The commands that read a task's contract or a plan from a file.
 import { parse } from "node:path";
 import { Refusal } from "../core/refusal";
+import { printable, shellWord } from "../core/text";
 import { type CommandInput, operate } from "../engine/api/commands/table";
+import { branchOffers, type Offer, permissionOffers } from "../engine/api/views/offers";
 import { showTask, summaryOfTask } from "../engine/api/views/tasks";
 import { withProject } from "./context";
-import { readInput } from "./input";
+import { confirm, readInput } from "./input";
 import { applyCommand, mentionIdleEngine } from "./operator-commands";
 import { print, printError, printJson } from "./output";
 
-type ContractFlags = { bodyFile?: string; criterion?: string[]; allow?: string[] };
+type ContractFlags = { bodyFile?: string; criterion?: string[]; allow?: string[]; onto?: string };
 type Options = Omit<CommandInput<"add">, "title"> &
   ContractFlags & { item?: string[]; json?: boolean };
 
@@ -25,19 +27,40 @@ cite the line that meets it.
 A permission answers a ballot in advance, as in --allow dependency:zod. Its kind is package,
 dependency, interface, facade or tests, and its name may be a pattern.`;
 
+/** Adds to `input` each offer that the operator accepts. Without a terminal it asks nothing. */
+async function accept(offers: Offer[], input: Offer["change"]): Promise<void> {
+  for (const { because, action, change } of offers) {
+    if (!(await confirm(printable(`${because} ${action}?`)))) continue;
+    input.onto = change.onto ?? input.onto;
+    input.allow = [...(input.allow ?? []), ...(change.allow ?? [])];
+  }
+}
+
+/** Where nobody could be asked, it prints the command that accepts each. */
+function printUnasked(id: number, offers: Offer[]): void {
+  for (const { because, action, change } of process.stdin.isTTY ? [] : offers) {
+    const flags = Object.entries(change).flatMap(([flag, values]) =>
+      [values].flat().map((value) => `--${flag} ${shellWord(value)}`),
+    );
+    printError(`${because} ${action} with: millwright amend ${id} ${flags.join(" ")}`);
+  }
+}
+
 export async function add(
   title: string,
   { bodyFile, criterion, item, json, ...rest }: Options,
 ): Promise<void> {
   const body = bodyFile === undefined ? undefined : await readInput(bodyFile, "description");
-  await withProject((context, projectId) => {
-    const { said, taskId, advice } = operate(context, projectId, "add", {
-      ...rest,
-      title,
-      body,
-      criteria: criterion,
-      items: item,
-    });
+  const draft = { ...rest, title, body, criteria: criterion, items: item };
+  await withProject(async (context, projectId) => {
+    const branches = branchOffers(context, projectId, draft);
+    await accept(branches, draft);
+    // What is new depends on the branch, so that is settled first.
+    const permissions = await permissionOffers(context, projectId, draft);
+    await accept(permissions, draft);
+    const { said, taskId, advice, warnings = [] } = operate(context, projectId, "add", draft);
+    if (taskId !== undefined) printUnasked(taskId, [...branches, ...permissions]);
+    for (const warning of warnings) printError(warning);
     if (advice)
       printError(`${advice} It runs as it is, unless you run "millwright refine ${taskId}".`);
     if (json && taskId !== undefined) return printJson(summaryOfTask(context, taskId));
@@ -46,10 +69,25 @@ export async function add(
   }, "recordsPath");
 }
 
-export async function amend(id: number, flags: ContractFlags): Promise<void> {
-  const { bodyFile, criterion: criteria, allow } = flags;
+export async function amend(
+  id: number,
+  { bodyFile, criterion: criteria, ...rest }: ContractFlags & { title?: string },
+): Promise<void> {
   const body = bodyFile === undefined ? undefined : await readInput(bodyFile, "description");
-  await applyCommand("amend", { id, body, criteria, allow });
+  const input = { ...rest, id, body, criteria };
+  await withProject(async (context, projectId) => {
+    const { workflow, branch, allow } = showTask(context, projectId, id);
+    const offers = await permissionOffers(context, projectId, {
+      ...input,
+      title: input.title ?? "",
+      workflow,
+      onto: input.onto ?? branch ?? undefined,
+      allow: [...allow, ...(input.allow ?? [])],
+    });
+    await accept(offers, input);
+    print(operate(context, projectId, "amend", input).said);
+    printUnasked(id, offers);
+  }, "writes");
 }
 
 export async function plan(id: number, { file }: { file?: string }): Promise<void> {
@@ -64,11 +102,12 @@ export async function plan(id: number, { file }: { file?: string }): Promise<voi
 
 export async function importPlan(
   file: string,
-  { stream, json }: { stream?: string; json?: boolean },
+  { json, ...rest }: { stream?: string; onto?: string; json?: boolean },
 ): Promise<void> {
-  const input = { plan: await readInput(file, "plan"), name: parse(file).name, stream };
+  const input = { plan: await readInput(file, "plan"), name: parse(file).name, ...rest };
   await withProject((context, projectId) => {
-    const { said, taskIds = [] } = operate(context, projectId, "importPlan", input);
+    const { said, taskIds = [], warnings = [] } = operate(context, projectId, "importPlan", input);
+    for (const warning of warnings) printError(warning);
     if (json) return printJson(taskIds.map((id) => summaryOfTask(context, id)));
     print(said);
     mentionIdleEngine(context);

@@ -35,10 +35,12 @@ function printUnder(text: string): void {
   print(" ".repeat(MARGIN) + indented(text, MARGIN));
 }
 
-export function printRow(task: TaskSummary): void {
+export function printRow(task: TaskSummary, showsBranch = false): void {
   const { id, state, title, commit, activity, reason, next, resumesAt } = task;
-
-  const facts = [activity, commit?.slice(0, 7), ...spending(task)].filter(Boolean).join(" · ");
+  const branch = showsBranch && task.branch && `onto ${task.branch}`;
+  const facts = [activity, branch, commit?.slice(0, 7), ...spending(task)]
+    .filter(Boolean)
+    .join(" · ");
   printStyled(
     styled("bold", `#${id}`.padEnd(6)),
     styled(styles[state], state.padEnd(10)),
@@ -55,7 +57,8 @@ export function list({ json, all }: { json?: boolean; all?: boolean }): Promise<
     const tasks = listTasks(context, projectId, all);
     if (json) return printJson(tasks);
     if (tasks.length === 0) print('No tasks yet. Add one with: millwright add "What to build"');
-    for (const task of tasks) printRow(task);
+    const branchesDiffer = new Set(tasks.map(({ branch }) => branch)).size > 1;
+    for (const task of tasks) printRow(task, branchesDiffer);
     if (ballotsToAnswer(context, projectId).length > 0)
       printError("See the open ballots and their options with: millwright ballots");
   });
@@ -159,7 +162,7 @@ export function show(id: number, { json }: { json?: boolean }): Promise<void> {
   return withProject((context, projectId) => {
     const task = showTask(context, projectId, id);
     if (json) return printJson(task);
-    printRow(task);
+    printRow(task, true);
     printSection("On the forge", [task.pullRequest?.url ?? [], task.issue?.url ?? []].flat());
     printSection("Taken back", task.undoneBy === null ? [] : [`Its revert is #${task.undoneBy}.`]);
     printSection("Why", task.detail ? [task.detail] : []);

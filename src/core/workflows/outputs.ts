@@ -33,6 +33,8 @@ export function withEarlierReasons(earlier: Reason[], later: Reason[] = []): Rea
 const givenReportSchema = z.object({
   status: z.enum(["done", "escalate"]),
   summary: z.string(),
+  /** For the commit. The engine makes it fit the project's convention. */
+  subject: z.string().optional(),
   decisions: z.array(z.object({ question: z.string(), choice: z.string() })).optional(),
   notVerified: z.array(z.string()).optional(),
   /** For the project's memory. Those that the reviewer accepts are filed once the change has landed. */
@@ -41,6 +43,13 @@ const givenReportSchema = z.object({
   answers: z.array(z.object({ finding: z.number(), answer: z.string() })).optional(),
   /** The concept sweep's places that were left as they are. With no line, all those in the file. */
   unchanged: z.array(reasonSchema).optional(),
+  /** For the repository's pull request template: answers by heading, and the labels of boxes to tick. */
+  template: z
+    .object({
+      sections: z.array(z.object({ heading: z.string(), text: z.string() })).optional(),
+      ticked: z.array(z.string()).optional(),
+    })
+    .optional(),
 });
 
 /** As it is stored. */

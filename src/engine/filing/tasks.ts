@@ -40,6 +40,7 @@ export type Filing = Pick<Task, "title" | "workflow"> &
     key?: string;
     size?: Size;
     seed?: Seed;
+    isOwnWords?: boolean;
   };
 
 export const MAX_TITLE_CHARACTERS = 300;
@@ -78,11 +79,12 @@ export function fileTask(context: ProjectContext, filing: Filing): Task {
     : classify({ title, body, criteria }, pathMatcher(config.riskyPaths));
   const nowMs = context.now();
   const parent = filing.parent ? store.tasks.get(filing.parent) : undefined;
+  const inherited = parent?.projectId === project.id ? parent.target : null;
   const fresh = freshParts(filing.phase ?? workflow.start, tier);
   const task = store.tasks.add(
     {
       projectId: project.id,
-      target: filing.target ?? parent?.target ?? context.trunk,
+      target: filing.target ?? inherited ?? context.trunk,
       title,
       workflow: workflow.name,
       priority: filing.priority ?? 0,
@@ -105,6 +107,7 @@ export function fileTask(context: ProjectContext, filing: Filing): Task {
         aboutIdea: filing.aboutIdea ?? null,
         role: filing.role ?? null,
         given: filing.items ?? [],
+        isOwnWords: filing.isOwnWords,
       },
       progress: {
         ...fresh.progress,

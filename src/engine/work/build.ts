@@ -1,8 +1,10 @@
 // The first half of a phase: one round of its role's work.
 import { lossAdvice, withLosses } from "../../core/changes/losses";
 import { shownName } from "../../core/changes/raw-names";
+import { conventionWords } from "../../core/commits/convention";
 import { decisionFact, type Fact, keyOf } from "../../core/decisions/facts";
 import { bullets, sections } from "../../core/markdown";
+import { obstacleText } from "../../core/refusal";
 import { commitMessage } from "../../core/tasks/commit-message";
 import { endWork, update } from "../../core/tasks/moves";
 import type { Change, Task, Tip } from "../../core/tasks/task";
@@ -15,11 +17,12 @@ import { keepWork } from "../../git/work-refs";
 import type { Session } from "../../store/sessions";
 import type { Store } from "../../store/store";
 import { alarmHalt } from "../decisions/raise";
+import { upstreamWarning } from "../filing/branches";
 import { awaitMap } from "../map/refresh";
 import { agentOutput } from "../runs/agent-output";
 import { agentSession, startAgent } from "../runs/agents";
 import { checkSetupDigest, checkTrunk } from "../runs/checks";
-import type { HomeContext, StoreContext } from "../state/context";
+import type { HomeContext } from "../state/context";
 import {
   contextOfTask,
   phaseOf,
@@ -30,8 +33,9 @@ import {
   workflowOf,
 } from "../state/project-context";
 import { type Halt, pending, waitFor } from "../state/step";
-import { moveTask } from "../state/transitions";
+import { logTaskEvent, moveTask } from "../state/transitions";
 import { deniedHalt } from "../worktrees/denials";
+import { conventionFor } from "./commit-subject";
 import { askOperator } from "./flow/ask";
 import { handedTo } from "./flow/handover";
 import { runItems } from "./flow/items";
@@ -106,17 +110,21 @@ async function promptFor(
       handedTo(context.store, task, workflowOf(context, task), phase),
     ),
     mapNotes,
+    subjectRules: conventionWords(await conventionFor(context, task, change.base)),
+    template: await landingRulesOf(context).template(context, change.base),
     lastReport: task.build.report,
     hasEarlierWork: change.tree !== change.base.tree,
     wasInterrupted: task.progress.midRound,
   });
 }
 
-function begin(context: StoreContext, task: Task, change: Change, messageIds: number[]): void {
+function begin(context: ProjectContext, task: Task, change: Change, messageIds: number[]): void {
   const { rounds, midRound, tier } = task.progress;
   context.store.messages.markHeard(task.id, messageIds);
+  const stale = rounds === 0 && upstreamWarning(context);
   const progress = { rounds: midRound ? rounds : rounds + 1, midRound: true };
   moveTask(context, task, (now) => {
+    if (stale) logTaskEvent(context, now, obstacleText(stale));
     // A task whose work was swept starts over.
     const losses = now.build.work ? now.build.losses : undefined;
     return update(now, { progress, build: { work: change, builtAs: tier.size, losses } });
@@ -164,7 +172,14 @@ async function beginRound(context: ProjectContext, task: Task): Promise<Halt> {
 
 /** Carries over earlier rounds' undecided choices, since they are still in the code. */
 function withEarlier(store: Store, task: Task, report: BuilderReport): BuilderReport {
-  const { decisions: earlier = [], notVerified, unchanged, notes } = task.build.report ?? {};
+  const {
+    decisions: earlier = [],
+    notVerified,
+    unchanged,
+    notes,
+    subject,
+    template,
+  } = task.build.report ?? {};
   const triaged = store.ballots.ofTask(task.id).filter(({ state }) => state !== "withdrawn");
   const keys = new Set(triaged.flatMap(({ facts }) => facts.map(keyOf)));
   const isOpen = (fact: Fact): boolean =>
@@ -176,6 +191,8 @@ function withEarlier(store: Store, task: Task, report: BuilderReport): BuilderRe
   return {
     ...(notVerified && { notVerified }),
     ...(notes && { notes }),
+    ...(subject && { subject }),
+    ...(template && { template }),
     ...report,
     ...(unchanged && { unchanged: withEarlierReasons(unchanged, report.unchanged) }),
     ...(latest.size > 0 && { decisions: [...latest.values()] }),

@@ -4,10 +4,12 @@ import * as vscode from "vscode";
 import { fenced } from "../../core/markdown";
 import { Refusal } from "../../core/refusal";
 import { requireSoundConfig } from "../../engine/api/views/config";
+import { branchOffers, type Offer, permissionOffers } from "../../engine/api/views/offers";
 import { applyAndOpen } from "../discussion/tabs";
 import type { Written } from "../documents/draft";
-import { showError } from "../state/apply-command";
+import { applyCommand, showError } from "../state/apply-command";
 import type { Project } from "../state/project";
+import { inert } from "../state/text";
 import { offerRefining } from "./backlog";
 import { pickProject } from "./pickers";
 import type { Uses } from "./services";
@@ -37,9 +39,32 @@ async function compose(
   }
 }
 
+async function makeOffers(
+  services: Uses<"notices">,
+  project: Project,
+  id: number,
+  form: Form,
+): Promise<void> {
+  const make = async ({ because, action, change }: Offer): Promise<void> => {
+    const text = `#${id} is queued. ${inert(because)}`;
+    if (await vscode.window.showInformationMessage(text, inert(action)))
+      applyCommand(services, project, "amend", { id, ...change });
+  };
+  try {
+    const permissions = await permissionOffers(project.context, project.id, form);
+    await Promise.all(
+      [...branchOffers(project.context, project.id, form), ...permissions].map(make),
+    );
+  } catch (error) {
+    await showError(services, error);
+  }
+}
+
 function queue(services: Uses<"discussions" | "notices">, project: Project, form: Form): boolean {
   try {
-    const { taskId, advice } = applyAndOpen(services, project, "add", form);
+    const { taskId, advice, warnings = [] } = applyAndOpen(services, project, "add", form);
+    for (const warning of warnings) void vscode.window.showWarningMessage(inert(warning), "OK");
+    if (taskId) void makeOffers(services, project, taskId, form);
     if (taskId && advice) void offerRefining(project, taskId, advice);
   } catch (error) {
     void showError(services, error);
@@ -91,7 +116,8 @@ export async function submitDraft(services: Services): Promise<void> {
   const written = await services.draft.read();
   const project = await pickProject(services, ({ key }) => key === written.project);
   if (!project) return;
-  // If the draft's project was closed, drop its dependencies, which are that project's tasks.
-  const start = project.key === written.project ? written : { ...written, after: [] };
+  // If the draft's project was closed, drop its dependencies and its branch, which are that project's.
+  const start =
+    project.key === written.project ? written : { ...written, after: [], onto: undefined };
   if (await compose(services, project, start, false)) await services.draft.discard(written);
 }
