@@ -18,7 +18,7 @@ export type RehearsalOptions = {
   /** Leaves the checks out. */
   isSetupOnly?: boolean;
   signal: AbortSignal;
-  onActivity(activity: string): void;
+  onActivity: (activity: string) => void;
   /** No answer ends the rehearsal. */
   ask(question: SetupQuestion): Promise<SetupAnswer | undefined>;
 };

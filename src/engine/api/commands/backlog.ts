@@ -169,8 +169,10 @@ export const queueDebt = command({
       `Task ${fromTask} left this debt. Put it right, if it still holds.`,
       fenced(detail || text),
     );
-    const filing = { title: `Settle: ${text}`, body, workflow: "feature" };
-    const task = fileTask(openProject(context, project.id), filing);
+    const onTrunk = openProject(context, project.id);
+    const target =
+      fromTask === null ? undefined : targetAfter(onTrunk, context.store.tasks.get(fromTask));
+    const task = fileTask(onTrunk, { title: `Settle: ${text}`, body, workflow: "feature", target });
     context.store.backlog.update(id, { state: "queued", queuedAs: task.id });
     return { said: `Queued #${task.id}: ${task.title}`, taskId: task.id };
   },
