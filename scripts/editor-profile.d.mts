@@ -5,5 +5,6 @@ export function startCodeServer(options: {
   settings?: object;
   vsix?: string;
   env: NodeJS.ProcessEnv;
+  port?: number;
   password: string | null;
 }): Promise<{ address: string; exited: Promise<unknown>; stop(): Promise<void> }>;

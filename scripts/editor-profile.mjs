@@ -40,12 +40,21 @@ function addressFrom(server) {
   });
 }
 
-/** Serves on a free loopback port. Only a test may pass a null password: the editor has a shell. */
-export async function startCodeServer({ program, folder, settings, vsix, env, password }) {
+/** Serves on loopback, by default on a free port. Only a test may pass a null password: the editor has a shell. */
+export async function startCodeServer({
+  program,
+  folder,
+  settings,
+  vsix,
+  env,
+  password,
+  port = 0,
+}) {
   const profile = createProfile(folder, settings);
   const config = join(folder, "code-server.yaml");
   const auth = password === null ? { auth: "none" } : { auth: "password", password };
-  writeFileSync(config, JSON.stringify({ "bind-addr": "127.0.0.1:0", ...auth }), { mode: 0o600 });
+  const text = JSON.stringify({ "bind-addr": `127.0.0.1:${port}`, ...auth });
+  writeFileSync(config, text, { mode: 0o600 });
 
   const kept = Object.entries(env).filter(([name]) => !STEERS_CODE_SERVER.test(name));
   // It runs on the Node that lies beside it.

@@ -1,9 +1,9 @@
 // code-server and a browser, on a throwaway machine.
 import { join } from "node:path";
 import { type BrowserContext, chromium } from "playwright-core";
-import { startCodeServer } from "../../scripts/editor-profile.mjs";
 import { needs } from "../support/needs";
 import { checkout, TestMachine } from "../support/machine";
+import { cacheFolder, startServer } from "./caches";
 import { Workbench } from "./workbench";
 
 const PATIENCE_MS = 60_000;
@@ -20,18 +20,26 @@ const SETTINGS = {
   "typescript.disableAutomaticTypeAcquisition": true,
 };
 
+const BROWSER_FLAGS = [
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+  // Without a graphics card, the processor would have to emulate one.
+  "--disable-gpu",
+  // Keeps a script's compiled code from its first run, and not only from its second.
+  "--blink-settings=v8CacheOptions=3",
+];
+
 type Options = { installsVsix: boolean; env?: (machine: TestMachine) => NodeJS.ProcessEnv };
 
 class Editor {
   private constructor(
-    private readonly server: Awaited<ReturnType<typeof startCodeServer>>,
+    private readonly server: Awaited<ReturnType<typeof startServer>>,
     private readonly browser: BrowserContext,
   ) {}
 
   static async start(test: Mocha.Context, machine: TestMachine, { installsVsix, env }: Options) {
     const program = needs(test, "code-server");
     const executablePath = needs(test, "chromium");
-    const server = await startCodeServer({
+    const server = await startServer({
       program,
       folder: join(machine.root, "editor"),
       settings: SETTINGS,
@@ -40,11 +48,9 @@ class Editor {
       env: { ...machine.env, EXTENSIONS_GALLERY: "{}", ...env?.(machine) },
       password: null,
     });
-    const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
-    // One profile for all windows, so that the workbench is fetched and compiled once.
     const browser = await chromium.launchPersistentContext(join(machine.root, "browser"), {
       executablePath,
-      args,
+      args: [...BROWSER_FLAGS, `--disk-cache-dir=${cacheFolder("browser")}`],
       viewport: { width: 1280, height: 800 },
       colorScheme: "dark",
     });
