@@ -5,6 +5,9 @@ import { pathToFileURL } from "node:url";
 import { listFiles, PackageManager } from "@vscode/vsce";
 import { checkout, TestMachine, writeFiles } from "../support/machine";
 
+/** The optimiser takes most of the time that SQLite needs to compile, and the demo gains nothing from it. */
+const UNOPTIMISED = { CFLAGS: "-O0", CXXFLAGS: "-O0" };
+
 describe("Millwright installed outside its checkout", function () {
   // On Node 20, each install compiles SQLite.
   this.timeout(20 * 60_000);
@@ -13,8 +16,9 @@ describe("Millwright installed outside its checkout", function () {
   afterEach(() => machine.remove());
 
   /** npm keeps the machine's own settings, since it needs the registry. */
+  const env = { ...process.env, ...UNOPTIMISED };
   const npm = (cwd: string, ...args: string[]) =>
-    execFileSync("npm", args, { cwd, encoding: "utf8", stdio: "pipe" });
+    execFileSync("npm", args, { cwd, env, encoding: "utf8", stdio: "pipe" });
 
   function assertDemoLands(source: string) {
     writeFiles(machine.root, { "app/package.json": "{}" });
