@@ -1,6 +1,6 @@
 // The files that an agent may have written: those of a repository's worktrees, and of the operator's
 // checkouts, where its edits land.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { isWithin, real } from "../../system/paths";
 
@@ -13,10 +13,12 @@ const LOADER_OPTIONS = /^(NODE_OPTIONS|RUBYOPT|PERL5OPT|JAVA_TOOL_OPTIONS)$/;
 /** The path that one of git's small files holds. */
 function pointedAt(file: string): string | undefined {
   try {
+    // Every git command comes here, mostly with no such file, and an exception costs far more.
+    if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return undefined;
     const text = readFileSync(file, "utf8");
     return resolve(dirname(file), text.replace(/^gitdir: /, "").trim());
   } catch {
-    // It is missing, or is a folder.
+    // It has just gone, or cannot be read.
     return undefined;
   }
 }
