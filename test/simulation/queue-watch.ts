@@ -11,6 +11,7 @@ const standing = ({ id, state, reason }: QueueItem) => `#${id} is ${state}. ${re
 
 export class QueueWatch {
   #read: { revision: number; items: QueueItem[] } | undefined;
+  readonly #refs = new Map<number, string>();
 
   constructor(
     private readonly context: HomeContext,
@@ -95,10 +96,16 @@ export class QueueWatch {
     uphold("bounded", costUsd === expected, `#${id} shows a cost of ${costUsd}, not ${expected}.`);
   }
 
+  /** It never changes, and reading the task in every turn would be a large part of a seed's time. */
+  #refOf(taskId: number) {
+    const ref =
+      this.#refs.get(taskId) ?? `refs/millwright/ids/${this.context.store.tasks.get(taskId).uid}`;
+    this.#refs.set(taskId, ref);
+    return ref;
+  }
+
   #inspectKeptWork(taskId: number) {
-    const kept = allLines(
-      this.git.at(`refs/millwright/ids/${this.context.store.tasks.get(taskId).uid}`)?.files ?? {},
-    );
+    const kept = allLines(this.git.at(this.#refOf(taskId))?.files ?? {});
     const missing = this.journal.task(taskId).edits.filter((edit) => !kept.includes(edit));
     uphold("nothingLost", missing.length === 0, `No ref of #${taskId} holds "${missing.join()}".`);
   }

@@ -22,6 +22,8 @@ export type Summary = { seeds: number; turns: number; tally: Record<string, numb
 const MEMORY_DISK = "/dev/shm";
 const SEED_PATIENCE_MS = 300_000;
 const STORY_LINES = 40;
+/** A seed makes much short-lived garbage, which a larger young generation collects less often. */
+const WORKER_FLAGS = ["--min-semi-space-size=64", "--max-semi-space-size=64"];
 
 /** The bundle lies two folders deep in the checkout, as its source does, and finds the same files. */
 async function bundleWorker(plugins: Plugin[]) {
@@ -62,7 +64,7 @@ function ask(worker: ChildProcess, request: SeedRequest) {
 
 async function withWorker(program: string, work: (worker: ChildProcess) => Promise<void>) {
   const scratch = mkdtempSync(join(existsSync(MEMORY_DISK) ? MEMORY_DISK : tmpdir(), "mw-seeds-"));
-  const worker = fork(program, { execArgv: [], env: { TMPDIR: scratch } });
+  const worker = fork(program, { execArgv: WORKER_FLAGS, env: { TMPDIR: scratch } });
   const exited = once(worker, "exit");
   try {
     await work(worker);
