@@ -106,7 +106,7 @@ export async function startScriptedAgents() {
   await once(server.setMaxListeners(0).listen(0, "127.0.0.1"), "listening");
   const { port } = server.address() as { port: number };
   return {
-    command: [process.execPath, join(__dirname, "scripted-agent.mjs"), String(port)],
+    command: [process.execPath, join(__dirname, "scripted-agent.cjs"), String(port)],
     port,
     turns,
     scripts,
