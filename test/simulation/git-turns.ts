@@ -14,12 +14,18 @@ type Call = {
 // oxlint-disable-next-line typescript/unbound-method -- it is put back, or called on a Git
 const { attempt } = Git.prototype;
 
-/** Also drops the temporary folder's name, which differs from run to run. */
+const RANDOM_PART = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|(?<=^mw-ignore-)\w+/g;
+
+/** Also drops temporary names and random marks, which differ from run to run. */
 function shortened(word: string) {
-  return isAbsolute(word) ? basename(word) : word.replaceAll(/\b([\da-f]{7})[\da-f]{33}\b/g, "$1");
+  const short = isAbsolute(word)
+    ? basename(word)
+    : word.replaceAll(/\b([\da-f]{7})[\da-f]{33}\b/g, "$1");
+  return short.replaceAll(RANDOM_PART, "*");
 }
 
-const isFileWork = (resource: string) => /^(FSReq|CloseReq)/.test(resource);
+/** A step that copies files yields whenever some real time has passed, and goes on in an immediate. */
+const isFileWork = (resource: string) => /^(FSReq|CloseReq|Immediate)/.test(resource);
 
 /** Afterwards every step has ended or waits for git, whichever way the disk was timed. */
 async function fileWorkDone() {

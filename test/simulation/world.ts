@@ -1,4 +1,5 @@
 // Sets one scenario up: a home, a repository, and everyone who acts in them or watches.
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { type HomeContext, openHomeContext } from "../../src/engine/state/context";
@@ -21,11 +22,18 @@ import { TrunkWatch } from "./trunk-watch";
 /** With the dates fixed, a replay makes the very same commits. */
 const GIT_DATE = "2030-01-01T00:00:00Z";
 
+/**
+ * Set-up changes the ctime of every file. Git notices that only if a real second has begun since
+ * the checkout, and the engine then runs other commands, so a seed would have several stories.
+ */
+const GIT_SETTINGS = "[core]\ntrustctime = false\n";
+
 /** No supervisor runs. Only the gates load anything that is built. */
 const installation = installationAt(checkout);
 
 function makeProject(machine: TestMachine, scenario: Scenario) {
   Object.assign(machine.env, { GIT_AUTHOR_DATE: GIT_DATE, GIT_COMMITTER_DATE: GIT_DATE });
+  appendFileSync(join(machine.root, "user", ".gitconfig"), GIT_SETTINGS);
   machine.settings({
     concurrency: scenario.concurrency,
     sandbox: { mode: "off" },
