@@ -18,6 +18,8 @@ const SETTINGS = {
   "git.openRepositoryInParentFolders": "never",
   "remote.autoForwardPorts": false,
   "typescript.disableAutomaticTypeAcquisition": true,
+  // Otherwise each window that shows a script starts two TypeScript servers.
+  "typescript.tsserver.useSyntaxServer": "never",
 };
 
 const BROWSER_FLAGS = [

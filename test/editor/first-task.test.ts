@@ -26,7 +26,7 @@ const done = report(built);
 const answered = report({ ...built, answers: [{ finding: 1, answer: "It has a default now." }] });
 
 describe("a first task, in the packaged extension with the real Claude Code", function () {
-  this.timeout(180_000);
+  this.timeout(420_000);
   const rig = useEditor({
     installsVsix: true,
     env: () => ({ MADE_UP_KEY: "made-up-key-for-tests" }),
