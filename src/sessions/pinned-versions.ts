@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { parse } from "smol-toml";
 import * as z from "zod/mini";
 import { unlessBroken } from "../core/refusal";
+import { FileMemo } from "../system/fingerprint";
 import { real } from "../system/paths";
 import { expand, type HostPaths } from "./access/host";
 import { textOf } from "./access/tool-settings";
@@ -77,18 +78,31 @@ function newestInstall(host: HostPaths, [tool, pinned]: Wanted): string | undefi
   return installs.flatMap((install) => places.map((one) => join(install, one))).find(existsSync);
 }
 
-/** They are read from the operator's checkout, so a change cannot choose its own programs. */
-export function pinnedVersions(host: HostPaths): Pin[] {
-  const pins = new Map<string, Pin>();
+const wanted = new FileMemo<Omit<Pin, "folder">[]>();
+
+function readPins(root: string): Omit<Pin, "folder">[] {
+  const pins = new Map<string, Omit<Pin, "folder">>();
   for (const [file, read] of Object.entries(FILES)) {
-    for (const [name, pinned] of read(textOf(join(host.project.root, file)))) {
+    for (const [name, pinned] of read(textOf(join(root, file)))) {
       const tool = Object.keys(ASDF_NAMES).find((one) => ASDF_NAMES[one] === name) ?? name;
       // The name becomes part of a path.
       if (pins.has(tool) || pinned === "" || !/^\w[\w-]*$/.test(tool)) continue;
-      pins.set(tool, { tool, version: pinned, file, folder: newestInstall(host, [tool, pinned]) });
+      pins.set(tool, { tool, version: pinned, file });
     }
   }
   return [...pins.values()];
+}
+
+/** They are read from the operator's checkout, so a change cannot choose its own programs. */
+export function pinnedVersions(host: HostPaths): Pin[] {
+  const { root } = host.project;
+  const files = Object.keys(FILES).map((file) => join(root, file));
+  const pins = wanted.get(files, () => readPins(root));
+  return pins.map((pin) => ({ ...pin, folder: newestInstall(host, [pin.tool, pin.version]) }));
+}
+
+export function pinnedFolders(host: HostPaths): string[] {
+  return pinnedVersions(host).flatMap(({ folder }) => folder ?? []);
 }
 
 /** Corepack's own `pnpm` and `yarn`, for a machine where nobody has run `corepack enable`. */

@@ -2,7 +2,7 @@ import { delimiter, dirname, isAbsolute } from "node:path";
 import { isWithin, real } from "../system/paths";
 import type { Host } from "./access/host";
 import { allowedEnvironment } from "./host-environment";
-import { corepackShims, pinnedVersions } from "./pinned-versions";
+import { corepackShims, pinnedFolders, pinnedVersions } from "./pinned-versions";
 import type { Location } from "./runners/runner";
 import { type RunnerChannel, runnerOf } from "./runners/table";
 
@@ -29,8 +29,11 @@ const STEERS_AN_AGENT =
  */
 export function sessionPath(host: Host): string {
   const { path, root } = host.project;
-  const pinned = pinnedVersions(host).flatMap(({ folder }) => folder ?? []);
-  const outside = [...pinned, ...path.split(delimiter), ...corepackShims(host, path)].filter(
+  const outside = [
+    ...pinnedFolders(host),
+    ...path.split(delimiter),
+    ...corepackShims(host, path),
+  ].filter(
     (entry) => isAbsolute(entry) && ![entry, real(entry)].some((one) => isWithin(one, [root])),
   );
   // A link on the way to an entry, as fnm and SDKMAN make, may lie in a closed folder.

@@ -32,7 +32,7 @@ function throttledLog({ say }: WorkerContext): (entry: { message: string }) => v
     const gist = message.replaceAll(/\d+/g, "");
     if (Date.now() - (saidAtMs.get(gist) ?? 0) < REPEATS_EVERY_MS) return;
     saidAtMs.set(gist, Date.now());
-    say(`Trouble with Temporal: ${message}`);
+    say(`Temporal failed: ${message}`);
   };
 }
 

@@ -16,6 +16,7 @@ import {
   type PastRun,
 } from "../../core/verdicts/reruns";
 import { grantsOf } from "../../sessions/access/host";
+import { pinnedFolders } from "../../sessions/pinned-versions";
 import { TRUNK_PURPOSE } from "../../store/check-runs";
 import { digest } from "../../system/fingerprint";
 import type { CleanRun } from "../executors/executor";
@@ -40,6 +41,7 @@ export function checkSetupDigest(context: ProjectContext): string {
     context.settings.sandbox.mode,
     grantsOf(context),
     ...services,
+    ...pinnedFolders(context),
     // Workers have their own tools, so a pass here says nothing of one there.
     ...(executor ? [executor.address, executor.namespace, executor.taskQueue] : []),
   ]);

@@ -11,6 +11,7 @@ import { entries, SUBMODULE_MODE } from "../../git/tree-entries";
 import { grantsOf } from "../../sessions/access/host";
 import { lackedSecrets } from "../../sessions/access/setup-secrets";
 import { hasSetupSecrets, type SetupKind } from "../../sessions/command-spec";
+import { pinnedFolders } from "../../sessions/pinned-versions";
 import { removeCaches } from "../../system/beside-worktree";
 import { digest } from "../../system/fingerprint";
 import type { ProjectContext } from "../state/project-context";
@@ -45,6 +46,7 @@ export async function setupStamp(
   return digest([
     command,
     env,
+    ...pinnedFolders(context),
     context.settings.sandbox.mode,
     setupSecrets,
     inputs,

@@ -2,7 +2,13 @@
 import { readBrowserFiles } from "../../../config/browser-files";
 import type { Channel } from "../../../config/channels";
 import { readSettings, type Settings } from "../../../config/settings";
-import { DamagedStore, type Obstacle, Refusal, unlessRefused } from "../../../core/refusal";
+import {
+  DamagedStore,
+  type Obstacle,
+  obstacleText,
+  Refusal,
+  unlessRefused,
+} from "../../../core/refusal";
 import { listed, plural } from "../../../core/text";
 import { subjectOf } from "../../../core/verdicts/checks";
 import { gitVersion, identityObstacle } from "../../../git/repository";
@@ -13,6 +19,7 @@ import { runnerOf } from "../../../sessions/runners/table";
 import { baseEnvironment } from "../../../sessions/session-environment";
 import { backupsIn, soundVersion } from "../../../store/backups";
 import type { Project } from "../../../store/projects";
+import { upstreamWarning } from "../../filing/branches";
 import { describeForgeAccess } from "../../learning/issue-import";
 import { browserOf } from "../../runs/drive";
 import { type HomeContext, storeFile } from "../../state/context";
@@ -80,6 +87,8 @@ async function configAnswer(homeContext: HomeContext, project: Project): Promise
   const flaky = new Set(homeContext.store.checkRuns.flaky(project.id).map(subjectOf));
   const warnings = [...flaky].map((name) => ` ${name} has been flaky.`);
   warnings.push(...(await worktreeDifferences(context)).map((note) => ` ${note}`));
+  const behind = upstreamWarning(context);
+  if (behind) warnings.push(` ${obstacleText(behind)}`);
   return `Lands on ${context.trunk} ${checks}.${warnings.join("")}`;
 }
 

@@ -36,7 +36,12 @@ async function mergeStateOf(poll: PullPoll, { mergeState }: Pull): Promise<Pull[
   const { context, known, trunk } = poll;
   if (trunk.commit === known.change.base.commit)
     return mergeState === "conflict" || mergeState === "behind" ? "unknown" : mergeState;
-  const { conflict } = await rebaseChange(context.repository.git, known.change, trunk, "trial");
+  const { conflict } = await rebaseChange(
+    context.repository.git,
+    known.change,
+    trunk,
+    "Check for conflicts",
+  );
   return conflict ? "conflict" : mergeState;
 }
 
