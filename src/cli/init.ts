@@ -18,7 +18,8 @@ function describe({ trunk, found }: SetupProposal): void {
   if (setup) print(`Set-up: ${setup}`);
   for (const { command, source } of checks)
     print(`Check:  ${command}${source ? ` (${source})` : ""}`);
-  for (const name of Object.keys(services)) print(`Starts: ${name}, fresh for each run`);
+  for (const [name, { prepare }] of Object.entries(services))
+    print(`Starts: a fresh ${name} for each run${prepare ? `, prepared by ${prepare}` : ""}`);
   if (server) print(`Server: ${server.start}`);
   if (leftOut.length > 0) print(`\n${leftOutLines(leftOut).join("\n")}`);
 }
@@ -52,10 +53,10 @@ async function rehearsed(
   const options = { isSetupOnly, signal: interruption(), onActivity: showActivity };
   try {
     if (!yes) return await rehearse(context, proposal, { ...options, ask });
-    const { rehearsal, answered } = await rehearseUnasked(context, proposal, options);
-    showActivity("");
-    for (const text of answered) print(`\n${text}`);
-    return rehearsal;
+    return await rehearseUnasked(context, proposal, options, (text) => {
+      showActivity("");
+      print(`\n${text}`);
+    });
   } catch (error) {
     // The config is written, so what keeps a rehearsal from starting is only reported.
     if (!(error instanceof Refusal)) throw error;

@@ -1,5 +1,5 @@
 // Decides which of a project's commands become checks, and says why the others do not.
-import { posix } from "node:path";
+import { slug } from "../core/text";
 import {
   type Check,
   type Detected,
@@ -17,7 +17,7 @@ export type ProposedCheck = Check & {
   source?: string;
   /** The toolchain's usual command, which this one stands in for. */
   usual?: string;
-  /** It is the toolchain's tests, so it is never left out unasked. */
+  /** It is the project's main tests, so it is never left out unasked. */
   isMainTest: boolean;
 };
 
@@ -26,15 +26,22 @@ const PLUMBING =
   /^(sudo|echo|printf|export|set|mkdir|cp|mv|rm|cat|git|gh|curl|test|rustup|docker|brew|apt\S*|actions\/\S+)( |$)|\b(install|add|sync|upload\S*|setup\S*)\b|^\w+ (ci|i)\b/;
 
 function looksLikeCheck({ command }: ProjectCommand): boolean {
-  const isKnown = /\b(tox|nox|mvnw?|gradlew?|clippy|fmt|mypy|ruff|pre-commit|prek)\b/.test(command);
+  const isKnown =
+    /\b(tox|nox|jest|mocha|ava|cypress|mvnw?|gradlew?|clippy|fmt|mypy|ruff|pre-commit|prek)\b/.test(
+      command,
+    );
   const words = command.split(" ").filter((word) => !word.startsWith("-"));
   return !PLUMBING.test(command) && (isKnown || words.some(namesCheck));
 }
 
 /** Checks stop at the first failure, so the cheap ones go first. Tests may need what is built. */
-function rank({ name }: Check): number {
-  return [/build|compile/, /test|unit|spec/].findLastIndex((kind) => kind.test(name));
+function rank(check: Check): number {
+  return isTest(check) ? 2 : Number(/build|compile/.test(check.name));
 }
+
+export const isTest = ({ name }: Pick<Check, "name">): boolean => /test|unit|spec/.test(name);
+
+const MAX_NAME_WORDS = 10;
 
 class Choice {
   readonly checks = new Map<string, ProposedCheck>();
@@ -47,7 +54,7 @@ class Choice {
 
   #nameOf({ name, folder }: Tool, check: string): string {
     if (!this.#hasSeveral) return check;
-    return `${folder === "." ? name : posix.basename(folder)}-${check}`;
+    return `${folder === "." ? name : slug(folder, MAX_NAME_WORDS)}-${check}`;
   }
 
   addUsual(tool: Tool): void {
@@ -73,9 +80,16 @@ class Choice {
       return;
     }
     // In one folder of a project it checks less, so it stands in for nothing.
-    const part = folder === tool.folder ? "" : `${posix.basename(folder)}-`;
-    const name = this.#nameOf(tool, part + check.name);
+    const part = folder === tool.folder ? "" : `${slug(folder, MAX_NAME_WORDS)}-`;
     const command = inFolder(folder, check.command);
+    const plain = this.#nameOf(tool, part + check.name);
+    // Nobody has read a target's recipe, so it runs beside the toolchain's check.
+    const isBeside =
+      tool.file &&
+      source !== tool.file &&
+      this.checks.has(plain) &&
+      this.checks.get(plain)?.command !== command;
+    const name = isBeside ? `${tool.name}-${plain}` : plain;
     const known = this.checks.get(name);
     if (known?.command === command) this.checks.set(name, { source, ...known });
     else if (unfit) this.leftOut.set(said, unfit);
@@ -102,7 +116,9 @@ export function chooseChecks(
     for (const command of Object.values(checks))
       if (file) choice.consider({ command, source: file, folder });
   }
-  const checks = [...choice.checks.values()].toSorted((one, other) => rank(one) - rank(other));
+  const chosen = [...choice.checks.values()].toSorted((one, other) => rank(one) - rank(other));
+  const hasMainTest = chosen.some(({ isMainTest }) => isMainTest);
+  const checks = hasMainTest ? chosen : chosen.map((one) => ({ ...one, isMainTest: isTest(one) }));
   const leftOut = [...choice.leftOut]
     .filter(([command]) => !checks.some((check) => check.command === command))
     .map(([command, because]) => ({ command, because }));

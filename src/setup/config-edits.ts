@@ -32,6 +32,10 @@ export function addService(file: string, name: string, service: object): void {
   });
 }
 
+export function removeKey(file: string, path: string[], leftOut: LeftOut): void {
+  edit(file, (document) => document.deleteIn(path), leftOut);
+}
+
 /** With no `command` it takes the check out. */
 export function replaceCheck(file: string, name: string, old: LeftOut, command?: string): void {
   const path = ["checks", name];

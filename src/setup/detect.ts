@@ -10,7 +10,7 @@ import type { DevServer } from "../core/toolchains/dev-servers";
 import { TOOLCHAINS } from "../core/toolchains/table";
 import { type Checkout, inFolder, type LeftOut } from "../core/toolchains/toolchain";
 import { serviceProgram } from "../sessions/services/programs";
-import { chooseChecks, type ProposedCheck, type Tool } from "./choose-checks";
+import { chooseChecks, isTest, type ProposedCheck, type Tool } from "./choose-checks";
 import { projectCommands } from "./project-commands";
 import { detectTaskRunners } from "./task-runners";
 
@@ -62,7 +62,15 @@ function servicesOf(
   return { services, possibleServices };
 }
 
-export function detectProject(root: string, env: NodeJS.ProcessEnv): Detection {
+/**
+ * Migrations are proposed only where sessions have a loopback of their own, since one with a fixed
+ * address would otherwise reach the operator's database.
+ */
+export function detectProject(
+  root: string,
+  env: NodeJS.ProcessEnv,
+  hasOwnLoopback = false,
+): Detection {
   const checkout = checkoutAt(root, env);
   const commands = projectCommands(checkout);
   const toolsIn = (folder: string): Tool[] => {
@@ -73,26 +81,32 @@ export function detectProject(root: string, env: NodeJS.ProcessEnv): Detection {
     }));
   };
   const atTop = toolsIn(".");
-  // A folder is a project of its own if CI works there, or if the top holds none.
-  const folders =
-    atTop.length > 0
-      ? commands.map(({ folder }) => folder).filter((folder) => !folder.startsWith("."))
-      : checkout.list(".").filter((name) => !NO_PROJECTS.test(name));
   const isMember = ({ language, folder }: Tool): boolean =>
     atTop.some((top) => top.language === language) && !checkout.list(folder).some(isLockFile);
-  const below = [...new Set(folders)].flatMap(toolsIn).filter((tool) => !isMember(tool));
+  const inCi = commands.map(({ folder }) => folder).filter((folder) => folder !== ".");
+  const folders = new Set([...inCi, ...checkout.list(".").filter((one) => !NO_PROJECTS.test(one))]);
+  const projects = [...folders].flatMap(toolsIn).filter((tool) => !isMember(tool));
+  // Beside a tested project, a folder that CI does not work in is more often a sample or a site.
+  const isTested = atTop.some(({ checks }) => Object.keys(checks).some((name) => isTest({ name })));
+  const below = projects.filter(({ folder }) => !isTested || inCi.includes(folder));
+  const passedOver = projects
+    .filter((tool) => !below.includes(tool))
+    .flatMap(({ folder, checks }) => Object.values(checks).map((one) => inFolder(folder, one)))
+    .map((command) => ({ command, because: "CI does not work in its folder" }));
   const runners = detectTaskRunners(checkout).map((runner) => ({ ...runner, folder: "." }));
   const tools = [...atTop, ...below, ...runners];
 
+  const { checks, leftOut } = chooseChecks(tools, commands);
   const steps = tools.flatMap(({ setup, folder }) => {
     if (setup === undefined) return [];
     return folder === "." ? setup : `(${inFolder(folder, setup)})`;
   });
   return {
     setup: steps.join(" && ") || undefined,
-    ...chooseChecks(tools, commands),
+    checks,
+    leftOut: [...leftOut, ...passedOver],
     server: atTop.find(({ server }) => server)?.server,
-    ...servicesOf(checkout, tools, env.PATH ?? ""),
+    ...servicesOf(checkout, hasOwnLoopback ? tools : [], env.PATH ?? ""),
     hosts: [...new Set(tools.flatMap(({ hosts }) => hosts))],
   };
 }

@@ -13,7 +13,7 @@ const yaml = (value: object): string => stringify(value, { lineWidth: 0 }).trimE
 /** One heading for each reason, with its commands indented below. */
 export function leftOutLines(leftOut: LeftOut[]): string[] {
   return [...new Set(leftOut.map(({ because }) => because))].flatMap((reason) => [
-    `Left out, as ${reason}:`,
+    `Left out, as ${oneLine(reason)}:`,
     ...leftOut.flatMap(({ command, because }) =>
       because === reason ? `  ${oneLine(command)}` : [],
     ),

@@ -26,11 +26,18 @@ function commandsIn(script: string, place: Omit<ProjectCommand, "command">): Pro
   const branches = lines.some((line) => /^(if|for|while|case) /.test(line));
   let { folder } = place;
   return lines.flatMap((command) => {
-    const [, target] = /^cd ([\w./-]+)$/.exec(command) ?? [];
+    const [, target] = /^cd (.+)$/.exec(command) ?? [];
     if (target) folder = posix.join(folder, target);
     const needsShell = /[$`|;<>&]/.test(command) ? "it uses variables or a pipe" : undefined;
     const unfit = place.unfit ?? (branches ? CONDITIONAL : needsShell);
-    return target ? [] : { command, source: place.source, folder: posix.join(folder, "."), unfit };
+    return target
+      ? []
+      : {
+          command,
+          source: place.source,
+          folder: posix.join(folder, ".").replace(/\/$/, ""),
+          unfit,
+        };
   });
 }
 
@@ -41,19 +48,21 @@ function readYaml(checkout: Checkout, file: string): unknown {
 const optionalText = z.string().optional().catch(undefined);
 const inFolder = { "working-directory": optionalText };
 const defaults = z.object({ run: z.object(inFolder) }).optional();
-const mayFail = { "continue-on-error": z.unknown().optional() };
+const conditions = { if: z.unknown().optional(), "continue-on-error": z.unknown().optional() };
 const step = z.object({
   run: optionalText,
   uses: optionalText,
-  if: z.unknown().optional(),
   ...inFolder,
-  ...mayFail,
+  ...conditions,
 });
 
 const workflowSchema = z.object({
   on: z.union([z.string(), z.array(z.string()), z.record(z.string(), z.unknown())]),
   defaults,
-  jobs: z.record(z.string(), z.object({ defaults, steps: z.array(step).default([]), ...mayFail })),
+  jobs: z.record(
+    z.string(),
+    z.object({ defaults, steps: z.array(step).default([]), ...conditions }),
+  ),
 });
 
 /** A push of tags alone is a release. */
@@ -75,19 +84,32 @@ function workflowCommands(checkout: Checkout, source: string): ProjectCommand[] 
       const action = one.uses?.split("@")[0];
       if (action) return { command: action, source, folder, unfit: "only CI can run an action" };
       const isOptional = [one, job].some((each) => each["continue-on-error"] === true);
-      const unfit = isOptional ? "CI lets it fail" : one.if === undefined ? undefined : CONDITIONAL;
+      const unfit = isOptional
+        ? "CI lets it fail"
+        : (one.if ?? job.if) === undefined
+          ? undefined
+          : CONDITIONAL;
       return commandsIn(one.run ?? "", { source, folder, unfit });
     }),
   );
 }
 
-/** The texts under these keys, at any depth. */
-function textsUnder(value: unknown, keys: string[], isWanted = false): string[] {
-  if (typeof value === "string") return isWanted ? [value] : [];
-  if (Array.isArray(value)) return value.flatMap((one) => textsUnder(one, keys, isWanted));
-  return Object.entries(value ?? {}).flatMap(([key, one]) =>
-    textsUnder(one, keys, keys.includes(key)),
-  );
+const CONDITIONS = ["when", "if", "only", "rules", "condition", "environment", "allow_failure"];
+
+/** The commands under these keys, at any depth. Each such key starts at the project's top. */
+function commandsUnder(
+  value: unknown,
+  keys: string[],
+  place: Omit<ProjectCommand, "command">,
+): ProjectCommand[] {
+  if (typeof value !== "object" || value === null) return [];
+  const unfit = CONDITIONS.some((key) => key in value) ? CONDITIONAL : place.unfit;
+  return Object.entries(value).flatMap(([key, one]) => {
+    const lines = [one].flat(2).filter((line) => typeof line === "string");
+    return keys.includes(key) && lines.length > 0
+      ? commandsIn(lines.join("\n"), { ...place, unfit })
+      : commandsUnder(one, keys, { ...place, unfit });
+  });
 }
 
 /** YAML files, each with the keys that hold its commands. */
@@ -123,10 +145,13 @@ export function projectCommands(checkout: Checkout): ProjectCommand[] {
   const workflows = [".github", ".gitea", ".forgejo"].flatMap((forge) =>
     checkout.list(`${forge}/workflows`).map((name) => `${forge}/workflows/${name}`),
   );
-  const listed = Object.entries(COMMAND_KEYS).flatMap(([source, keys]) =>
-    commandsIn(textsUnder(readYaml(checkout, source), keys).join("\n"), { source, folder: "." }),
-  );
-  return [
+  const listed = Object.entries(COMMAND_KEYS).flatMap(([source, keys]) => {
+    const read = (): ProjectCommand[] =>
+      commandsUnder(readYaml(checkout, source), keys, { source, folder: "." });
+    // An anchor may refer to itself.
+    return unlessBroken(read) ?? [];
+  });
+  const all = [
     ...workflows.flatMap((file) =>
       /\.ya?ml$/i.test(file) ? workflowCommands(checkout, file) : [],
     ),
@@ -134,4 +159,11 @@ export function projectCommands(checkout: Checkout): ProjectCommand[] {
     ...HOOK_SCRIPTS.flatMap((source) => commandsIn(checkout.read(source), { source, folder: "." })),
     ...preCommitHooks(checkout),
   ];
+  const isInside = (folder: string): boolean =>
+    /^(?!\/|\.\.)[\w./ -]+$/.test(folder) && checkout.has(folder);
+  return all.map((one) =>
+    isInside(one.folder)
+      ? one
+      : { ...one, folder: ".", unfit: "its folder is not one of the project's" },
+  );
 }

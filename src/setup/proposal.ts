@@ -11,6 +11,7 @@ import { findRepository, identityObstacle, ignoredAmong } from "../git/repositor
 import { grantsKey, grantsOf } from "../sessions/access/host";
 import { secretsNamedByProject, secretValue } from "../sessions/access/setup-secrets";
 import type { Project } from "../store/projects";
+import { isTest } from "./choose-checks";
 import { type Detection, detectProject } from "./detect";
 import { firstConfigText, writeFirstConfig } from "./first-config";
 
@@ -39,7 +40,6 @@ export async function proposeSetup(context: HomeContext, folder: string): Promis
   const repository = await findRepository(project.root, context.env);
   const file = configFile(project.root);
   const isSetUp = existsSync(file);
-  const found = detectProject(project.root, context.env);
   const envFiles = [".env", ".env.local", ".env.test"].filter((name) =>
     existsSync(join(project.root, name)),
   );
@@ -47,6 +47,11 @@ export async function proposeSetup(context: HomeContext, folder: string): Promis
   const settings = readSettings(context.home.settingsFile);
   const host = { ...context, project, settings };
   const isConfined = settings.sandbox.mode !== "off";
+  const found = detectProject(
+    project.root,
+    context.env,
+    isConfined && process.platform === "linux",
+  );
   const hosts = isConfined && !(grantsKey(host) in settings.sandbox.grants) ? found.hosts : [];
   const secrets = secretsNamedByProject(host)
     .filter((name) => !grantsOf(host).setupSecrets.includes(name))
@@ -56,8 +61,16 @@ export async function proposeSetup(context: HomeContext, folder: string): Promis
     because: "No checks were found, so no task can be added yet.",
     next: 'Name one in the config, or write "checks: none" there to land untested changes.',
   };
+  const noTests = {
+    because: "None of these checks looks like a run of the tests, so untested changes could land.",
+    next: 'If the project has tests, add their command under "checks" in the config.',
+  };
+  const isUntested = !isSetUp && !found.checks.some(isTest);
   const lacksChecks = !isSetUp && found.checks.length === 0;
-  const warnings = [lacksChecks ? noChecks : undefined, await identityObstacle(repository)];
+  const warnings = [
+    isUntested ? (lacksChecks ? noChecks : noTests) : undefined,
+    await identityObstacle(repository),
+  ];
   return {
     project,
     configFile: file,

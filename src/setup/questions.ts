@@ -8,10 +8,11 @@ import { listed } from "../core/text";
 import { type CheckFailure, failureOutput, subjectOf } from "../core/verdicts/checks";
 import { checkoutDifferences } from "../engine/worktrees/checkout-differences";
 import type { ProjectContext } from "../engine/state/project-context";
-import { grantDenied } from "../engine/worktrees/denials";
+import { grantDenied, isRefused } from "../engine/worktrees/denials";
 import { missingPrograms } from "../sessions/missing-programs";
+import { serviceProgram } from "../sessions/services/programs";
 import type { ProposedCheck } from "./choose-checks";
-import { addCopy, addService, replaceCheck } from "./config-edits";
+import { addCopy, addService, removeKey, replaceCheck } from "./config-edits";
 import type { SetupProposal } from "./proposal";
 
 export type SetupAnswer = {
@@ -29,6 +30,13 @@ export type Stop = { failure: CheckFailure; denials: Denial[] };
 
 const MAX_FILES_OFFERED = 3;
 
+const TRY_AGAIN: SetupAnswer = {
+  label: "Try again",
+  consequence: "Choose it once you have installed or committed what is missing.",
+  isAutomatic: false,
+  apply: () => undefined,
+};
+
 function allow(context: ProjectContext, { failure }: Stop, denial: Denial): SetupAnswer {
   return {
     label: `Allow it to ${accessWords(denial)}`,
@@ -36,7 +44,10 @@ function allow(context: ProjectContext, { failure }: Stop, denial: Denial): Setu
       denial.grant === "setupSecrets"
         ? "This project's set-up gets it. Agents and checks do not."
         : "This project's agents, set-up and checks may then do so.",
-    isAutomatic: denial.grant === "hosts" && failure.check === null,
+    isAutomatic:
+      denial.grant === "hosts" &&
+      failure.check === null &&
+      !isRefused(context.store, context.project.id, denial),
     apply: () => grantDenied(context, context.project, denial),
   };
 }
@@ -51,12 +62,36 @@ function copy({ project }: ProjectContext, path: string): SetupAnswer {
 }
 
 function serve({ project, found, isSetUp }: SetupProposal, use: BuiltInName): SetupAnswer {
+  const { prepare } = found.possibleServices[use];
   return {
     label: `Give it ${BUILT_IN[use].title} of its own`,
-    consequence: "Each builder and each run of the checks gets a fresh one. Yours is not touched.",
+    consequence: `Each builder and each run of the checks gets a fresh one${prepare ? `, prepared by ${prepare}` : ""}.`,
     isAutomatic: !isSetUp,
     apply: () => addService(configFile(project.root), use, found.possibleServices[use]),
   };
+}
+
+/** The question for a service that failed before the command ran, if one did. */
+function aboutService(
+  { config }: ProjectContext,
+  { configFile: file, isSetUp }: SetupProposal,
+  { tail }: CheckFailure,
+): Omit<SetupQuestion, "detail"> | undefined {
+  const service = config.services.find(({ name }) => tail.includes(`he service "${name}" `));
+  if (!service) return undefined;
+  const { name, prepare } = service;
+  const isPrepare = prepare !== undefined && tail.includes(`Preparing the service "${name}"`);
+  const leftOut = isPrepare
+    ? { command: prepare, because: `it failed to prepare ${name}` }
+    : { command: name, because: "the service did not start" };
+  const answer = {
+    label: isPrepare ? `Do not prepare ${name}` : `Leave out the service "${name}"`,
+    consequence: "The checks then run without that.",
+    isAutomatic: !isSetUp,
+    apply: () => removeKey(file, ["services", name, ...(isPrepare ? ["prepare"] : [])], leftOut),
+  };
+  const because = `The service "${name}" ${isPrepare ? "could not be prepared" : "did not start"}.`;
+  return { because, answers: [answer, TRY_AGAIN] };
 }
 
 /** Only a check that was just proposed is changed unasked, and the tests are never left out so. */
@@ -97,15 +132,22 @@ export async function questionAbout(
 ): Promise<SetupQuestion> {
   const { failure, denials } = stop;
   const detail = failureOutput(failure);
-  const missing = programsNotFound(context, failure);
+  const ofService = aboutService(context, proposal, failure);
+  if (ofService) return { ...ofService, detail };
   const differences = await checkoutDifferences(context, failure);
   const wishes = listed(denials.map(accessWords), 3);
   const services = wantedServices(failure.check === null ? "" : failure.tail).filter(
     (use) => !context.config.services.some((service) => service.use === use),
   );
+  const programs = services.map((use) => serviceProgram({ name: use, use }, context.project.path));
+  const startable = services.filter((_, at) => "file" in (programs[at] ?? {}));
+  const missing = [
+    ...programsNotFound(context, failure),
+    ...programs.flatMap((one) => (one && "missing" in one ? one.name : [])),
+  ];
   const causes = [
     ...services.map((use) => `it could not reach ${BUILT_IN[use].title}`),
-    ...(missing.length > 0 ? [`it calls ${listed(missing)}, which is not installed`] : []),
+    ...(missing.length > 0 ? [`it needs ${listed(missing)}, which is not installed`] : []),
     ...(denials.length > 0 ? [`the sandbox did not let it ${wishes}`] : []),
   ];
   const fails = `fails on a clean checkout of ${context.trunk}`;
@@ -116,16 +158,11 @@ export async function questionAbout(
   const isLikely = (path: string): boolean => /(^|\/)\.env\b/.test(path) || detail.includes(path);
   const files = differences.ignored.filter(isLikely).slice(0, MAX_FILES_OFFERED);
   const answers = [
-    ...services.map((use) => serve(proposal, use)),
+    ...startable.map((use) => serve(proposal, use)),
     ...denials.map((denial) => allow(context, stop, denial)),
     ...files.map((path) => copy(context, path)),
     ...doWithout(context, failure, proposal.isSetUp ? [] : proposal.found.checks, cause),
-    {
-      label: "Try again",
-      consequence: "Choose it once you have installed or committed what is missing.",
-      isAutomatic: false,
-      apply: () => undefined,
-    },
+    TRY_AGAIN,
   ];
   return { because, detail, answers };
 }

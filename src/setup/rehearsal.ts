@@ -99,34 +99,39 @@ export async function rehearse(
 }
 
 /**
- * Gives the answers that `init --yes` may give, and says which. A check is dropped only if the rest
- * then pass, since otherwise they may all have one cause.
+ * Gives the answers that `init --yes` may give, and tells each. Changes to the config stand only if
+ * the rehearsal then passes, since otherwise the failures may all have one cause.
  */
 export async function rehearseUnasked(
   context: HomeContext,
   proposal: SetupProposal,
   options: Omit<RehearsalOptions, "ask">,
-): Promise<{ rehearsal: Rehearsal; answered: string[] }> {
+  tell: (text: string) => void,
+): Promise<Rehearsal> {
   const file = real(proposal.configFile);
   const textNow = (): string => readFileSync(file, "utf8");
   const original = textNow();
   let edited = original;
-  const answered: { text: string; editsConfig: boolean }[] = [];
   const ask = async ({ because, answers }: SetupQuestion): Promise<SetupAnswer | undefined> => {
     const answer = answers.find(({ isAutomatic }) => isAutomatic);
+    if (!answer) return undefined;
     const apply = (): void => {
-      const before = textNow();
-      answer?.apply();
-      const editsConfig = textNow() !== before;
-      if (editsConfig && before === edited) edited = textNow();
-      answered.push({ text: `${because}\nAnswer: ${answer?.label}.`, editsConfig });
+      // The operator may edit it meanwhile.
+      const isOurs = textNow() === edited;
+      answer.apply();
+      if (isOurs) edited = textNow();
+      tell(`${because}\nAnswer: ${answer.label}.`);
     };
-    return answer && { ...answer, apply };
+    return { ...answer, apply };
   };
-  const rehearsal = await rehearse(context, proposal, { ...options, ask });
-  // The operator may have edited it meanwhile.
-  const undoes = rehearsal.kind !== "passed" && edited !== original && textNow() === edited;
-  if (undoes) writeAtomically(file, original);
-  const kept = answered.filter(({ editsConfig }) => !(undoes && editsConfig));
-  return { rehearsal, answered: kept.map(({ text }) => text) };
+  let rehearsal: Rehearsal | undefined;
+  try {
+    rehearsal = await rehearse(context, proposal, { ...options, ask });
+    return rehearsal;
+  } finally {
+    if (rehearsal?.kind !== "passed" && edited !== original && textNow() === edited) {
+      writeAtomically(file, original);
+      tell("That did not make the checks pass, so the config is as it was first written.");
+    }
+  }
 }

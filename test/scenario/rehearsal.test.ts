@@ -5,6 +5,7 @@ import { parse } from "yaml";
 import { applySetup, proposeSetup } from "../../src/setup/proposal";
 import { rehearse } from "../../src/setup/rehearsal";
 import type { Files } from "../support/machine";
+import { needs } from "../support/needs";
 import { type Shop, shops } from "../support/shop";
 
 describe("setting a project up", () => {
@@ -51,6 +52,29 @@ describe("setting a project up", () => {
       ["Copy .env into each worktree", 'Leave out the check "lint"', "Try again"],
     ]);
     assert.deepEqual(config(shop).copy, [".env"]);
+  });
+
+  it("never leaves out the only tests, whatever they are called", async () => {
+    const shop = await unset({
+      "package.json": JSON.stringify({ scripts: { lint: "true", "test:unit": "false" } }),
+      ".husky/pre-push": "npm run test:unit\n",
+    });
+    assert.doesNotMatch((await shop.cli("init", "--yes")).stdout, /That passed/);
+    assert.deepEqual(Object.keys(config(shop).checks), ["lint", "test:unit"]);
+  });
+
+  it("starts the database that the compose file names, without a migration that fails", async function () {
+    needs(this, "postgres");
+    needs(this, "sandbox");
+    const scripts = { migrate: "false", test: "psql -c 'select 1'" };
+    const shop = await unset({
+      "package.json": JSON.stringify({ scripts }),
+      "compose.yaml": "services: { db: { image: postgres } }",
+    });
+    shop.settings({ sandbox: { mode: "required" } });
+    const { stdout } = await shop.cli("init", "--yes");
+    assert.match(stdout, /prepared by npm run migrate[^]*Do not prepare postgres[^]*That passed/);
+    assert.deepEqual(config(shop).services, { postgres: {} });
   });
 
   it("grants the host that set-up is seen to need, and not the one that a check wants", async () => {

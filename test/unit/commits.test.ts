@@ -63,7 +63,13 @@ describe("a subject, by recent history", () => {
     assert.equal(subject(typed, { proposed }), "fix(cart)!: round to cents");
     assert.equal(subject(typed, { proposed, title: "perf: round once" }), "perf: round once");
     assert.equal(subject({}, { proposed: "Round to cents\r\n\r\nMore" }), "Round to cents");
-    for (const unfit of ["", "Millwright-Id: 1", "fixup! Start"])
+    for (const unfit of [
+      "",
+      "Millwright-Id: 1",
+      "fixup! Start",
+      "Add a [skip ci]",
+      "Add a, fixes #3",
+    ])
       assert.equal(subject({}, { proposed: unfit }), "Round prices");
   });
 

@@ -11,7 +11,11 @@ function detected(files: Files) {
   const machine = new TestMachine();
   try {
     writeFiles(machine.root, files);
-    const { setup, checks, leftOut, possibleServices } = detectProject(machine.root, { PATH: "" });
+    const { setup, checks, leftOut, possibleServices } = detectProject(
+      machine.root,
+      { PATH: "" },
+      true,
+    );
     return {
       setup,
       prepare: possibleServices.postgres.prepare,
@@ -78,7 +82,12 @@ describe("the checks that a project's own files name", () => {
   });
 
   const narrower = {
-    "go.mod": ["run: go test -run Quick ./...", "{ run: go test ./..., working-directory: sub }"],
+    "go.mod": [
+      "run: go test -list . ./...",
+      "run: go test -run Quick ./...",
+      "run: make test",
+      "{ run: go test ./..., working-directory: sub }",
+    ],
     "Cargo.toml": ["run: cargo test --doc", "run: cargo test -p one", "run: cargo test --lib"],
     "pytest.ini": ["run: pytest -m smoke", "run: pytest tests/test_one.py", "run: pytest --co"],
     "pom.xml": ["run: mvn verify -DskipTests"],
@@ -86,9 +95,65 @@ describe("the checks that a project's own files name", () => {
   for (const [file, steps] of Object.entries(narrower)) {
     it(`keeps all the tests of a project with ${file}, where CI runs only some`, () => {
       const usual = detected({ [file]: "" }).checks.at(-1);
-      assert.ok(detected({ [file]: "", [CI]: workflow(...steps) }).checks.includes(usual));
+      assert.ok(
+        detected({
+          [file]: "",
+          "sub/a": "",
+          Makefile: "test:",
+          [CI]: workflow(...steps),
+        }).checks.includes(usual),
+      );
     });
   }
+
+  it("names a command whose arguments it would lose, and keeps one for all workspaces", () => {
+    const { checks, leftOut } = detected({
+      "package.json": scripts({ lint: "eslint", test: "jest", ci: "true" }, { workspaces: ["a"] }),
+      "a/package.json": scripts({ test: "jest" }),
+      [CI]: workflow(
+        "run: npm ci",
+        "run: npm run lint -- --max-warnings 0",
+        "run: npx jest --config slow.js",
+        "run: npm test --workspaces",
+      ),
+    });
+    assert.deepEqual(checks, [
+      "npm run lint",
+      "npm test",
+      "npm run test --workspaces --if-present",
+    ]);
+    assert.deepEqual(Object.keys(leftOut), [
+      "npm run lint -- --max-warnings 0",
+      "npx jest --config slow.js",
+    ]);
+  });
+
+  it("takes nothing from a job with a condition, or from a folder that is not the project's", () => {
+    const job = (more) => ({ script: ["npm run test:more"], ...more });
+    const { checks } = detected({
+      "package.json": scripts({ test: "jest", "test:more": "jest", types: "tsc" }),
+      "docs/a.md": "",
+      [CI]: workflow("run: npm run test:more").replace("steps", "if: inputs.all\n    steps"),
+      ".gitea/workflows/a.yml": workflow(
+        '{ run: npx tsc, working-directory: "x\\ncopy: [.env]" }',
+        "run: cd ../other && npx tsc",
+      ),
+      ".gitlab-ci.yml": JSON.stringify({
+        a: job({ when: "manual" }),
+        b: { script: ["cd docs"] },
+        c: { script: ["npm run types"] },
+      }),
+      "lefthook.yml": "a: &a { b: *a }",
+    });
+    assert.deepEqual(checks, ["npm run types", "npm test"]);
+  });
+
+  it("takes the projects below a top that has no tests, and names them beside one that has", () => {
+    const below = { "api/go.mod": "", "package.json": scripts({ lint: "eslint" }) };
+    assert.ok(detected(below).checks.includes("cd api && go test ./..."));
+    const { leftOut } = detected({ ...below, "package.json": scripts({ test: "jest" }) });
+    assert.equal(leftOut["cd api && go test ./..."], "CI does not work in its folder");
+  });
 
   it("passes over a workflow for releases, and one that cannot be read", () => {
     const { checks } = detected({

@@ -144,10 +144,15 @@ function fitted(parts: Parts, convention: Convention, facts: ChangeFacts): Subje
   return { subject: `${start}${short}${stop}`, whole: parts.words };
 }
 
+/** What a forge acts on once the commit is pushed: it skips CI or closes an issue. */
+const ACTS_ON_PUSH =
+  /\[(skip|no|ci|actions)[ _-]|\b(close|fix|resolve)(e?[sd])?:? +\S*(#|GH-|\/issues\/)\d/i;
+
 /** It must not pass for a trailer, nor make a rebase fold the commit into another. */
 function usable(proposed = ""): string | undefined {
   const line = clip(oneLine(proposed.trim().split("\n")[0] ?? ""), MAX_PROPOSAL_LENGTH);
-  return line === "" || /^(Millwright-|(fixup|squash|amend)!)/i.test(line) ? undefined : line;
+  const isUnfit = /^(Millwright-|(fixup|squash|amend)!|$)/i.test(line) || ACTS_ON_PUSH.test(line);
+  return isUnfit ? undefined : line;
 }
 
 function revertSubjects(undone: string, convention: Convention, facts: ChangeFacts): Subject[] {

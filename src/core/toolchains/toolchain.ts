@@ -145,7 +145,7 @@ export function namesCheck(name: string): boolean {
   const words = name.toLowerCase().split(/[^a-z\d]+/);
   const checks = /^(.*(test|lint|check)s?|types?|tsc|build|compile|verify|validate|vet|unit|ci)$/;
   const acts =
-    /^(fix|write|update|watch|dev|ui|release|publish|deploy|upload|bench.*|docs?|docker)$/;
+    /^(fix|write|update|watch|dev|ui|release|publish|deploy|push|prod|production|staging|upload|bench.*|docs?|docker)$/;
   return words.some((word) => checks.test(word)) && !words.some((word) => acts.test(word));
 }
 

@@ -49,6 +49,8 @@ function supersedes(later: CheckRun, run: CheckRun, workflows: Map<unknown, stri
     const ranBeside = run.status !== "completed" || later.started_at < run.completed_at;
     return later.name === run.name && !ranBeside;
   }
+  // Where the token may not list workflows, the two may be of different ones.
+  if (isOfActions(run) && workflow === undefined) return false;
   // A job that was cancelled before it began may have a name that the later run lacks.
   return later.name === run.name || (workflow !== undefined && run.conclusion === "cancelled");
 }

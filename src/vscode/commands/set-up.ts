@@ -64,7 +64,10 @@ async function acceptsFindings({ trunk, found }: SetupProposal): Promise<boolean
         description: inert(source ? `${command} (${source})` : command),
       }),
     ),
-    ...Object.keys(services).map((name) => ({ label: "$(database) Service", description: name })),
+    ...Object.entries(services).map(([name, { prepare }]) => ({
+      label: "$(database) Service",
+      description: inert(prepare ? `${name}, prepared by ${prepare}` : name),
+    })),
     { label: "left out", kind: vscode.QuickPickItemKind.Separator },
     ...leftOut.map(({ command, because }) => ({
       label: `$(circle-slash) ${inert(command)}`,

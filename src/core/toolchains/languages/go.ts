@@ -1,10 +1,10 @@
 import { adopting, hostsIn, inUserConfig, type Toolchain } from "../toolchain";
 
 const adopt = adopting({
-  vet: /^go vet\b/,
-  build: /^go build\b.*\.\/\.\.\.$/,
-  // One that names some packages or tests would narrow the check.
-  test: /^go test\b(?!.* -(run|bench|fuzz|short)\b).* \.\/\.\.\.( |$)/,
+  vet: /^go vet( -v)? \.\/\.\.\.$/,
+  build: /^go build( -v)? \.\/\.\.\.$/,
+  // Any other argument may narrow the check.
+  test: /^go test(?=.* \.\/\.\.\.)( (-v|-race|-(cover\w*|count|timeout|shuffle)(=\S+)?|\.\/\.\.\.))+$/,
   "golangci-lint": /^golangci-lint run\b(?!.* --fix)/,
   staticcheck: /^staticcheck\b/,
 });

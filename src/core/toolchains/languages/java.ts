@@ -14,14 +14,19 @@ function onlyMirrors(text: string): string {
 
 const CENTRAL = "repo.maven.apache.org";
 
-/** Of the goals that a command names, the one that does most, run with `program`. */
-function adoptGoal(command: string, program: string, goals: RegExp[]): Check | undefined {
-  const words = command.split(" ");
-  const skipsTests = /skipTests|test\.skip| (-x|--exclude-task) /.test(command);
-  const goal = goals.map((one) => words.find((word) => one.test(word))).find(Boolean);
-  if (goal === undefined || skipsTests) return undefined;
-  // `install` would also write to the cache that later checks read.
-  return { name: "test", command: `${program} ${goal === "install" ? "verify" : goal}` };
+/** These change only what is printed, or nothing on a fresh checkout. */
+const HARMLESS =
+  / (clean|-[BVeq]|-ntp|--(batch-mode|no-transfer-progress|show-version|errors|no-daemon|stacktrace|info|scan)|(-f|--file) pom\.xml)(?= |$)/g;
+
+/** Only a command with one goal that runs the tests is taken. `called` matches its program. */
+function adoptGoal(called: RegExp, program: string): (command: string) => Check | undefined {
+  return (command) => {
+    const [name = "", goal = "", ...rest] = command.replaceAll(HARMLESS, "").split(" ");
+    const runsTests = /^(test|check|build|package|verify|install)$/.test(goal);
+    if (!called.test(name) || !runsTests || rest.length > 0) return undefined;
+    // `install` would also write to the cache that later checks read.
+    return { name: "test", command: `${program} ${goal === "install" ? "verify" : goal}` };
+  };
 }
 
 export const maven: Toolchain = {
@@ -34,10 +39,7 @@ export const maven: Toolchain = {
       language: "java",
       setup: `${program} validate`,
       checks: { test: `${program} test` },
-      adopt: (command) =>
-        /^(mvn|\.\/mvnw) /.test(command)
-          ? adoptGoal(command, program, [/^(verify|install)$/, /^package$/, /^test$/])
-          : undefined,
+      adopt: adoptGoal(/^(mvn|\.\/mvnw)$/, program),
       hosts: [CENTRAL, ...hostsIn(wrapper)],
     };
   },
@@ -71,10 +73,7 @@ export const gradle: Toolchain = {
       language: "java",
       setup: `${program} --quiet dependencies`,
       checks: { test: `${program} test` },
-      adopt: (command) =>
-        /^(gradle|\.\/gradlew) /.test(command)
-          ? adoptGoal(command, program, [/^build$/, /^check$/, /^test$/])
-          : undefined,
+      adopt: adoptGoal(/^(gradle|\.\/gradlew)$/, program),
       hosts: [CENTRAL, "plugins.gradle.org", "plugins-artifacts.gradle.org", ...hostsIn(wrapper)],
     };
   },

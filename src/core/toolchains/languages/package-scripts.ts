@@ -46,6 +46,12 @@ const UNFIT = {
 const CALLS_WORKSPACES =
   / (--(filter|workspaces?|recursive)|-[rwF])\b|\b(turbo|lerna|nx|workspaces?) /;
 
+const IN_EACH_PACKAGE = / (-r|--recursive|-ws|--workspaces)(?= |$)/;
+const QUIET = / (-s|--silent|--if-present)(?= |$)/g;
+
+/** With no arguments. `npm ci` and `bun test` are the package manager's own, and call no script. */
+const SCRIPT_CALL = /^(?:(?:npm|pnpm|yarn|bun) run |npm (?=test$)|(?:pnpm|yarn) (?!ci$))(\S+)$/;
+
 const adoptProgram = adopting({
   tsc: /^(vue-)?tsc\b/,
   eslint: /^eslint\b/,
@@ -53,7 +59,7 @@ const adoptProgram = adopting({
   prettier: /^prettier\b.* (--check|-c)\b/,
   biome: /^biome (ci|check|lint)\b/,
   knip: /^knip\b/,
-  test: /^(vitest|jest|mocha|ava|node --test)\b/,
+  test: /^(vitest|jest|mocha|ava|node --test|bun test)\b/,
 });
 
 function readManifest(checkout: Checkout, folder = "."): Manifest | undefined {
@@ -93,8 +99,11 @@ export function detectPackageManager(
   // `bun test` is bun's own test runner.
   const run = (script: string): string =>
     script === "test" && name !== "bun" ? `${name} test` : `${name} run ${script}`;
-  const lookUp = (script: string): { command: string; because?: string } | undefined => {
-    const [own] = bodyOf(manifest, script);
+  const lookUp = (
+    script: string,
+    isInEach = false,
+  ): { command: string; because?: string } | undefined => {
+    const [own] = isInEach ? [] : bodyOf(manifest, script);
     const isShared = own === undefined || CALLS_WORKSPACES.test(own);
     const bodies = [manifest, ...(isShared ? packages : [])].flatMap((one) => bodyOf(one, script));
     const text = bodies.join("\n");
@@ -111,15 +120,18 @@ export function detectPackageManager(
   }
 
   const adopt = (command: string): Check | undefined => {
-    if (/^bun test\b/.test(command)) return { name: "test", command };
-    const launcher = /^(npx|bunx|(npm|pnpm|yarn|bun)( (run|run-script|exec))?)( -[\w-]+)* /;
-    const rest = command.replace(launcher, "");
-    const [word = ""] = rest.split(" ");
-    const script = rest === command ? undefined : lookUp(word);
-    if (script) return script.because ? undefined : { name: word, command: script.command };
+    const plain = command.replace(IN_EACH_PACKAGE, "").replaceAll(QUIET, "");
+    const [, called = ""] = SCRIPT_CALL.exec(plain) ?? [];
+    const isInEach = IN_EACH_PACKAGE.test(command);
+    const script = lookUp(called, isInEach);
+    if (script?.because) return undefined;
+    const isBeside = isInEach && bodyOf(manifest, called).length > 0;
+    if (script)
+      return { name: isBeside ? `${called}-workspaces` : called, command: script.command };
+    const rest = command.replace(/^(npx|bunx|pnpm|yarn)( exec| run)?( --no-install)? /, "");
     const program = REWRITES.test(rest) ? undefined : adoptProgram(rest);
-    if (program?.name === "test" && checks.test) return { name: "test", command: checks.test };
-    return program && { ...program, command: word === "node" ? rest : `${exec} ${rest}` };
+    if (!program || (program.name === "test" && checks.test)) return undefined;
+    return { ...program, command: /^(node|bun) /.test(rest) ? rest : `${exec} ${rest}` };
   };
 
   const installs = name !== "npm" || (dependencies ?? devDependencies ?? workspaces) !== undefined;

@@ -7,6 +7,7 @@ import { clip, oneLine } from "../../../core/text";
 import type { BacklogItem } from "../../../store/backlog";
 import type { Project } from "../../../store/projects";
 import type { Store } from "../../../store/store";
+import { targetAfter } from "../../filing/branches";
 import { fileOnce, fileTask } from "../../filing/tasks";
 import { fileIdea } from "../../learning/auto-queue";
 import { openProject, taskIn } from "../../state/project-context";
