@@ -1,6 +1,6 @@
 // An agent for the `command` runner that asks the test what to do. Every session starts it anew,
 // and as CommonJS with no stream consumers it starts a third faster.
-const { once } = require("node:events");
+const events = require("node:events");
 const { readFileSync, writeFileSync } = require("node:fs");
 const { connect } = require("node:net");
 
@@ -9,7 +9,7 @@ async function ask(turn) {
   socket.write(`${JSON.stringify(turn)}\n`);
   let answer = "";
   socket.setEncoding("utf8").on("data", (chunk) => (answer += chunk));
-  await once(socket, "end");
+  await events.once(socket, "end");
   return JSON.parse(answer);
 }
 
