@@ -105,7 +105,8 @@ export function tryRepository(clone: string, folder: string, count: number): Tri
   const cwd = join(folder, "checkout");
   const run = (...args: string[]): string => {
     const options = { cwd, env: environmentIn(folder), encoding: "utf8" } as const;
-    const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, ...args], options);
+    const { status, stdout, stderr, error } = spawnSync(process.execPath, [CLI, ...args], options);
+    if (error) throw error;
     writeFileSync(join(folder, "log"), `$ ${args.join(" ")}\n${stdout}${stderr}`, { flag: "a" });
     if (status !== 0) throw new Error(`${args[0]}: ${stderr.split("\n")[0]}`);
     return stdout;
