@@ -1,13 +1,18 @@
 // The operator's branches, and how each stands to its remote. Commands call these inside a transaction,
 // so they are synchronous.
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { FileMemo } from "../system/fingerprint";
-import { gitConfigFiles, type Repository } from "./repository";
+import type { Repository } from "./repository";
 
 /** In commits, as of the operator's last fetch. */
 export type Divergence = { upstream: string; ahead: number; behind: number };
 
+/** The whole process waits meanwhile, so a git that hangs must not hold the other projects. */
+const TIMEOUT_MS = 5000;
+
 function linesOf({ git }: Repository, args: string[]): string[] {
-  return (git.outputNow(args)?.toString() ?? "").split("\n").filter(Boolean);
+  return (git.outputNow(args, TIMEOUT_MS)?.toString() ?? "").split("\n").filter(Boolean);
 }
 
 /** The local branches, or those fetched from `remote`. The latest to get a commit is first. */
@@ -25,10 +30,16 @@ export function currentBranch(repository: Repository): string | undefined {
   return ref?.replace(/^refs\/heads\//, "");
 }
 
-const remotes = new FileMemo<string[]>();
+const packed = new FileMemo<boolean>();
 
-function hasRemote(repository: Repository): boolean {
-  return remotes.get(gitConfigFiles(repository), () => linesOf(repository, ["remote"])).length > 0;
+/** False only where it is certain, which spares a repository with no remote the git processes. */
+function mayHaveFetched({ gitDir }: Repository): boolean {
+  if (["refs/remotes", "reftable"].some((name) => existsSync(join(gitDir, name)))) return true;
+  const file = join(gitDir, "packed-refs");
+  return packed.get(
+    [file],
+    () => existsSync(file) && readFileSync(file).includes(" refs/remotes/"),
+  );
 }
 
 /** Compares a branch with its namesake on `remote`, or with the remote branch that it tracks. */
@@ -37,7 +48,7 @@ export function divergenceOf(
   branch: string,
   { remote, prefersTracked }: { remote: string; prefersTracked: boolean },
 ): Divergence | undefined {
-  if (!hasRemote(repository)) return undefined;
+  if (!mayHaveFetched(repository)) return undefined;
   const own = `refs/heads/${branch}`;
   const [tracked] = prefersTracked
     ? linesOf(repository, ["for-each-ref", "--format=%(upstream)", own])

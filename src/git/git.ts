@@ -132,9 +132,9 @@ export class Git {
    * For a caller that cannot await, and a command that runs no hook, filter or helper. Undefined if
    * git fails.
    */
-  outputNow(args: string[]): Buffer | undefined {
+  outputNow(args: string[], timeout?: number): Buffer | undefined {
     const options = { cwd: this.cwd, env: this.safeEnv(), windowsHide: true, maxBuffer: Infinity };
-    const { status, stdout } = spawnSync("git", args, options);
+    const { status, stdout } = spawnSync("git", args, { ...options, timeout });
     return status === 0 ? stdout : undefined;
   }
 
