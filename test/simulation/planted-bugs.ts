@@ -38,7 +38,7 @@ export const plantedBugs: PlantedBug[] = [
     sound: "if (project.intent) return settleIntent(context, projectId);",
     broken: "",
     breaks: ["nothingTwice", "doneFromGit", "progress"],
-    firstSeed: 30,
+    firstSeed: 77,
   },
   {
     name: "taking no snapshot of a lost builder",
@@ -62,7 +62,7 @@ export const plantedBugs: PlantedBug[] = [
     sound: "!isAsSeen() || fingerprint(indexes) !== indexBefore",
     broken: "false",
     breaks: ["checkoutWhole"],
-    firstSeed: 379,
+    firstSeed: 391,
   },
   {
     name: "running checks on what an earlier check has left",

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { failureReport, runSeeds } from "./seeds";
 
-const SEEDS = 40;
+const SEEDS = 45;
 
 /** Seeds that never came to these would pass and prove little. */
 const HARD_CASES = [
