@@ -19,7 +19,7 @@ import {
 } from "../../../core/pull-requests/pull-request";
 import { wake } from "../../../core/tasks/moves";
 import type { ForgeHoldUp } from "../../../core/tasks/wait";
-import { rebaseChange } from "../../../git/changes";
+import { commitTree, rebaseChange } from "../../../git/changes";
 import { contains } from "../../../git/remote";
 import { digest } from "../../../system/fingerprint";
 import { returnForMessage } from "../send-back";
@@ -36,12 +36,10 @@ async function mergeStateOf(poll: PullPoll, { mergeState }: Pull): Promise<Pull[
   const { context, known, trunk } = poll;
   if (trunk.commit === known.change.base.commit)
     return mergeState === "conflict" || mergeState === "behind" ? "unknown" : mergeState;
-  const { conflict } = await rebaseChange(
-    context.repository.git,
-    known.change,
-    trunk,
-    "Check for conflicts",
-  );
+  const { git } = context.repository;
+  // What was pushed keeps the change's tree, but a gc may have taken its commit.
+  const change = await commitTree(git, known.change, "This task");
+  const { conflict } = await rebaseChange(git, change, trunk, "This task on trunk");
   return conflict ? "conflict" : mergeState;
 }
 
