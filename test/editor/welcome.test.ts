@@ -34,6 +34,8 @@ describe("a newcomer to the packaged extension", function () {
     });
     repo.write({ "prices.csv": "tea,3\n" });
     const ui = await rig.editor.open({ folder: repo.path });
+    await ui.showQueue();
+    await ui.sees(ui.sideBar, "Set Up This Project");
     await ui.run("Millwright: Set Up This Project");
     await ui.sees(ui.picker, "check-links.sh");
     await ui.screenshot("set-up-left-out");
