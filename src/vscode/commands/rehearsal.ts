@@ -8,12 +8,12 @@ import { rehearse } from "../../setup/rehearsal";
 import { inert } from "../state/text";
 import { inProgress } from "./progress";
 
-/** A notice and not a picker, since it comes minutes later and must not take the keyboard. */
+/** It comes minutes later, so it must not take the keyboard. Only an error stays until it is answered. */
 async function ask(question: SetupQuestion, signal: AbortSignal): Promise<SetupAnswer | undefined> {
   const { because, detail, answers } = question;
   const cancelled = once(signal, "abort").then(() => undefined);
   for (;;) {
-    const notice = vscode.window.showWarningMessage(inert(because), "Choose…", "Show Output");
+    const notice = vscode.window.showErrorMessage(inert(because), "Choose…", "Show Output");
     const button = await Promise.race([notice, cancelled]);
     if (button === undefined) return undefined;
     if (button === "Show Output") {
