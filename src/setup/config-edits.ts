@@ -36,12 +36,6 @@ export function removeKey(file: string, path: string[], leftOut: LeftOut): void 
   edit(file, (document) => document.deleteIn(path), leftOut);
 }
 
-/** With no `command` it takes the check out. */
-export function replaceCheck(file: string, name: string, old: LeftOut, command?: string): void {
-  const path = ["checks", name];
-  edit(
-    file,
-    (document) => (command ? document.setIn(path, command) : document.deleteIn(path)),
-    old,
-  );
+export function replaceCheck(file: string, name: string, old: LeftOut, command: string): void {
+  edit(file, (document) => document.setIn(["checks", name], command), old);
 }

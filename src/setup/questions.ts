@@ -103,16 +103,17 @@ function doWithout(
 ): SetupAnswer[] {
   if (name === null) return [];
   const { usual, isMainTest = true } = proposed.find((check) => check.name === name) ?? {};
-  const replace = (other?: string) => (): void =>
-    replaceCheck(configFile(project.root), name, { command, because }, other);
+  const file = configFile(project.root);
+  const old = { command, because };
   const consequence = `Changes then land without passing ${command}.`;
-  if (usual !== undefined && usual !== command)
-    return [
-      { label: `Run ${usual} instead`, consequence, isAutomatic: true, apply: replace(usual) },
-    ];
+  if (usual !== undefined && usual !== command) {
+    const apply = (): void => replaceCheck(file, name, old, usual);
+    return [{ label: `Run ${usual} instead`, consequence, isAutomatic: true, apply }];
+  }
   if (Object.keys(config.checks).length === 1) return [];
   const label = `Leave out the check "${name}"`;
-  return [{ label, consequence, isAutomatic: !isMainTest, apply: replace() }];
+  const apply = (): void => removeKey(file, ["checks", name], old);
+  return [{ label, consequence, isAutomatic: !isMainTest, apply }];
 }
 
 /** A shell or make names a program that it cannot find, even where a script called it. */
