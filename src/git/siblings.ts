@@ -12,16 +12,21 @@ import type { Repository } from "./repository";
 /** A sibling with more files than this is watched only near its top. */
 const MAX_WATCHED_FILES = 5000;
 
-const manifestLists = new FileMemo<Promise<string[]>>();
+const manifestLists = new FileMemo<{ list?: Promise<string[]> }>();
 const dependencies = new FileMemo<string[]>();
 
 function manifestsOf({ git, root, gitDir }: Repository): Promise<string[]> {
   const specs = MANIFEST_GLOBS.map((name) => `:(glob)**/${name}`);
-  // Git is asked again only after a commit, a switch or an `add`.
-  return manifestLists.get([join(gitDir, "index"), root], async () => {
-    const { stdout } = await git.attempt(["ls-files", "-z", ...specs]);
-    return stdout.split("\0").flatMap((path) => (path ? join(root, path) : []));
-  });
+  // Git is asked again only after a commit, a switch or an `add`, or if it has failed.
+  const known = manifestLists.get([join(gitDir, "index"), root], () => ({}));
+  known.list ??= git.list(["ls-files", "-z", ...specs]);
+  return known.list.then(
+    (paths) => paths.map((path) => join(root, path)),
+    (error: unknown) => {
+      known.list = undefined;
+      throw error;
+    },
+  );
 }
 
 function dependenciesOf(manifest: string): string[] {

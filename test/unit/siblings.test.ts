@@ -23,6 +23,21 @@ describe("a dependency beside the checkout", () => {
   for (const [name, text] of Object.entries(manifests))
     it(`is found in ${name}`, () => assert.deepEqual(pathDependencies(name, text), ["../kit"]));
 
+  it("is still found after git has failed once", async () => {
+    const machine = new TestMachine();
+    try {
+      const repo = machine.repo("shop", { "Cargo.toml": 'kit.path = "../kit"' });
+      machine.repo("kit", { "Cargo.toml": "" });
+      const project = { root: repo.path, gitDir: join(repo.path, ".git") };
+      const broken = new Git(repo.path, machine.env, { env: { GIT_DIR: "gone" } });
+      await assert.rejects(siblingsOf({ ...project, git: broken }), /ls-files failed/);
+      const git = new Git(repo.path, machine.env);
+      assert.deepEqual(await siblingsOf({ ...project, git }), ["../kit"]);
+    } finally {
+      machine.remove();
+    }
+  });
+
   it("is linked with its own siblings, but never into the checkout or above the worktrees", async () => {
     const machine = new TestMachine();
     try {
