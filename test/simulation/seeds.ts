@@ -64,7 +64,9 @@ function ask(worker: ChildProcess, request: SeedRequest) {
 
 async function withWorker(program: string, work: (worker: ChildProcess) => Promise<void>) {
   const scratch = mkdtempSync(join(existsSync(MEMORY_DISK) ? MEMORY_DISK : tmpdir(), "mw-seeds-"));
-  const worker = fork(program, { execArgv: WORKER_FLAGS, env: { TMPDIR: scratch } });
+  // Steps that wait for one result go on together. With one thread, their file work ends in order.
+  const env = { TMPDIR: scratch, UV_THREADPOOL_SIZE: "1" };
+  const worker = fork(program, { execArgv: WORKER_FLAGS, env });
   const exited = once(worker, "exit");
   try {
     await work(worker);
