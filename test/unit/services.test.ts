@@ -117,7 +117,8 @@ describe("services in the config", () => {
     const on = (service: object) => serviceProgram({ name: "db", ...service }, "/nowhere");
     assert.match(JSON.stringify(on({ use: "redis" })), /needs redis-server.*install redis/);
     assert.match(JSON.stringify(on({ start: "A=1 exec mongod --quiet" })), /needs mongod/);
-    assert.equal(on({ start: "./start.sh" }) ?? on({ start: "cd db && serve" }), undefined);
+    assert.match(JSON.stringify(on({ start: "cd db && serve" })), /needs serve/);
+    assert.equal(on({ start: "./start.sh" }) ?? on({ start: ". ./env.sh && serve" }), undefined);
   });
 });
 

@@ -1,6 +1,7 @@
 // The program that a service needs, and where this machine has it.
 import { existsSync, readdirSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
+import { calledPrograms } from "../../core/called-programs";
 import type { Obstacle } from "../../core/refusal";
 import { BUILT_IN } from "../../core/services/built-in";
 import type { Service } from "../../core/services/service";
@@ -8,9 +9,6 @@ import { real } from "../../system/paths";
 import { findProgram } from "../find-program";
 
 export type ServiceProgram = { name: string } & ({ file: string } | { missing: Obstacle });
-
-/** A line that opens with one of these does not say which program it needs. */
-const SHELL_WORDS = /^(cd|if|for|while|until|case|set|export|source|eval|trap|umask|ulimit)$/;
 
 /** The newest version comes first. */
 function versionsOf(pattern: string): string[] {
@@ -22,19 +20,15 @@ function versionsOf(pattern: string): string[] {
     .map((name) => join(folder, name, after));
 }
 
-/**
- * `path` is a value of PATH. Undefined if the `start` command does not open with a program's bare name, as when
- * it runs a script of the project's.
- */
+/** `path` is a value of PATH. Undefined if the `start` command only runs a script of the project's. */
 export function serviceProgram(
   service: Pick<Service, "name" | "use"> & { start?: string },
   path: string,
 ): ServiceProgram | undefined {
   const builtIn = service.use && BUILT_IN[service.use];
-  const first = /^(?:\w+=[^\s"'`$]*\s+)*(?:exec\s+)?([\w.+-]+)(?=\s|$)/.exec(service.start ?? "");
-  const names = builtIn?.programs ?? first?.slice(1) ?? [];
+  const names = builtIn?.programs ?? calledPrograms(service.start ?? "").slice(0, 1);
   const [name] = names;
-  if (name === undefined || SHELL_WORDS.test(name)) return undefined;
+  if (name === undefined) return undefined;
 
   const folders = [path, ...(builtIn?.folders.flatMap(versionsOf) ?? [])].join(delimiter);
   const file = names.map((one) => findProgram(one, folders)).find(Boolean);
