@@ -1,32 +1,12 @@
 // Changes that Millwright makes to the settings file. Each keeps the operator's comments.
-import { type Document, isMap, isSeq, parseDocument, type Scalar } from "yaml";
+import { type Document, isMap, isSeq, type Scalar } from "yaml";
 import { type Grants, isPackageCache, NO_GRANTS } from "../core/decisions/grants";
 import { Refusal } from "../core/refusal";
 import { type Route, routes } from "../core/workflows/workflow";
-import { writeAtomically } from "../system/atomic-write";
-import { real } from "../system/paths";
 import { parseSettings, readSettings, type Settings } from "./settings";
-import { readOptionalText } from "./yaml-file";
+import { type Edit, editYaml, type Put } from "./yaml-edit";
 
-/** Sets a value, and makes the mappings above it that are missing. */
-type Put = (path: string[], value: object) => void;
-
-/** Writes nothing unless the result can be read back. */
-function edit(file: string, change: (put: Put, document: Document) => void): void {
-  const document = parseDocument(readOptionalText(file));
-  const put: Put = (path, value) => {
-    for (let depth = 1; depth < path.length; depth++) {
-      const parent = path.slice(0, depth);
-      if (!document.getIn(parent)) document.setIn(parent, document.createNode({}));
-    }
-    document.setIn(path, document.createNode(value, { flow: Array.isArray(value) }));
-  };
-  change(put, document);
-  const text = document.toString({ lineWidth: 0 });
-  parseSettings(file, text);
-  // The engine may read it at any moment, and would take an empty file for the defaults.
-  writeAtomically(real(file), text);
-}
+const edit = (file: string, change: Edit): void => editYaml(file, parseSettings, change);
 
 /** `project` is its folder, as the settings spell it. */
 export function addGrants(file: string, project: string, grants: Partial<Grants>): void {

@@ -1,13 +1,7 @@
 // Decides which of a project's commands become checks, and says why the others do not.
 import { slug } from "../core/text";
-import {
-  type Check,
-  type Detected,
-  inFolder,
-  type LeftOut,
-  namesCheck,
-} from "../core/toolchains/toolchain";
-import type { ProjectCommand } from "./project-commands";
+import { type Check, type Detected, inFolder, type LeftOut } from "../core/toolchains/toolchain";
+import { looksLikeCheck, type ProjectCommand } from "./shell-commands";
 
 /** `file` is a task runner's. */
 export type Tool = Detected & { folder: string; file?: string };
@@ -20,19 +14,6 @@ export type ProposedCheck = Check & {
   /** It is the project's main tests, so it is never left out unasked. */
   isMainTest: boolean;
 };
-
-/** These prepare a machine or report on a run, whatever their arguments are called. */
-const PLUMBING =
-  /^(sudo|echo|printf|export|set|mkdir|cp|mv|rm|cat|git|gh|curl|test|rustup|docker|brew|apt\S*|actions\/\S+)( |$)|\b(install|add|sync|upload\S*|setup\S*)\b|^\w+ (ci|i)\b/;
-
-function looksLikeCheck({ command }: ProjectCommand): boolean {
-  const isKnown =
-    /\b(tox|nox|jest|mocha|ava|cypress|mvnw?|gradlew?|clippy|fmt|mypy|ruff|pre-commit|prek)\b/.test(
-      command,
-    );
-  const words = command.split(" ").filter((word) => !word.startsWith("-"));
-  return !PLUMBING.test(command) && (isKnown || words.some(namesCheck));
-}
 
 /** Checks stop at the first failure, so the cheap ones go first. Tests may need what is built. */
 function rank(check: Check): number {

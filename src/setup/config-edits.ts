@@ -1,41 +1,42 @@
 // The changes that an answer in a rehearsal makes to a project's config. Each keeps its comments.
-import { type Document, isSeq, parseDocument } from "yaml";
+import { isSeq } from "yaml";
 import { configSchema } from "../config/project-config";
-import { parseYaml, readText } from "../config/yaml-file";
-import { writeAtomically } from "../system/atomic-write";
-import { real } from "../system/paths";
+import { type Edit, editYaml } from "../config/yaml-edit";
+import { parseYaml } from "../config/yaml-file";
 import type { LeftOut } from "../core/toolchains/toolchain";
 import { leftOutLines } from "./first-config";
+import type { Variables } from "./variables";
 
-/** Writes nothing unless the result can be read back. */
-function edit(file: string, change: (document: Document) => void, leftOut?: LeftOut): void {
-  const document = parseDocument(readText(file));
-  change(document);
-  const notes = leftOutLines(leftOut ? [leftOut] : []).map((line) => ` ${line}`);
-  document.comment = [...(document.comment ? [document.comment] : []), ...notes].join("\n") || null;
-  const text = document.toString({ lineWidth: 0 });
-  parseYaml(file, text, configSchema);
-  writeAtomically(real(file), text);
-}
+const parseConfig = (file: string, text: string): unknown => parseYaml(file, text, configSchema);
 
-export function addCopy(file: string, path: string): void {
-  edit(file, (document) => {
-    if (isSeq(document.get("copy"))) document.addIn(["copy"], path);
-    else document.set("copy", document.createNode([path], { flow: true }));
+function edit(file: string, change: Edit, leftOut?: LeftOut): void {
+  editYaml(file, parseConfig, (put, document) => {
+    change(put, document);
+    const notes = leftOutLines(leftOut ? [leftOut] : []).map((line) => ` ${line}`);
+    document.comment = [document.comment, ...notes].filter(Boolean).join("\n") || null;
   });
 }
 
+export function addCopy(file: string, path: string): void {
+  edit(file, (put, document) =>
+    isSeq(document.get("copy")) ? document.addIn(["copy"], path) : put(["copy"], [path]),
+  );
+}
+
 export function addService(file: string, name: string, service: object): void {
-  edit(file, (document) => {
-    if (!document.get("services")) document.set("services", document.createNode({}));
-    document.setIn(["services", name], document.createNode(service));
+  edit(file, (put) => put(["services", name], service));
+}
+
+export function addVariables(file: string, variables: Variables): void {
+  edit(file, (put) => {
+    for (const [name, value] of Object.entries(variables)) put(["env", name], value);
   });
 }
 
 export function removeKey(file: string, path: string[], leftOut: LeftOut): void {
-  edit(file, (document) => document.deleteIn(path), leftOut);
+  edit(file, (_, document) => document.deleteIn(path), leftOut);
 }
 
 export function replaceCheck(file: string, name: string, old: LeftOut, command: string): void {
-  edit(file, (document) => document.setIn(["checks", name], command), old);
+  edit(file, (_, document) => document.setIn(["checks", name], command), old);
 }

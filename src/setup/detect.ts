@@ -13,6 +13,7 @@ import { serviceProgram } from "../sessions/services/programs";
 import { chooseChecks, isTest, type ProposedCheck, type Tool } from "./choose-checks";
 import { projectCommands } from "./project-commands";
 import { detectTaskRunners } from "./task-runners";
+import { testVariables, type Variables } from "./variables";
 
 type Services = Record<BuiltInName, ProposedService & { prepare?: string }>;
 
@@ -20,6 +21,8 @@ export type Detection = {
   setup: string | undefined;
   checks: ProposedCheck[];
   leftOut: LeftOut[];
+  /** What CI sets for its tests, which they get only if they fail without. */
+  testVariables: Variables;
   server: DevServer | undefined;
   /** Those that its files name and this machine can start. */
   services: Partial<Services>;
@@ -105,6 +108,7 @@ export function detectProject(
     setup: steps.join(" && ") || undefined,
     checks,
     leftOut: [...leftOut, ...passedOver],
+    testVariables: testVariables(commands),
     server: atTop.find(({ server }) => server)?.server,
     ...servicesOf(checkout, hasOwnLoopback ? tools : [], env.PATH ?? ""),
     hosts: [...new Set(tools.flatMap(({ hosts }) => hosts))],

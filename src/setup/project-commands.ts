@@ -1,45 +1,15 @@
 // Reads the commands that a project's CI and git hooks run.
-import { posix } from "node:path";
 import { parse } from "yaml";
 import * as z from "zod";
 import { unlessBroken } from "../core/refusal";
 import type { Checkout } from "../core/toolchains/toolchain";
-
-export type ProjectCommand = {
-  command: string;
-  /** The file that names it. */
-  source: string;
-  folder: string;
-  /** Why it cannot be a check as it stands. Completes "Left out, as …". */
-  unfit?: string;
-};
-
-const CONDITIONAL = "it runs only under a condition";
-
-/** Each command of a script, in the folder that its `cd` lines lead to. */
-function commandsIn(script: string, place: Omit<ProjectCommand, "command">): ProjectCommand[] {
-  const lines = script
-    .replaceAll("\\\n", " ")
-    .split(/\n|&&/)
-    .map((line) => line.replace(/(^|\s)#.*/, "").replaceAll(/\s+/g, " "))
-    .flatMap((line) => line.trim() || []);
-  const branches = lines.some((line) => /^(if|for|while|case) /.test(line));
-  let { folder } = place;
-  return lines.flatMap((command) => {
-    const [, target] = /^cd (.+)$/.exec(command) ?? [];
-    if (target) folder = posix.join(folder, target);
-    const needsShell = /[$`|;<>&]/.test(command) ? "it uses variables or a pipe" : undefined;
-    const unfit = place.unfit ?? (branches ? CONDITIONAL : needsShell);
-    return target
-      ? []
-      : {
-          command,
-          source: place.source,
-          folder: posix.join(folder, ".").replace(/\/$/, ""),
-          unfit,
-        };
-  });
-}
+import {
+  commandsIn,
+  CONDITIONAL,
+  type Place,
+  type ProjectCommand,
+  withScriptOpened,
+} from "./shell-commands";
 
 function readYaml(checkout: Checkout, file: string): unknown {
   return unlessBroken(() => parse(checkout.read(file), { merge: true, logLevel: "error" }));
@@ -49,9 +19,11 @@ const optionalText = z.string().optional().catch(undefined);
 const inFolder = { "working-directory": optionalText };
 const defaults = z.object({ run: z.object(inFolder) }).optional();
 const conditions = { if: z.unknown().optional(), "continue-on-error": z.unknown().optional() };
+const env = z.record(z.string(), z.coerce.string()).optional().catch(undefined);
 const step = z.object({
   run: optionalText,
   uses: optionalText,
+  env,
   ...inFolder,
   ...conditions,
 });
@@ -59,9 +31,10 @@ const step = z.object({
 const workflowSchema = z.object({
   on: z.union([z.string(), z.array(z.string()), z.record(z.string(), z.unknown())]),
   defaults,
+  env,
   jobs: z.record(
     z.string(),
-    z.object({ defaults, steps: z.array(step).default([]), ...conditions }),
+    z.object({ defaults, env, steps: z.array(step).default([]), ...conditions }),
   ),
 });
 
@@ -89,7 +62,8 @@ function workflowCommands(checkout: Checkout, source: string): ProjectCommand[] 
         : (one.if ?? job.if) === undefined
           ? undefined
           : CONDITIONAL;
-      return commandsIn(one.run ?? "", { source, folder, unfit });
+      const variables = { ...workflow.env, ...job.env, ...one.env };
+      return commandsIn(one.run ?? "", { source, folder, unfit, variables });
     }),
   );
 }
@@ -97,18 +71,16 @@ function workflowCommands(checkout: Checkout, source: string): ProjectCommand[] 
 const CONDITIONS = ["when", "if", "only", "rules", "condition", "environment", "allow_failure"];
 
 /** The commands under these keys, at any depth. Each such key starts at the project's top. */
-function commandsUnder(
-  value: unknown,
-  keys: string[],
-  place: Omit<ProjectCommand, "command">,
-): ProjectCommand[] {
+function commandsUnder(value: unknown, keys: string[], place: Place): ProjectCommand[] {
   if (typeof value !== "object" || value === null) return [];
   const unfit = CONDITIONS.some((key) => key in value) ? CONDITIONAL : place.unfit;
+  const own = "variables" in value ? env.parse(value.variables) : undefined;
+  const inside = { ...place, unfit, variables: { ...place.variables, ...own } };
   return Object.entries(value).flatMap(([key, one]) => {
     const lines = [one].flat(2).filter((line) => typeof line === "string");
     return keys.includes(key) && lines.length > 0
-      ? commandsIn(lines.join("\n"), { ...place, unfit })
-      : commandsUnder(one, keys, { ...place, unfit });
+      ? commandsIn(lines.join("\n"), inside)
+      : commandsUnder(one, keys, inside);
   });
 }
 
@@ -161,9 +133,9 @@ export function projectCommands(checkout: Checkout): ProjectCommand[] {
   ];
   const isInside = (folder: string): boolean =>
     /^(?!\/|\.\.)[\w./ -]+$/.test(folder) && checkout.has(folder);
-  return all.map((one) =>
+  const placed = (one: ProjectCommand): ProjectCommand =>
     isInside(one.folder)
       ? one
-      : { ...one, folder: ".", unfit: "its folder is not one of the project's" },
-  );
+      : { ...one, folder: ".", unfit: "its folder is not one of the project's" };
+  return all.flatMap((one) => withScriptOpened(checkout, placed(one))).map(placed);
 }

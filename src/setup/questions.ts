@@ -11,9 +11,10 @@ import type { ProjectContext } from "../engine/state/project-context";
 import { grantDenied, isRefused } from "../engine/worktrees/denials";
 import { missingPrograms } from "../sessions/missing-programs";
 import { serviceProgram } from "../sessions/services/programs";
-import type { ProposedCheck } from "./choose-checks";
-import { addCopy, addService, removeKey, replaceCheck } from "./config-edits";
+import { isTest, type ProposedCheck } from "./choose-checks";
+import { addCopy, addService, addVariables, removeKey, replaceCheck } from "./config-edits";
 import type { SetupProposal } from "./proposal";
+import { shareableVariables, type Variables } from "./variables";
 
 export type SetupAnswer = {
   label: string;
@@ -28,7 +29,7 @@ export type SetupQuestion = { because: string; detail: string; answers: SetupAns
 
 export type Stop = { failure: CheckFailure; denials: Denial[] };
 
-const MAX_FILES_OFFERED = 3;
+const MAX_OFFERED = 3;
 
 const TRY_AGAIN: SetupAnswer = {
   label: "Try again",
@@ -94,26 +95,51 @@ function aboutService(
   return { because, answers: [answer, TRY_AGAIN] };
 }
 
+function setVariables(
+  { project }: ProjectContext,
+  variables: Variables,
+  whose: "CI" | "your shell",
+): SetupAnswer {
+  const settings = Object.entries(variables).map(([name, value]) => `${name}=${value}`);
+  return {
+    label: `Set ${listed(Object.keys(variables), MAX_OFFERED)} as ${whose} does`,
+    consequence: `The config then holds ${settings.join(", ")}, for agents, set-up and checks.`,
+    isAutomatic: false,
+    apply: () => addVariables(configFile(project.root), variables),
+  };
+}
+
+function setAsInCi(
+  context: ProjectContext,
+  { check }: CheckFailure,
+  { found, isSetUp }: SetupProposal,
+): SetupAnswer[] {
+  const { env } = context.config;
+  const unset = Object.entries(found.testVariables).filter(([name]) => !(name in env));
+  if (unset.length === 0 || !isTest({ name: check ?? "" })) return [];
+  return [{ ...setVariables(context, Object.fromEntries(unset), "CI"), isAutomatic: !isSetUp }];
+}
+
 /** Only a check that was just proposed is changed unasked, and the tests are never left out so. */
 function doWithout(
   { project, config }: ProjectContext,
   { check: name, command }: CheckFailure,
   proposed: ProposedCheck[],
   because: string,
-): SetupAnswer[] {
-  if (name === null) return [];
+): { runUsual?: SetupAnswer; leaveOut?: SetupAnswer } {
+  if (name === null) return {};
   const { usual, isMainTest = true } = proposed.find((check) => check.name === name) ?? {};
   const file = configFile(project.root);
   const old = { command, because };
   const consequence = `Changes then land without passing ${command}.`;
   if (usual !== undefined && usual !== command) {
     const apply = (): void => replaceCheck(file, name, old, usual);
-    return [{ label: `Run ${usual} instead`, consequence, isAutomatic: true, apply }];
+    return { runUsual: { label: `Run ${usual} instead`, consequence, isAutomatic: true, apply } };
   }
-  if (Object.keys(config.checks).length === 1) return [];
+  if (Object.keys(config.checks).length === 1) return {};
   const label = `Leave out the check "${name}"`;
   const apply = (): void => removeKey(file, ["checks", name], old);
-  return [{ label, consequence, isAutomatic: !isMainTest, apply }];
+  return { leaveOut: { label, consequence, isAutomatic: !isMainTest, apply } };
 }
 
 /** A shell or make names a program that it cannot find, even where a script called it. */
@@ -157,13 +183,22 @@ export async function questionAbout(
   const lacked = missing.length > 0 ? "" : differences.text;
   const because = `${subjectOf(failure)} ${fails}${known}. ${lacked}`.trim();
   const isLikely = (path: string): boolean => /(^|\/)\.env\b/.test(path) || detail.includes(path);
-  const files = differences.ignored.filter(isLikely).slice(0, MAX_FILES_OFFERED);
+  const files = differences.ignored.filter(isLikely).slice(0, MAX_OFFERED);
+  const own = Object.entries(shareableVariables(context.env, differences.variables));
+  const proposed = proposal.isSetUp ? [] : proposal.found.checks;
+  const { runUsual, leaveOut } = doWithout(context, failure, proposed, cause);
   const answers = [
     ...startable.map((use) => serve(proposal, use)),
     ...denials.map((denial) => allow(context, stop, denial)),
     ...files.map((path) => copy(context, path)),
-    ...doWithout(context, failure, proposal.isSetUp ? [] : proposal.found.checks, cause),
+    // CI's variables may only be stricter, and would then keep the usual form from passing.
+    runUsual,
+    ...setAsInCi(context, failure, proposal),
+    ...own
+      .slice(0, MAX_OFFERED)
+      .map(([name, value]) => setVariables(context, { [name]: value }, "your shell")),
+    leaveOut,
     TRY_AGAIN,
-  ];
+  ].filter((answer) => answer !== undefined);
   return { because, detail, answers };
 }

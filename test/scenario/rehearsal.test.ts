@@ -54,6 +54,27 @@ describe("setting a project up", () => {
     assert.deepEqual(config(shop).copy, [".env"]);
   });
 
+  it("gives failing tests CI's variables unasked, and offers the shell's, but for a secret", async () => {
+    const shop = await unset({
+      Makefile: makefile({ test: 'test "$$MODE $$FLAVOUR" = "007 mint" # API_TOKEN' }),
+      ".gitlab-ci.yml": "a: { variables: { MODE: '007' }, script: [make test] }",
+    });
+    Object.assign(shop.machine.env, { FLAVOUR: "mint", API_TOKEN: "made-up-4f9d2" });
+    const { stdout } = await shop.cli("init", "--yes");
+    assert.match(stdout, /Answer: Set MODE as CI does[^]*variables \(.*FLAVOUR/);
+    assert.equal(config(shop).env, undefined);
+
+    const asked = [];
+    const ask = async ({ answers }) => (asked.push(answers.map(({ label }) => label)), answers[0]);
+    assert.equal((await rehearsed(shop, { ask })).kind, "passed");
+    assert.deepEqual(asked[0], [
+      "Set MODE as CI does",
+      "Set FLAVOUR as your shell does",
+      "Try again",
+    ]);
+    assert.deepEqual(config(shop).env, { MODE: "007", FLAVOUR: "mint" });
+  });
+
   it("never leaves out the only tests, whatever they are called", async () => {
     const shop = await unset({
       "package.json": JSON.stringify({ scripts: { lint: "true", "test:unit": "false" } }),

@@ -11,13 +11,14 @@ function detected(files: Files) {
   const machine = new TestMachine();
   try {
     writeFiles(machine.root, files);
-    const { setup, checks, leftOut, possibleServices } = detectProject(
+    const { setup, checks, leftOut, possibleServices, testVariables } = detectProject(
       machine.root,
       { PATH: "" },
       true,
     );
     return {
       setup,
+      testVariables,
       prepare: possibleServices.postgres.prepare,
       checks: checks.map(({ command }) => command),
       leftOut: Object.fromEntries(leftOut.map(({ command, because }) => [command, because])),
@@ -79,6 +80,34 @@ describe("the checks that a project's own files name", () => {
       "go test -tags ${{ matrix.tags }} ./...": "it uses variables or a pipe",
       "./scripts/check-licences.sh": "it is no usual check of its toolchain",
     });
+  });
+
+  it("reads the scripts that CI calls, and names one in which it sees no check", () => {
+    const { checks, leftOut } = detected({
+      "pyproject.toml": "",
+      "uv.lock": "",
+      "scripts/lint.sh": 'cd "$(dirname "$0")/.."\r\nmypy app "$@"\r\nscripts/more\r\n',
+      "scripts/more": "#!/bin/sh\nruff check app\nruff format app\n",
+      "scripts/test.sh": "$RUNNER\nscripts/test.sh\n",
+      [CI]: workflow("run: uv run bash scripts/lint.sh", "run: ./scripts/test.sh"),
+    });
+    const wanted = ["mypy app", "ruff check app", "pytest"];
+    assert.deepEqual(
+      checks,
+      wanted.map((one) => `uv run --no-sync ${one}`),
+    );
+    assert.deepEqual(Object.keys(leftOut), ["ruff format app", "scripts/test.sh"]);
+  });
+
+  it("keeps the plain variables that CI gives its tests, and no address", () => {
+    const env = "{ TZ: UTC, RETRIES: 0, KEY: '${{ secrets.KEY }}', DB_PORT: 5432, DB: 'pg://a' }";
+    const { testVariables } = detected({
+      "ci/all.sh": "export MODE='in test'\nLEVEL=2 pytest tests\n",
+      [CI]: workflow("{ run: ruff check, env: { LINT: 1 } }", `{ run: ci/all.sh, env: ${env} }`),
+      ".gitlab-ci.yml": "variables: { TZ: CET, FAST: 'yes' }\na: { script: [pytest] }",
+    });
+    const wanted = { TZ: "UTC", RETRIES: "0", MODE: "in test", LEVEL: "2", FAST: "yes" };
+    assert.deepEqual(testVariables, wanted);
   });
 
   const narrower = {

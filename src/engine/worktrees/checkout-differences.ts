@@ -7,8 +7,8 @@ import { environment } from "../../sessions/session-environment";
 import type { ProjectContext } from "../state/project-context";
 import { worktreeDifferences } from "./differences";
 
-/** `text` is empty if nothing differs. What the failure names comes first, in it and in `ignored`. */
-type Differences = { text: string; ignored: string[] };
+/** `text` is empty if nothing differs. What the failure names comes first, in it and in the lists. */
+type Differences = { text: string; ignored: string[]; variables: string[] };
 
 const NO_CHECK_READS =
   /(^|\/)(\.(millwright|claude|idea|vscode|DS_Store|husky|gradle|\w+_cache)|__pycache__|coverage)(\/|$)|\.log$/;
@@ -64,5 +64,5 @@ export async function checkoutDifferences(
   );
   const lacked = `Your checkout has ${new Intl.ListFormat("en").format(parts)} that a worktree lacks.`;
   const notes = [...(await worktreeDifferences(context)), ...(parts.length > 0 ? [lacked] : [])];
-  return { text: notes.join(" "), ignored };
+  return { text: notes.join(" "), ignored, variables: kinds.variables };
 }

@@ -1,0 +1,82 @@
+// Splits a project's shell text into commands, and reads the project's own scripts that it calls.
+import { posix } from "node:path";
+import { type Checkout, namesCheck } from "../core/toolchains/toolchain";
+
+export type Place = {
+  /** The file that names it. */
+  source: string;
+  folder: string;
+  /** Why it cannot be a check as it stands. Completes "Left out, as …". */
+  unfit?: string;
+  /** As they are written, so a value may refer to others. */
+  variables?: Record<string, string>;
+};
+
+export type ProjectCommand = Place & { command: string };
+
+export const CONDITIONAL = "it runs only under a condition";
+
+const MAX_SCRIPT_DEPTH = 3;
+
+/** These prepare a machine or report on a run, whatever their arguments are called. */
+const PLUMBING =
+  /^(sudo|echo|printf|export|set|mkdir|cp|mv|rm|cat|git|gh|curl|test|rustup|docker|brew|apt\S*|actions\/\S+)( |$)|\b(install|add|sync|upload\S*|setup\S*)\b|^\w+ (ci|i)\b/;
+const CHECKERS =
+  /\b(tox|nox|jest|mocha|ava|cypress|mvnw?|gradlew?|clippy|fmt|mypy|ruff|pre-commit|prek)\b/;
+
+export function looksLikeCheck({ command }: ProjectCommand): boolean {
+  const words = command.split(" ").filter((word) => !word.startsWith("-"));
+  return !PLUMBING.test(command) && (CHECKERS.test(command) || words.some(namesCheck));
+}
+
+/** Those that a line opens with. */
+function assignmentsIn(line: string): Record<string, string> {
+  const found = line.replace(/^export /, "").matchAll(/(\w+)=(?:"([^"]*)"|'([^']*)'|(\S*)) ?/gy);
+  return Object.fromEntries([...found].map(([, name, ...forms]) => [name, forms.join("")]));
+}
+
+/** Each command of a script, in the folder that its `cd` lines lead to. */
+export function commandsIn(script: string, place: Place): ProjectCommand[] {
+  const lines = script
+    .replaceAll("\\\n", " ")
+    .split(/\n|&&/)
+    .map((line) => line.replace(/(^|\s)#.*/, "").replaceAll(/\s+/g, " "))
+    .flatMap((line) => line.trim() || []);
+  const branches = lines.some((line) => /^(if|for|while|case) /.test(line));
+  let { folder, variables: exported } = place;
+  return lines.flatMap((command) => {
+    const [, target] = /^cd (.+)$/.exec(command) ?? [];
+    if (target) folder = posix.join(folder, target.replaceAll('"', ""));
+    const variables = { ...exported, ...assignmentsIn(command) };
+    if (command.startsWith("export ")) exported = variables;
+    const needsShell = /[$`|;<>&]/.test(command) ? "it uses variables or a pipe" : undefined;
+    const unfit = place.unfit ?? (branches ? CONDITIONAL : needsShell);
+    const here = posix.join(folder, ".").replace(/\/$/, "");
+    return target ? [] : { command, source: place.source, folder: here, unfit, variables };
+  });
+}
+
+/** A build tool's wrapper, such as `./mvnw`, lies at the top and has no extension. */
+const CALLS_SCRIPT = /^(?:(?:uv|poetry) run )?(?:(?:ba)?sh (?:-\w+ )*)?([\w./-]+)( .+)?$/;
+const IS_SCRIPT = /\.(ba)?sh$|\//;
+
+/** The commands of the script that it calls. It stands for itself if none of them looks like a check. */
+export function withScriptOpened(
+  checkout: Checkout,
+  call: ProjectCommand,
+  depth = 1,
+): ProjectCommand[] {
+  const [, path, given] = CALLS_SCRIPT.exec(call.command) ?? [];
+  const source = posix.join(call.folder, path ?? "");
+  if (!path || depth > MAX_SCRIPT_DEPTH || source.startsWith("..") || !IS_SCRIPT.test(source))
+    return [call];
+  const text = checkout.read(source);
+  if (!source.endsWith("sh") && !/^#!.*sh\b/.test(text)) return [call];
+  const script = text
+    .replaceAll(/\$\(dirname "?\$0"?\)/g, () => posix.dirname(path))
+    .replaceAll(' "$@"', (passed) => (given ? passed : ""));
+  const inside = commandsIn(script, { ...call, source }).flatMap((one) =>
+    withScriptOpened(checkout, one, depth + 1),
+  );
+  return inside.some(looksLikeCheck) ? inside : [call];
+}
