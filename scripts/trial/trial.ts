@@ -84,7 +84,10 @@ function rewind(clone: string, folder: string, count: number): string[] {
     writeFileSync(join(folder, "agent", `${at + 1}.patch`), patch);
   }
   git("reset", "--quiet", "--hard", `${commits[0]}^`);
+  // The later commits go with the remote. Some checks read its address, so that comes back.
   git("remote", "remove", "origin");
+  const address = git("-C", clone, "config", "--default", clone, "remote.origin.url");
+  git("remote", "add", "origin", address.toString().trim());
   return commits;
 }
 
