@@ -40,6 +40,11 @@ describe("a template for pull requests", () => {
     assert.equal(text, "- [x] **Bug fix**\n- [ ] Feature\n- [ ] I have signed the CLA");
   });
 
+  it("leaves an example in a comment alone, and so the comment closed", () => {
+    const { text, left } = filled("<!-- Link it, like this:\nCloses #123 -->");
+    assert.deepEqual([text.endsWith("123 -->"), left.closes], [true, "Closes #7"]);
+  });
+
   it("closes no issue with its own example", () => {
     assert.equal(filled("Fixes #123").text, "Closes #7");
     assert.doesNotMatch(filled("Fixes #123", {}, { ...answers, closes: "" }).text, /#\d/);

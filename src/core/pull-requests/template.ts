@@ -22,13 +22,18 @@ const TOPICS: [keyof Answers | undefined, RegExp][] = [
   ["summary", /summary|descri|overview|change|\b(what|why)\b|motivation|purpose|context/i],
 ];
 
-/** A comment or a block of code is matched whole, so that no line inside it is taken for a heading. */
-const HEADING = /<!--[^]*?-->|^(```|~~~)[^]*?^\1|^(#{1,6} +\S.*|\*\*[^*\n]+\*\*:? *)$/gm;
+/** Its second group is such a line. A comment or a block of code is matched whole, and so passed over. */
+const visibleLine = (pattern: string): RegExp =>
+  new RegExp(String.raw`<!--[^]*?-->|^(\x60{3}|~~~)[^]*?^\1|^(${pattern})$`, "gim");
+
+const HEADING = visibleLine(String.raw`#{1,6} +\S.*|\*\*[^*\n]+\*\*:? *`);
 const BOX = /^( *[-*] \[) (\] +(.+))$/gm;
 /** Only a person can say these. */
 const PLEDGE = /\b(read|agree|certify|accept|sign(ed)?|CLA|DCO|licen[sc]e|AI|LLM|human|myself)\b/i;
 const CLOSING_WORD = String.raw`\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +`;
-const CLOSING_BLANK = new RegExp(String.raw`^(?:[-*] +)?${CLOSING_WORD}#.{0,30}$`, "im");
+const CLOSING_BLANK = visibleLine(
+  String.raw`(?:[-*] +)?${CLOSING_WORD}#(?!.*<!--(?!.*-->)).{0,30}`,
+);
 /** An example such as "Fixes #123" would close that issue. */
 const CLOSING_EXAMPLE = new RegExp(String.raw`${CLOSING_WORD}#(?=\d)`, "gi");
 
@@ -64,7 +69,7 @@ export function filledTemplate(
   const ticked = builder.ticked.map(keyOf);
   const prepared = template
     .replaceAll(CLOSING_EXAMPLE, "$&\u2060")
-    .replace(CLOSING_BLANK, (blank) => take("closes") || blank)
+    .replaceAll(CLOSING_BLANK, (text, _fence, blank?: string) => (blank && take("closes")) || text)
     .replaceAll(BOX, (box, start: string, end: string, label: string) =>
       ticked.includes(keyOf(label)) && !PLEDGE.test(label) ? `${start}x${end}` : box,
     );
