@@ -33,6 +33,8 @@ describe("a subject, by recent history", () => {
     ],
     ["areas", ["net/http: fix a", "src/cart: add b", "all: tidy"], {}, "src/cart: round prices"],
     ["areas in brackets", ["[ui] Fix a", "[db] Add b"], {}, "[cart] Round prices"],
+    ["types as labels", ["BUG: mend a", "ENH: add b"], {}, "ENH: round prices"],
+    ["their spelling", ["[FIX] Mend a", "[FEAT] Add b"], { proposed: "fix: Round" }, "[FIX] Round"],
     ["tickets", ["SH-1: Fix a", "SH-2: Add b"], { mentions: "UTF-8 sh-9" }, "SH-9: Round prices"],
     ["tickets, made up", ["SH-1 Fix a", "SH-2 Add b"], { proposed: "SH-3 Round" }, "Round"],
     ["emoji", [":bug: Fix a", ":art: Tidy b"], {}, ":sparkles: Round prices"],

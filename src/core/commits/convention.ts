@@ -51,6 +51,31 @@ export const LABELLED: Record<LabelPrefix["kind"], RegExp> = {
   area: /^(\[(?=[^\]]+\])|(?=[^:]+:))([\w@.*/-]+(?:, ?[\w@.*/-]+)*)(\]:?|:) +(\S.*)$/,
 };
 
+/** Other words that projects use for a type, as in `BUG: ` or `[ADD] `. */
+const OTHER_TYPES: Record<string, string> = {
+  feature: "feat",
+  add: "feat",
+  new: "feat",
+  enh: "feat",
+  bug: "fix",
+  bugfix: "fix",
+  doc: "docs",
+  tst: "test",
+  tests: "test",
+  maint: "chore",
+  mnt: "chore",
+};
+
+/** The type that a label stands for, if it names no area. */
+export function typeOfLabel(label: string): string | undefined {
+  const word = label.toLowerCase();
+  return USUAL_TYPES.includes(word) ? word : new Map(Object.entries(OTHER_TYPES)).get(word);
+}
+
+/** Whether what looks like areas is mostly types in another spelling. */
+export const labelsAreTypes = ({ kind, seen }: LabelPrefix): boolean =>
+  kind === "area" && seen.filter(typeOfLabel).length * 2 > seen.length;
+
 const MIN_SHARE = 0.7;
 /** A prefix or a sign-off is deliberate. A capital letter may be chance, so it needs more commits. */
 const MIN_COMMITS = 2;
@@ -132,7 +157,7 @@ export function conventionOf(history: readonly PastCommit[]): Convention {
 function prefixWords(prefix: NonNullable<Convention["prefix"]>): string {
   if (prefix.kind !== "type") {
     const label = {
-      area: "the part of the code that it changes",
+      area: labelsAreTypes(prefix) ? "the kind of change" : "the part of the code that it changes",
       ticket: "the ticket that the task names, if it names one",
       emoji: "an emoji for the kind of change",
     }[prefix.kind];

@@ -6,7 +6,9 @@ import {
   CONVENTIONAL,
   LABELLED,
   type LabelPrefix,
+  labelsAreTypes,
   TYPED,
+  typeOfLabel,
   type TypePrefix,
   USUAL_TYPES,
 } from "./convention";
@@ -81,7 +83,8 @@ function partsOf(text: string, { prefix }: Convention): Parts {
   const known = [...(prefix?.kind === "type" ? prefix.types : []), ...USUAL_TYPES];
   const label = known.find((one) => one.toLowerCase() === type.toLowerCase());
   if (!label || !words) return { words: text };
-  return prefix?.kind === "type" ? { label, scope, isBreaking: mark === "!", words } : { words };
+  if (prefix?.kind === "type") return { label, scope, isBreaking: mark === "!", words };
+  return prefix && labelsAreTypes(prefix) ? { label, words } : { words };
 }
 
 function typePrefix(prefix: TypePrefix, parts: Parts, facts: ChangeFacts): string {
@@ -108,6 +111,11 @@ function ticketOf({ seen }: LabelPrefix, { label }: Parts, facts: ChangeFacts): 
 
 function labelOf(prefix: LabelPrefix, parts: Parts, facts: ChangeFacts): string | undefined {
   if (prefix.kind === "ticket") return ticketOf(prefix, parts, facts);
+  if (labelsAreTypes(prefix)) {
+    const type = typeOfLabel(parts.label ?? "") ?? likelyType(facts, parts.words);
+    const own = prefix.seen.find((one) => one.toLowerCase() === parts.label?.toLowerCase());
+    return own ?? prefix.seen.find((one) => typeOfLabel(one) === type) ?? prefix.seen[0];
+  }
   if (prefix.kind === "area") return parts.label ?? likelyArea(facts, prefix.seen);
   const [usual = ""] = prefix.seen;
   const forms = EMOJI_BY_TYPE[likelyType(facts, parts.words)];
