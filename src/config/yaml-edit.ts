@@ -1,5 +1,5 @@
 // Changes a YAML file of the operator's, and keeps their comments.
-import { type Document, parseDocument } from "yaml";
+import { type Document, isNode, parseDocument } from "yaml";
 import { writeAtomically } from "../system/atomic-write";
 import { real } from "../system/paths";
 import { readOptionalText } from "./yaml-file";
@@ -16,12 +16,18 @@ export function editYaml(
   change: Edit,
 ): void {
   const document = parseDocument(readOptionalText(file));
+  const set = (path: string[], value: object | string): void => {
+    const old = document.getIn(path, true);
+    const node = document.createNode(value, { flow: Array.isArray(value) });
+    // Entries that are commented out hang on the empty value that they leave.
+    if (isNode(old))
+      node.commentBefore = [old.commentBefore, old.comment].filter(Boolean).join("\n") || null;
+    document.setIn(path, node);
+  };
   const put: Put = (path, value) => {
-    for (let depth = 1; depth < path.length; depth++) {
-      const parent = path.slice(0, depth);
-      if (!document.getIn(parent)) document.setIn(parent, document.createNode({}));
-    }
-    document.setIn(path, document.createNode(value, { flow: Array.isArray(value) }));
+    for (let depth = 1; depth < path.length; depth++)
+      if (!document.getIn(path.slice(0, depth))) set(path.slice(0, depth), {});
+    set(path, value);
   };
   change(put, document);
   const text = document.toString({ lineWidth: 0 });

@@ -1,7 +1,7 @@
 // Decides which of a project's commands become checks, and says why the others do not.
 import { slug } from "../core/text";
 import { type Check, type Detected, inFolder, type LeftOut } from "../core/toolchains/toolchain";
-import { looksLikeCheck, type ProjectCommand } from "./shell-commands";
+import { afterVariables, looksLikeCheck, type ProjectCommand } from "./shell-commands";
 
 /** `file` is a task runner's. */
 export type Tool = Detected & { folder: string; file?: string };
@@ -35,7 +35,9 @@ class Choice {
 
   #nameOf({ name, folder }: Tool, check: string): string {
     if (!this.#hasSeveral) return check;
-    return `${folder === "." ? name : slug(folder, MAX_NAME_WORDS)}-${check}`;
+    const isAlone = this.tools.filter((tool) => tool.folder === folder).length === 1;
+    const place = folder === "." ? [] : [slug(folder, MAX_NAME_WORDS)];
+    return [...place, ...(isAlone && folder !== "." ? [] : [name]), check].join("-");
   }
 
   addUsual(tool: Tool): void {
@@ -53,8 +55,9 @@ class Choice {
     const said = inFolder(folder, found.command);
     const near = this.tools.filter((tool) => tool.folder === folder);
     const tools = near.length > 0 ? near : this.tools.filter((tool) => tool.folder === ".");
-    const tool = tools.find((one) => one.adopt?.(found.command));
-    const check = tool?.adopt?.(found.command);
+    const { lead, rest } = afterVariables(found.command);
+    const tool = tools.find((one) => one.adopt?.(rest));
+    const check = tool?.adopt?.(rest);
     if (!tool || !check) {
       if (looksLikeCheck(found) && !this.leftOut.has(said))
         this.leftOut.set(said, unfit ?? "it is no usual check of its toolchain");
@@ -62,7 +65,7 @@ class Choice {
     }
     // In one folder of a project it checks less, so it stands in for nothing.
     const part = folder === tool.folder ? "" : `${slug(folder, MAX_NAME_WORDS)}-`;
-    const command = inFolder(folder, check.command);
+    const command = inFolder(folder, lead + check.command);
     const plain = this.#nameOf(tool, part + check.name);
     // Nobody has read a target's recipe, so it runs beside the toolchain's check.
     const isBeside =

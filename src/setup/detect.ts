@@ -1,7 +1,7 @@
 // Reads a checkout's manifests, CI and hooks to propose a set-up command, checks and hosts.
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { isLockFile } from "../core/changes/dependency-files";
 import { unlessBroken } from "../core/refusal";
 import { proposeServices } from "../core/services/propose";
@@ -44,6 +44,7 @@ function checkoutAt(root: string, env: NodeJS.ProcessEnv): Checkout {
 }
 
 const NO_PROJECTS = /^(\.|node_modules$|vendor$|examples?$|docs?$)/;
+const HOLDS_PROJECTS = /^(apps?|packages|services|libs?|crates|modules|projects|tools|src)$/i;
 
 function servicesOf(
   checkout: Checkout,
@@ -85,9 +86,16 @@ export function detectProject(
   };
   const atTop = toolsIn(".");
   const isMember = ({ language, folder }: Tool): boolean =>
-    atTop.some((top) => top.language === language) && !checkout.list(folder).some(isLockFile);
+    atTop.some((top) => top.language === language) &&
+    // Go's commands never enter another module, unless a workspace lists it.
+    (language === "go" ? checkout.has("go.work") : !checkout.list(folder).some(isLockFile));
   const inCi = commands.map(({ folder }) => folder).filter((folder) => folder !== ".");
-  const folders = new Set([...inCi, ...checkout.list(".").filter((one) => !NO_PROJECTS.test(one))]);
+  const inside = (folder: string): string[] =>
+    checkout
+      .list(folder)
+      .flatMap((name) => (NO_PROJECTS.test(name) ? [] : posix.join(folder, name)));
+  const holders = inside(".").filter((name) => HOLDS_PROJECTS.test(name));
+  const folders = new Set([...inCi, ...inside("."), ...holders.flatMap(inside)]);
   const projects = [...folders].flatMap(toolsIn).filter((tool) => !isMember(tool));
   // Beside a tested project, a folder that CI does not work in is more often a sample or a site.
   const isTested = atTop.some(({ checks }) => Object.keys(checks).some((name) => isTest({ name })));
@@ -100,9 +108,11 @@ export function detectProject(
   const tools = [...atTop, ...below, ...runners];
 
   const { checks, leftOut } = chooseChecks(tools, commands);
-  const steps = tools.flatMap(({ setup, folder }) => {
-    if (setup === undefined) return [];
-    return folder === "." ? setup : `(${inFolder(folder, setup)})`;
+  const steps = tools.flatMap((tool) => {
+    const more = tool.setupFor?.(checks.map(({ command }) => command));
+    const setup = [tool.setup, more].filter(Boolean).join(" && ");
+    if (setup === "") return [];
+    return tool.folder === "." ? setup : `(${inFolder(tool.folder, setup)})`;
   });
   return {
     setup: steps.join(" && ") || undefined,

@@ -19,7 +19,12 @@ const optionalText = z.string().optional().catch(undefined);
 const inFolder = { "working-directory": optionalText };
 const defaults = z.object({ run: z.object(inFolder) }).optional();
 const conditions = { if: z.unknown().optional(), "continue-on-error": z.unknown().optional() };
-const env = z.record(z.string(), z.coerce.string()).optional().catch(undefined);
+const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+const described = z.object({ value: scalar }).transform(({ value }) => value);
+const env = z
+  .record(z.string(), z.union([scalar, described]).catch(""))
+  .optional()
+  .catch(undefined);
 const step = z.object({
   run: optionalText,
   uses: optionalText,
@@ -47,41 +52,76 @@ function runsOnChanges({ on }: z.infer<typeof workflowSchema>): boolean {
   return ("push" in on && !isRelease) || "pull_request" in on || "workflow_call" in on;
 }
 
+const actionSchema = z.object({ runs: z.object({ steps: z.array(step) }) });
+
+/** `job` is where its job runs. An action of the project's own is read, but not those that it uses. */
+function stepCommands(
+  checkout: Checkout,
+  one: z.infer<typeof step>,
+  job: Place,
+  isInAction = false,
+): ProjectCommand[] {
+  const place = {
+    source: job.source,
+    folder: one["working-directory"] ?? job.folder,
+    unfit: unfitBy(one) ?? job.unfit,
+    variables: { ...job.variables, ...one.env },
+  };
+  const action = one.uses?.split("@")[0];
+  if (!action) return commandsIn(one.run ?? "", place);
+  const files = ["yml", "yaml"].map((type) => `${action.slice(2)}/action.${type}`);
+  const source = /^\.\/(?!.*\.\.)/.test(action) && !isInAction && files.find(checkout.has);
+  const steps = source && actionSchema.safeParse(readYaml(checkout, source)).data?.runs.steps;
+  if (!steps) return [{ ...place, command: action, unfit: "only CI can run an action" }];
+  const inside = { ...place, source, folder: "." };
+  return steps.flatMap((own) => stepCommands(checkout, own, inside, true));
+}
+
+function unfitBy(part: { if?: unknown; "continue-on-error"?: unknown }): string | undefined {
+  if (part["continue-on-error"] === true) return "CI lets it fail";
+  return part.if === undefined ? undefined : CONDITIONAL;
+}
+
 function workflowCommands(checkout: Checkout, source: string): ProjectCommand[] {
   const workflow = workflowSchema.safeParse(readYaml(checkout, source)).data;
   if (!workflow || !runsOnChanges(workflow)) return [];
-  return Object.values(workflow.jobs).flatMap((job) =>
-    job.steps.flatMap((one) => {
-      const places = [one, job.defaults?.run, workflow.defaults?.run];
-      const folder = places.map((place) => place?.["working-directory"]).find(Boolean) ?? ".";
-      const action = one.uses?.split("@")[0];
-      if (action) return { command: action, source, folder, unfit: "only CI can run an action" };
-      const isOptional = [one, job].some((each) => each["continue-on-error"] === true);
-      const unfit = isOptional
-        ? "CI lets it fail"
-        : (one.if ?? job.if) === undefined
-          ? undefined
-          : CONDITIONAL;
-      const variables = { ...workflow.env, ...job.env, ...one.env };
-      return commandsIn(one.run ?? "", { source, folder, unfit, variables });
-    }),
-  );
+  return Object.values(workflow.jobs).flatMap((job) => {
+    const folders = [job, workflow].map((one) => one.defaults?.run["working-directory"]);
+    const variables = { ...workflow.env, ...job.env };
+    const place = { source, folder: folders.find(Boolean) ?? ".", unfit: unfitBy(job), variables };
+    return job.steps.flatMap((one) => stepCommands(checkout, one, place));
+  });
 }
 
 const CONDITIONS = ["when", "if", "only", "rules", "condition", "environment", "allow_failure"];
 
-/** The commands under these keys, at any depth. Each such key starts at the project's top. */
+const linesOf = (value: unknown): string[] =>
+  [value].flat(2).filter((line) => typeof line === "string");
+
+const jobSchema = z.object({
+  variables: env,
+  before_script: z.unknown().optional(),
+  working_directory: optionalText,
+});
+
+/** The commands under these keys, at any depth. Each such key starts in its job's folder. */
 function commandsUnder(value: unknown, keys: string[], place: Place): ProjectCommand[] {
   if (typeof value !== "object" || value === null) return [];
-  const unfit = CONDITIONS.some((key) => key in value) ? CONDITIONAL : place.unfit;
-  const own = "variables" in value ? env.parse(value.variables) : undefined;
-  const inside = { ...place, unfit, variables: { ...place.variables, ...own } };
-  return Object.entries(value).flatMap(([key, one]) => {
-    const lines = [one].flat(2).filter((line) => typeof line === "string");
-    return keys.includes(key) && lines.length > 0
-      ? commandsIn(lines.join("\n"), inside)
-      : commandsUnder(one, keys, inside);
-  });
+  const job = jobSchema.safeParse(value).data ?? {};
+  const moves = linesOf(job.before_script).flatMap((line) => /^cd (\S+)$/.exec(line)?.[1] ?? []);
+  // CircleCI's own folder for the checkout is an absolute one.
+  const named = [job.working_directory?.replace(/^(~\/[^/]+|\/.*)/, ".") ?? [], moves].flat();
+  const inside = {
+    source: place.source,
+    folder: named.at(-1) ?? place.folder,
+    unfit: CONDITIONS.some((key) => key in value) ? CONDITIONAL : place.unfit,
+    variables: { ...place.variables, ...job.variables },
+  };
+  return Object.entries(value).flatMap(([key, one]) =>
+    keys.includes(key) && linesOf(one).length > 0
+      ? commandsIn(linesOf(one).join("\n"), inside)
+      : commandsUnder(one, keys, inside),
+  );
 }
 
 /** YAML files, each with the keys that hold its commands. */

@@ -11,7 +11,7 @@ import type { ProjectContext } from "../engine/state/project-context";
 import { grantDenied, isRefused } from "../engine/worktrees/denials";
 import { missingPrograms } from "../sessions/missing-programs";
 import { serviceProgram } from "../sessions/services/programs";
-import { isTest, type ProposedCheck } from "./choose-checks";
+import { isTest } from "./choose-checks";
 import { addCopy, addService, addVariables, removeKey, replaceCheck } from "./config-edits";
 import type { SetupProposal } from "./proposal";
 import { shareableVariables, type Variables } from "./variables";
@@ -120,26 +120,28 @@ function setAsInCi(
   return [{ ...setVariables(context, Object.fromEntries(unset), "CI"), isAutomatic: !isSetUp }];
 }
 
-/** Only a check that was just proposed is changed unasked, and the tests are never left out so. */
+/** Only a check that was just proposed is changed unasked, and the main tests are never left out so. */
 function doWithout(
   { project, config }: ProjectContext,
   { check: name, command }: CheckFailure,
-  proposed: ProposedCheck[],
+  { found, isSetUp }: SetupProposal,
   because: string,
 ): { runUsual?: SetupAnswer; leaveOut?: SetupAnswer } {
   if (name === null) return {};
-  const { usual, isMainTest = true } = proposed.find((check) => check.name === name) ?? {};
+  const { usual, isMainTest = true } = found.checks.find((one) => one.command === command) ?? {};
   const file = configFile(project.root);
   const old = { command, because };
   const consequence = `Changes then land without passing ${command}.`;
   if (usual !== undefined && usual !== command) {
     const apply = (): void => replaceCheck(file, name, old, usual);
-    return { runUsual: { label: `Run ${usual} instead`, consequence, isAutomatic: true, apply } };
+    return {
+      runUsual: { label: `Run ${usual} instead`, consequence, isAutomatic: !isSetUp, apply },
+    };
   }
   if (Object.keys(config.checks).length === 1) return {};
   const label = `Leave out the check "${name}"`;
   const apply = (): void => removeKey(file, ["checks", name], old);
-  return { leaveOut: { label, consequence, isAutomatic: !isMainTest, apply } };
+  return { leaveOut: { label, consequence, isAutomatic: !isSetUp && !isMainTest, apply } };
 }
 
 /** A shell or make names a program that it cannot find, even where a script called it. */
@@ -185,8 +187,7 @@ export async function questionAbout(
   const isLikely = (path: string): boolean => /(^|\/)\.env\b/.test(path) || detail.includes(path);
   const files = differences.ignored.filter(isLikely).slice(0, MAX_OFFERED);
   const own = Object.entries(shareableVariables(context.env, differences.variables));
-  const proposed = proposal.isSetUp ? [] : proposal.found.checks;
-  const { runUsual, leaveOut } = doWithout(context, failure, proposed, cause);
+  const { runUsual, leaveOut } = doWithout(context, failure, proposal, cause);
   const answers = [
     ...startable.map((use) => serve(proposal, use)),
     ...denials.map((denial) => allow(context, stop, denial)),

@@ -15,18 +15,43 @@ export type Place = {
 export type ProjectCommand = Place & { command: string };
 
 export const CONDITIONAL = "it runs only under a condition";
+export const NEEDS_SHELL = "it uses variables or a pipe";
 
 const MAX_SCRIPT_DEPTH = 3;
 
 /** These prepare a machine or report on a run, whatever their arguments are called. */
 const PLUMBING =
-  /^(sudo|echo|printf|export|set|mkdir|cp|mv|rm|cat|git|gh|curl|test|rustup|docker|brew|apt\S*|actions\/\S+)( |$)|\b(install|add|sync|upload\S*|setup\S*)\b|^\w+ (ci|i)\b/;
+  /^(sudo|echo|printf|export|set|mkdir|cp|mv|rm|cat|git|gh|curl|test|rustup|docker|brew|apt\S*|actions\/\S+)( |$)|^\w+ (ci|i)\b/;
+const INSTALLS = /\b(install|add|sync|upload|setup)\b/;
 const CHECKERS =
-  /\b(tox|nox|jest|mocha|ava|cypress|mvnw?|gradlew?|clippy|fmt|mypy|ruff|pre-commit|prek)\b/;
+  /\b(tox|nox|jest|mocha|ava|cypress|mvnw?|gradlew?|clippy|fmt|mypy|ruff|pre-commit|prek|e2e)\b/;
 
 export function looksLikeCheck({ command }: ProjectCommand): boolean {
   const words = command.split(" ").filter((word) => !word.startsWith("-"));
-  return !PLUMBING.test(command) && (CHECKERS.test(command) || words.some(namesCheck));
+  // After a word such as "test", the rest only says what is tested.
+  const at = words.findIndex((word) => CHECKERS.test(word) || namesCheck(word));
+  return at >= 0 && !PLUMBING.test(command) && !INSTALLS.test(words.slice(0, at + 1).join(" "));
+}
+
+/** An address could lead to a server of the operator's. A service sets its own. */
+const NAMES_A_SERVER = /HOST|PORT(_|$)|URL|URI|DSN|ADDR|SERVER|SOCKET|PROXY|ENDPOINT|BROKER|CONN/i;
+/** These could leave tests out, or let them pass whatever they find. */
+const NARROWS =
+  /SKIP|DISABLE|IGNORE|EXCLUDE|UPDATE|SNAPSHOT|BLESS|OVERWRITE|FILTER|ONLY|SHARD|SHORT|QUICK|FAST(_|$)|SMOKE|MATCH|GREP|SUITE|OPTS|OPTIONS|FLAGS|ARGS|(^|_)NO_(?!COLOR)|^GO(OS|ARCH)$/i;
+const NAMES_THE_MACHINE = /^(PATH|HOME|GITHUB_\w+)$/;
+
+/** Whether a check is as strict with it, and as much on its own. */
+export function isPlainVariable([name, value]: [string, string]): boolean {
+  const isPlainName = ![NAMES_A_SERVER, NARROWS, NAMES_THE_MACHINE].some((one) => one.test(name));
+  const isPlainValue = !/^$|[$`\n]|:\/\/|localhost|\d\.\d+\.\d+\.\d|\w:\d{2,5}$/.test(value);
+  return /^[A-Z_]\w*$/i.test(name) && isPlainName && isPlainValue;
+}
+
+/** Splits off the plain variables that a command opens with, as in `CI=true npm test`. */
+export function afterVariables(command: string): { lead: string; rest: string } {
+  const [lead = ""] = /^(\w+=[\w.,/-]+ )+/.exec(command) ?? [];
+  const isPlain = Object.entries(assignmentsIn(lead)).every(isPlainVariable);
+  return isPlain ? { lead, rest: command.slice(lead.length) } : { lead: "", rest: command };
 }
 
 /** Those that a line opens with. */
@@ -39,20 +64,24 @@ function assignmentsIn(line: string): Record<string, string> {
 export function commandsIn(script: string, place: Place): ProjectCommand[] {
   const lines = script
     .replaceAll("\\\n", " ")
+    .replaceAll(/^\s*\((cd [^()\n]+)\)\s*$/gm, "pushd .\n$1\npopd")
     .split(/\n|&&/)
     .map((line) => line.replace(/(^|\s)#.*/, "").replaceAll(/\s+/g, " "))
     .flatMap((line) => line.trim() || []);
   const branches = lines.some((line) => /^(if|for|while|case) /.test(line));
   let { folder, variables: exported } = place;
+  const pushed: string[] = [];
   return lines.flatMap((command) => {
-    const [, target] = /^cd (.+)$/.exec(command) ?? [];
-    if (target) folder = posix.join(folder, target.replaceAll('"', ""));
+    const [, move, target = ""] = /^(cd|pushd|popd)(?: (.+))?$/.exec(command) ?? [];
+    if (move === "pushd") pushed.push(folder);
+    const back = move === "popd" ? pushed.pop() : undefined;
+    folder = back ?? posix.join(folder, target.replaceAll('"', ""));
     const variables = { ...exported, ...assignmentsIn(command) };
     if (command.startsWith("export ")) exported = variables;
-    const needsShell = /[$`|;<>&]/.test(command) ? "it uses variables or a pipe" : undefined;
+    const needsShell = /[$`|;<>&]/.test(command) ? NEEDS_SHELL : undefined;
     const unfit = place.unfit ?? (branches ? CONDITIONAL : needsShell);
     const here = posix.join(folder, ".").replace(/\/$/, "");
-    return target ? [] : { command, source: place.source, folder: here, unfit, variables };
+    return move ? [] : { command, source: place.source, folder: here, unfit, variables };
   });
 }
 

@@ -56,13 +56,15 @@ describe("setting a project up", () => {
 
   it("gives failing tests CI's variables unasked, and offers the shell's, but for a secret", async () => {
     const shop = await unset({
-      Makefile: makefile({ test: 'test "$$MODE $$FLAVOUR" = "007 mint" # API_TOKEN' }),
+      Makefile: makefile({ test: 'test "$$MODE $$FLAVOUR" = "007 mint" # DB_PASSWORD DBHOST' }),
       ".gitlab-ci.yml": "a: { variables: { MODE: '007' }, script: [make test] }",
     });
-    Object.assign(shop.machine.env, { FLAVOUR: "mint", API_TOKEN: "made-up-4f9d2" });
+    Object.assign(shop.machine.env, { FLAVOUR: "mint", DB_PASSWORD: "sunset", DBHOST: "prod" });
     const { stdout } = await shop.cli("init", "--yes");
     assert.match(stdout, /Answer: Set MODE as CI does[^]*variables \(.*FLAVOUR/);
     assert.equal(config(shop).env, undefined);
+    const file = ".millwright/config.yaml";
+    shop.repo.write({ [file]: `env:\n  # TZ: UTC\n${shop.repo.read(file)}` });
 
     const asked = [];
     const ask = async ({ answers }) => (asked.push(answers.map(({ label }) => label)), answers[0]);
@@ -73,6 +75,20 @@ describe("setting a project up", () => {
       "Try again",
     ]);
     assert.deepEqual(config(shop).env, { MODE: "007", FLAVOUR: "mint" });
+    assert.match(shop.repo.read(file), /# TZ: UTC/);
+  });
+
+  it("still offers the usual form of CI's check when it is run again", async () => {
+    const shop = await unset({
+      "package.json": JSON.stringify({ scripts: { test: 'test -z "$STRICT"' } }),
+      ".husky/pre-push": "STRICT=1 npm test\n",
+    });
+    assert.equal((await rehearsed(shop, { ask: async () => undefined })).kind, "stopped");
+    assert.equal(
+      (await rehearsed(shop, { ask: async ({ answers }) => answers[0] })).kind,
+      "passed",
+    );
+    assert.deepEqual(config(shop).checks, { test: "npm test" });
   });
 
   it("never leaves out the only tests, whatever they are called", async () => {

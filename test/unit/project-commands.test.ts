@@ -100,14 +100,57 @@ describe("the checks that a project's own files name", () => {
   });
 
   it("keeps the plain variables that CI gives its tests, and no address", () => {
-    const env = "{ TZ: UTC, RETRIES: 0, KEY: '${{ secrets.KEY }}', DB_PORT: 5432, DB: 'pg://a' }";
+    const env =
+      "{ TZ: UTC, RETRIES: 0, KEY: '${{ secrets.KEY }}', DB_PORT: 5432, DB: 'pg://a', SKIP_DB: 1, EMPTY: }";
     const { testVariables } = detected({
       "ci/all.sh": "export MODE='in test'\nLEVEL=2 pytest tests\n",
       [CI]: workflow("{ run: ruff check, env: { LINT: 1 } }", `{ run: ci/all.sh, env: ${env} }`),
-      ".gitlab-ci.yml": "variables: { TZ: CET, FAST: 'yes' }\na: { script: [pytest] }",
+      ".gitlab-ci.yml":
+        "variables: { TZ: CET, LOUD: { value: 'yes' } }\na: { script: [pytest] }\nb: { when: manual, script: [RARE=1 pytest] }",
     });
-    const wanted = { TZ: "UTC", RETRIES: "0", MODE: "in test", LEVEL: "2", FAST: "yes" };
+    const wanted = { TZ: "UTC", RETRIES: "0", MODE: "in test", LEVEL: "2", LOUD: "yes" };
     assert.deepEqual(testVariables, wanted);
+  });
+
+  it("names a check that has a word of installing in it, and reads the project's own action", () => {
+    const named = ["./mvnw -B install -Pslow", "go test ./internal/sync/...", "npm run e2e"];
+    const { checks, leftOut } = detected({
+      "go.mod": "",
+      ".github/qa/action.yml": "runs: { steps: [{ run: CGO_ENABLED=1 go test -race ./... }] }",
+      [CI]: workflow(
+        ...[...named, "pip install pytest", "GOOS=js go vet ./..."].map((one) => `run: ${one}`),
+        "uses: ./.github/qa",
+      ),
+    });
+    assert.deepEqual(checks, ["go vet ./...", "CGO_ENABLED=1 go test -race ./..."]);
+    assert.deepEqual(Object.keys(leftOut), [...named, "GOOS=js go vet ./..."]);
+  });
+
+  const inWeb = {
+    ".gitlab-ci.yml": "a: { before_script: [cd web], script: [npm test] }",
+    ".circleci/config.yml": "a: { working_directory: ~/project/web, steps: [run: npm test] }",
+    ".husky/pre-push": "(cd web && npm ci && npm test)\nnpm test",
+    ".githooks/pre-push": "pushd web\nnpm test\npopd\nnpm test",
+  };
+  for (const [file, text] of Object.entries(inWeb)) {
+    it(`follows ${file} into a folder`, () => {
+      const manifest = scripts({ test: "jest" });
+      const web = { "web/package.json": manifest, "web/package-lock.json": "" };
+      const { checks, leftOut } = detected({ "package.json": manifest, ...web, [file]: text });
+      assert.deepEqual([checks, leftOut], [["npm test", "cd web && npm test"], {}]);
+    });
+  }
+
+  it("loses no project: two in one folder, one further down, or a module inside a module", () => {
+    const two = { "api/package.json": scripts({ test: "jest" }), "api/Cargo.toml": "" };
+    assert.deepEqual(detected(two).checks, ["cd api && npm test", "cd api && cargo test"]);
+    const { leftOut } = detected({ "go.mod": "", "sub/go.mod": "", "apps/api/Cargo.toml": "" });
+    assert.ok("cd sub && go test ./..." in leftOut && "cd apps/api && cargo test" in leftOut);
+  });
+
+  it("has pip install the linters that CI runs", () => {
+    const { setup } = detected({ "pytest.ini": "", [CI]: workflow("run: ruff check .") });
+    assert.match(setup, /pip install ruff$/);
   });
 
   const narrower = {

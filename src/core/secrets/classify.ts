@@ -53,6 +53,8 @@ function wordsOf(name: string): string {
     .join("_");
 }
 
+export const namesASecret = (name: string): boolean => NAMES_A_SECRET.test(wordsOf(name));
+
 /** A run of letters and digits that no person would have typed. */
 function looksRandom(value: string): boolean {
   const runs = value.match(/[A-Za-z\d]{16,}/g) ?? [];
@@ -108,12 +110,12 @@ export function secretsOfSetting(name: string, written: string, onlyIfNamed = fa
   if (url) return onlyIfNamed && !url[1] && !NAMES_A_SECRET.test(words) ? [] : inUrl(url);
   if (/^[\w ]+=[^;]+;[\w ]+=/.test(value)) return inPairs(value, ";");
   if (!isFilledIn(value) || (PATH.test(value) && !looksRandom(value))) return [];
-  const [namesASecret, namesASetting] = [NAMES_A_SECRET.test(words), NAMES_A_SETTING.test(words)];
+  const [isSecret, isSetting] = [namesASecret(name), NAMES_A_SETTING.test(words)];
   // In data, "key" is usually a label, and "password" may be a form's caption.
   const isCaption = onlyIfNamed && !looksRandom(value) && (words === "key" || /\s/.test(value));
-  if (namesASecret && !namesASetting) return isCaption ? [] : [value];
+  if (isSecret && !isSetting) return isCaption ? [] : [value];
   // A name that suggests both, such as PASSWORD_DB or TOKEN_TTL, is decided by the value.
-  if (namesASetting && (!namesASecret || words.endsWith("name"))) return [];
+  if (isSetting && (!isSecret || words.endsWith("name"))) return [];
   if (onlyIfNamed || value.length < MIN_UNNAMED_LENGTH) return [];
   const isToken = looksRandom(value) && !/\s/.test(value);
   return isToken || !ORDINARY.some((shape) => shape.test(value)) ? [value] : [];

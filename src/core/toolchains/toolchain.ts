@@ -29,6 +29,8 @@ export type Detected = {
   checks: Record<string, string>;
   /** The check that stands for a command of the project's CI or hooks, if this toolchain knows it. */
   adopt?(command: string): Check | undefined;
+  /** Installs the programs of these checks that `setup` may not bring. */
+  setupFor?(commands: string[]): string | undefined;
   /** Usual checks that this project has and that cannot serve as such. */
   leftOut?: LeftOut[];
   /** Brings an empty database up to date. */

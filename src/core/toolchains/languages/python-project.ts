@@ -65,7 +65,8 @@ const adoptProgram = adopting({
   pyright: /^pyright\b/,
 });
 
-const LAUNCHER = /^((uv|poetry) run( --[\w-]+)* )?(python3? -m )?(coverage run( -\S+)*? -m )?/;
+const LAUNCHER =
+  /^((uv|poetry) run( --(group|extra|only-group|python) \S+| --[\w=.-]+)* )?(python3? -m )?(coverage run( -\S+)*? -m )?/;
 
 function usesPytest({ has, read, list }: Checkout): boolean {
   const files = ["pyproject.toml", "setup.cfg", "setup.py", "tox.ini", "requirements.txt"];

@@ -29,7 +29,13 @@ export const pip: Toolchain = {
       [".venv/bin/pip install pytest", ...install].join(" "),
     ];
     const hosts = hostsInOr(ask("pip config get global.index-url"), ...PYPI);
-    return { name: "pip", setup: steps.join(" && "), ...found, hosts };
+    const setupFor = (commands: string[]): string | undefined => {
+      const called = commands.flatMap((one) => /\.venv\/bin\/python -m (\w+)/.exec(one)?.[1] ?? []);
+      const programs = [...new Set(called)].filter((name) => name !== "pytest");
+      // It keeps a version that the project has installed.
+      return programs.length > 0 ? `.venv/bin/pip install ${programs.join(" ")}` : undefined;
+    };
+    return { name: "pip", setup: steps.join(" && "), setupFor, ...found, hosts };
   },
   lockFiles: ["Pipfile.lock"],
   manifests: ["pyproject.toml", "setup.py", "Pipfile"],
