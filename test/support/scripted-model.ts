@@ -90,15 +90,6 @@ function send(response: ServerResponse, step: Step, request: ModelRequest): void
   for (const [name, value] of Object.entries(step.headers ?? {})) response.setHeader(name, value);
   if ("status" in step) return sendError(response, step.status, step.message ?? "Scripted failure");
 
-  if (!request.body.stream && "text" in step) {
-    const usage = { input_tokens: 1000, output_tokens: 100 };
-    const content = [{ type: "text", text: step.text }];
-    response.writeHead(200, { "content-type": "application/json" });
-    return void response.end(
-      JSON.stringify({ model: request.body.model, content, stop_reason: "end_turn", usage }),
-    );
-  }
-
   const emit = (type: string, fields: object): void => {
     response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
   };

@@ -22,16 +22,18 @@ async function send(call: ApiCall): Promise<ApiReport> {
   const client = new Anthropic({ apiKey, authToken, maxRetries: 0, timeout: call.timeoutMs });
   const { schema } = jsonSchemaOutputFormat({ ...call.outputSchema, type: "object" });
   try {
-    const { data, response } = await client.messages
-      .create({
-        model: call.model,
-        max_tokens: call.maxTokens,
-        system: call.instructions,
-        messages: [{ role: "user", content: call.prompt }],
-        output_config: { format: { type: "json_schema", schema } },
-      })
-      .withResponse();
-    return { kind: "reply", headers: Object.fromEntries(response.headers), message: data };
+    // Unless it streams, a connection that is silent for five minutes is dropped.
+    const stream = client.messages.stream({
+      model: call.model,
+      max_tokens: call.maxTokens,
+      system: call.instructions,
+      messages: [{ role: "user", content: call.prompt }],
+      output_config: { format: { type: "json_schema", schema } },
+    });
+    // The supervisor ends a program that prints nothing.
+    stream.on("streamEvent", () => console.log());
+    const message = await stream.finalMessage();
+    return { kind: "reply", headers: Object.fromEntries(stream.response?.headers ?? []), message };
   } catch (error) {
     const { status = null, headers = [] } = error instanceof APIError ? (error as APIError) : {};
     return {
