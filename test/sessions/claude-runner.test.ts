@@ -136,12 +136,25 @@ describe("the claude runner, with the real Claude Code", () => {
   for (const [fault, step, next] of [
     ["a bad key", { status: 401 }, /claude auth login/],
     ["no credit", { status: 400, message: "Your credit balance is too low" }, /Add credit/],
+    [
+      "a spending limit",
+      { status: 400, message: "You have reached your specified API usage limits." },
+      /Raise/,
+    ],
+    ["new terms", { status: 400, message: "We've updated our Consumer Terms." }, /Accept/],
+    ["no extra usage", { status: 400, message: "You're out of extra usage." }, /limit|credit/],
+    ["an old version", { status: 400, message: "Claude Code needs an update." }, /claude update/],
     ["an unknown model", { status: 404 }, /model's id/],
   ] as const) {
     it(`cannot run with ${fault}`, async () => {
       assert.match(outcome(await run(() => step), "cannotRun").next, next);
     });
   }
+
+  it("takes a prompt that is too long for the task's fault, and not the account's", async () => {
+    const message = "prompt is too long for your account: 250000 tokens > 200000 maximum";
+    outcome(await run(() => ({ status: 400, message })), "failed");
+  });
 
   it("cannot run signed out", async () => {
     const ending = await run([], claude(), { secrets: {} });

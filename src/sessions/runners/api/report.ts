@@ -6,6 +6,7 @@ import { clip, oneLine } from "../../../core/text";
 import type { Outcome } from "../../../core/workflows/session";
 import type { Content } from "../../images";
 import type { AgentWork } from "../../spec";
+import { accountRemedy } from "../account-refusals";
 
 export type ApiCall = Pick<AgentWork, "model" | "instructions" | "outputSchema"> & {
   prompt: Content;
@@ -61,8 +62,8 @@ export function errorOutcome(
   if (status === null || status >= 500) return { kind: "outage", because };
   if (status === 401 || status === 403) return cannotRun("Check the channel's key.");
   if (status === 404) return cannotRun("Correct the model's id, or the channel's baseUrl.");
-  if (/credit balance/i.test(said)) return cannotRun("Add credit to the account.");
-  return { kind: "failed", because, tail: "" };
+  const remedy = accountRemedy(said);
+  return remedy ? cannotRun(remedy) : { kind: "failed", because, tail: "" };
 }
 
 type Reply = { outcome: Outcome; model: string | null; tokens: Tokens | null; text: string };

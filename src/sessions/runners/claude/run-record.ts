@@ -1,6 +1,7 @@
 import { clip, oneLine } from "../../../core/text";
 import type { Outcome } from "../../../core/workflows/session";
 import { sandboxRefused } from "../../preflight";
+import { accountRemedy } from "../account-refusals";
 import type { ClaudeEvent, ResultEvent } from "./events";
 
 /** The few facts of a stream that decide its ending. */
@@ -98,5 +99,6 @@ function apiOutcome(record: RunRecord, said: string, tail: string): Outcome {
   );
   if (next) return { kind: "cannotRun", because, next };
   if (kind === "server_error" || (status ?? 0) >= 500) return { kind: "outage", because };
-  return { kind: "failed", because, tail };
+  const remedy = accountRemedy(said);
+  return remedy ? { kind: "cannotRun", because, next: remedy } : { kind: "failed", because, tail };
 }
