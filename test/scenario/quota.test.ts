@@ -287,14 +287,36 @@ describe("quota and cost, with the real Claude Code", function () {
     assert.deepEqual([shop.task(id).state, shop.task(id).costUsd], ["done", 0.25 + 2 * 0.002]);
     const { body, headers: sent } = model.requests[2];
     assert.deepEqual(
-      [body.tools, body.output_config.format.type, sent.authorization],
-      [undefined, "json_schema", "Bearer made-up-stored-key"],
+      [body.stream, body.tools, body.output_config.format.type, sent.authorization],
+      [true, undefined, "json_schema", "Bearer made-up-stored-key"],
     );
     const { windows, underPressure } = quotaOf(shop.context).channels[1];
     assert.deepEqual([windows[0].name, windows[0].used, underPressure], ["requests", 0.8, true]);
     assert.throws(() => execFileSync("grep", ["-r", "made-up-stored-key", shop.machine.homeRoot]), {
       status: 1,
     });
+  });
+
+  it("parks only the model that meets a limit of its own", async () => {
+    const shop = await open();
+    const resetsAtMs = Date.now() + HOUR_MS;
+    const limited = {
+      "anthropic-ratelimit-unified-status": "rejected",
+      "anthropic-ratelimit-unified-representative-claim": "seven_day_overage_included",
+      "anthropic-ratelimit-unified-reset": String(Math.floor(resetsAtMs / 1000)),
+    };
+    const model = await serve((request) =>
+      familyOf(request) === "opus"
+        ? { status: 429, headers: limited }
+        : { ...work(request), headers: windowHeaders(0.1, resetsAtMs) },
+    );
+    useClaude(shop, model.url, signedIn, { routing: { review: ["sonnet"] } });
+    const large = shop.add("Task 1", undefined, { size: "large" });
+    await shop.settle();
+    const medium = shop.add("Task 2", undefined, { size: "medium" });
+    await shop.settle();
+    assert.deepEqual(shop.states(large, medium), ["waiting", "done"]);
+    assert.match(shop.task(large).reason, /7-day overage included \(opus\) limit/);
   });
 
   it("runs a one-shot role on Claude Code, with no tools, where there is no api channel", async () => {

@@ -15,7 +15,7 @@ const plan = {
 const perToken = { ...bare, rateLimitType: "overage", resetsAt: 9, overageInUse: true };
 
 function accountAfter(...infos: unknown[]) {
-  const reader = new UsageReader();
+  const reader = new UsageReader("opus");
   const meter = { ...EMPTY_METER };
   for (const info of infos) {
     const event = parseEvent(JSON.stringify({ type: "rate_limit_event", rate_limit_info: info }));

@@ -76,7 +76,7 @@ describe("capacity", () => {
   });
 
   it("counts each reply's tokens once, however often its usage is repeated", () => {
-    const reader = new UsageReader();
+    const reader = new UsageReader("opus");
     const reply = [
       {
         type: "message_start",

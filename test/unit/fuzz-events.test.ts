@@ -28,7 +28,7 @@ const stored = (value: unknown) => JSON.parse(JSON.stringify(value));
 
 /** Reads the lines as the runner does, and checks that all it would store can be read back. */
 function follow(lines: string[]) {
-  const usage = new UsageReader();
+  const usage = new UsageReader("opus");
   let record: RunRecord = { model: null };
   let meter = EMPTY_METER;
   for (const event of lines.flatMap((line) => parseEvent(line) ?? [])) {

@@ -86,7 +86,7 @@ export function channelBlocker(
   if (held || !last) return held;
   const rest = last.used < 1 ? " The rest is kept in reserve." : "";
   return {
-    because: `The channel "${status.name}" has used ${percent(last.used)} of its ${windowName(last.window)} limit.${rest}`,
+    because: `The channel "${status.name}" has used ${percent(last.used)} of its ${windowName(last)} limit.${rest}`,
     next: "It goes on by itself at the reset, with its work kept.",
     untilMs: last.resetsAtMs,
     isBrief: false,

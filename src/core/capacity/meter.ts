@@ -5,6 +5,8 @@ import { tokensSchema } from "./cost";
 export const readingSchema = z.object({
   /** As the provider names it, such as "five_hour" or "input-tokens". */
   window: z.string(),
+  /** The model that met it, where the window's name does not say which it binds. */
+  model: z.optional(z.string()),
   /** From 0 to 1. */
   used: z.number(),
   resetsAtMs: z.number(),
@@ -42,18 +44,19 @@ export const EMPTY_METER: Meter = { tokens: null, readings: [], account: null };
 /** The newest reading of each window. */
 export function mergeReadings(earlier: readonly Reading[], later: readonly Reading[]): Reading[] {
   const oldestFirst = [...earlier, ...later].toSorted((a, b) => a.atMs - b.atMs);
-  return [...new Map(oldestFirst.map((reading) => [reading.window, reading])).values()];
+  return [...new Map(oldestFirst.map((reading) => [windowName(reading), reading])).values()];
 }
 
 /** A window such as "seven_day_opus" binds only the models that it names. */
-export function bindsModel({ window }: Pick<Reading, "window">, modelId: string): boolean {
+export function bindsModel({ window, model }: Reading, modelId: string): boolean {
+  if (model !== undefined) return model === modelId;
   const family = /^seven_day_([a-z]+)$/.exec(window)?.[1];
   return family === undefined || modelId.includes(family);
 }
 
-export function windowName(window: string): string {
+export function windowName({ window, model }: Reading): string {
   const named = window.replace("five_hour", "5-hour").replace("seven_day", "7-day");
-  return named.replaceAll(/_|-(?=tokens)/g, " ");
+  return named.replaceAll(/_|-(?=tokens)/g, " ") + (model === undefined ? "" : ` (${model})`);
 }
 
 export function percent(fraction: number): string {

@@ -56,7 +56,7 @@ export class LiveMeter {
       return { kind: "rateLimited", because, resumesAtMs: fullest?.resetsAtMs ?? null };
     }
     if (fullest && stopAtUse !== null && fullest.used >= stopAtUse) {
-      const because = `It was stopped at ${percent(fullest.used)} of the ${windowName(fullest.window)} limit.`;
+      const because = `It was stopped at ${percent(fullest.used)} of the ${windowName(fullest)} limit.`;
       return { kind: "halted", because };
     }
     // Where Claude Code knows the price and the settings give none, it enforces the budget itself.

@@ -88,7 +88,7 @@ function channelView(
       : builderSlots(status.allowsOverage ? 0 : used, status.reserves, settings.concurrency),
     running: context.store.sessions.open().filter((session) => session.channel === name).length,
     windows: windows.map((reading) => ({
-      name: windowName(reading.window),
+      name: windowName(reading),
       used: hasReset(reading, nowMs) ? null : reading.used,
       resetsAt: iso(reading.resetsAtMs),
       readAt: iso(reading.atMs),

@@ -57,7 +57,7 @@ async function converse(file: string, work: ClaudeWork, given: Session): Promise
   let breach: Outcome | undefined;
   const denials: Denial[] = [];
   const meter = new LiveMeter(session, work);
-  const usage = new UsageReader();
+  const usage = new UsageReader(work.model);
   let linger: NodeJS.Timeout | undefined;
 
   const onEvent = (event: ClaudeEvent): void => {

@@ -50,7 +50,8 @@ function accountShownBy(info: RateLimitInfo): Account {
 /** Only the result says whether Claude Code knew the price. Until then the model's name has to do. */
 const PRICED_MODEL = /claude-(.+-)?(haiku|sonnet|opus|fable|mythos)/;
 
-function readingsOf(info: RateLimitInfo, atMs: number): Reading[] {
+/** Any other window than the usual ones counts only when the event is about it, and only for `model`. */
+function readingsOf(info: RateLimitInfo, model: string, atMs: number): Reading[] {
   const windows = { ...info.unifiedWindows };
   const { status, rateLimitType, resetsAt } = info;
   const utilization = status === "rejected" ? 1 : info.utilization;
@@ -63,12 +64,15 @@ function readingsOf(info: RateLimitInfo, atMs: number): Reading[] {
   ) {
     windows[rateLimitType] = { utilization, resetsAt };
   }
-  return Object.entries(windows).map(([window, state]) => ({
-    window,
-    used: state.utilization,
-    resetsAtMs: state.resetsAt * 1000,
-    atMs,
-  }));
+  return Object.entries(windows)
+    .filter(([window]) => SUBSCRIPTION_WINDOWS.has(window) || window === rateLimitType)
+    .map(([window, state]) => ({
+      window,
+      ...(!SUBSCRIPTION_WINDOWS.has(window) && { model }),
+      used: state.utilization,
+      resetsAtMs: state.resetsAt * 1000,
+      atMs,
+    }));
 }
 
 /** Counts as replies stream in, since the totals of a killed process are lost with its result. */
@@ -76,12 +80,15 @@ export class UsageReader {
   #earlierReplies = NO_TOKENS;
   #reply = NO_TOKENS;
 
+  /** `model` is the id that the settings give. */
+  constructor(private readonly model: string) {}
+
   /** What this event changes in the meter, if anything. */
   read(event: ClaudeEvent, meter: Meter, nowMs: number): Partial<Meter> | undefined {
     if (event.type === "rate_limit_event") {
       const info = event.rate_limit_info;
       const account = dearerAccount(meter.account, accountShownBy(info));
-      return { account, readings: readingsOf(info, nowMs) };
+      return { account, readings: readingsOf(info, this.model, nowMs) };
     }
     if (event.type === "system" && event.subtype === "init")
       return { knowsPrice: meter.knowsPrice ?? PRICED_MODEL.test(event.model ?? "") };
