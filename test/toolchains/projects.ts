@@ -26,6 +26,7 @@ const python = (pyproject: string): Files => ({
 const JAVA_TEST = {
   "src/test/java/AnswerTest.java": `public class AnswerTest {
   @org.junit.Test public void answer() throws Exception {
+    java.io.File.createTempFile("answer", null);
     org.junit.Assert.assertEquals('4', new java.io.FileReader("answer.txt").read());
   }
 }\n`,

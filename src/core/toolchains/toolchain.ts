@@ -93,6 +93,8 @@ export type Toolchain = {
   caches?: Variables;
   /** More of them, by what exists. A relative path starts at the checkout. */
   moreCaches?(exists: (path: string) => boolean, env: Partial<Variables>): Variables | false;
+  /** Shell lines that it needs in the sandbox. */
+  prelude?: string[];
   /** The operator's own values for these would name their caches. */
   unset?: string[];
   /** A shell line that makes it forget which tests passed. `inCache` gives a quoted path. */

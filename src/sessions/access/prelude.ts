@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { quote } from "shell-quote";
+import { allOf } from "../../core/toolchains/table";
 import { writeAtomically } from "../../system/atomic-write";
 import { privateGitConfig } from "../host-environment";
 import { cachePrelude, cacheVariables } from "./caches";
@@ -57,6 +58,7 @@ export function preludeOf(host: Host, worktree: string, copies: Copy[], cache?: 
   return [
     ...(cache ? cachePrelude(host, cache) : []),
     ...own.map(([name, value]) => `export ${name}=${quote([value])}`),
+    ...allOf("prelude"),
     ...(existsSync(join(host.project.gitDir, "lfs")) ? [LFS_STORAGE] : []),
     ...copies.filter(({ variable }) => !variable).flatMap((copy) => placing(copy, cache)),
     ...(cache ? linkingKeptHome(cache) : []),

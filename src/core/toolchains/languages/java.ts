@@ -56,6 +56,12 @@ export const maven: Toolchain = {
       prelude: 'login="${HTTP_PROXY%@*}"; export MILLWRIGHT_PROXY_PASSWORD="${login##*:}"',
     },
   },
+  prelude: [
+    // Java takes no notice of `TMPDIR`, and /tmp is read-only.
+    'export JAVA_TOOL_OPTIONS="-Djava.io.tmpdir=$TMPDIR $JAVA_TOOL_OPTIONS"',
+    // Maven 3.9 loses a proxy's login when it downloads in parallel.
+    'export MAVEN_OPTS="-Daether.connector.basic.threads=1 $MAVEN_OPTS"',
+  ],
   caches: { MILLWRIGHT_MAVEN_REPOSITORY: "maven", MAVEN_USER_HOME: "maven-home" },
   passedTests: [/^\[\w+\] Tests run: (\d+), Failures: 0, Errors: 0, Skipped: \d+$/gm],
   failedDownload: [/^\[ERROR\] .*Could not transfer (artifact|metadata)/m],

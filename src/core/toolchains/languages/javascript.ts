@@ -106,6 +106,8 @@ export const yarn: Toolchain = {
   },
   loginFiles: [".yarnrc", ".yarnrc.yml"],
   operatorCaches: ["~/.cache/yarn", "~/Library/Caches/Yarn", "~/.yarn/berry/cache"],
+  // From version 2 on, it takes no notice of the usual variables.
+  prelude: ['export YARN_HTTP_PROXY="$HTTP_PROXY" YARN_HTTPS_PROXY="$HTTPS_PROXY"'],
   caches: { YARN_GLOBAL_FOLDER: "yarn-berry" },
   unset: ["YARN_CACHE_FOLDER"],
   installByCopying: { YARN_NM_MODE: "classic" },

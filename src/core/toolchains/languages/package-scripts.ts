@@ -129,7 +129,8 @@ export function detectPackageManager(
     if (script)
       return { name: isBeside ? `${called}-workspaces` : called, command: script.command };
     const rest = command.replace(/^(npx|bunx|pnpm|yarn)( exec| run)?( --no-install)? /, "");
-    const program = REWRITES.test(rest) ? undefined : adoptProgram(rest);
+    const program =
+      REWRITES.test(rest) || / (-v|--version)$/.test(rest) ? undefined : adoptProgram(rest);
     if (!program || (program.name === "test" && checks.test)) return undefined;
     return { ...program, command: /^(node|bun) /.test(rest) ? rest : `${exec} ${rest}` };
   };
@@ -140,7 +141,9 @@ export function detectPackageManager(
     ? `${exec} prisma migrate deploy`
     : ["db:migrate", "migrate"].filter((script) => script in scripts).map(run)[0];
   const server = scriptedServer(name, scripts, checkout.has);
-  const hosts = hostsIn(checkout.ask("npm config get registry"));
+  const ofNpm = hostsIn(checkout.ask("npm config get registry"));
+  const isYarnsOwn = name === "yarn" && ofNpm.includes("registry.npmjs.org");
+  const hosts = [...ofNpm, ...(isYarnsOwn ? ["registry.yarnpkg.com"] : [])];
   return {
     name,
     language: "javascript",
