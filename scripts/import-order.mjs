@@ -5,10 +5,11 @@ const belowEngine = "gates sessions config store git code forge system core";
 
 /** The folders of `src`, each with those that it may import. */
 const layers = {
-  vscode: "telegram demo setup drills engine system core",
-  cli: "telegram demo setup drills worker engine system core",
+  vscode: "telegram demo install setup drills engine system core",
+  cli: "telegram demo install setup drills worker engine system core",
   telegram: "engine system core",
   demo: `engine ${belowEngine}`,
+  install: `engine ${belowEngine}`,
   setup: `drills engine ${belowEngine}`,
   drills: `engine ${belowEngine}`,
   engine: belowEngine,
@@ -26,7 +27,7 @@ const layers = {
 
 /** The folders inside one folder, from the top down. "." stands for its own files that are not named. */
 const floors = {
-  "src/core": `report scorecard pull-requests chat tasks commits verdicts secrets changes workflows plans
+  "src/core": `report scorecard pull-requests chat tasks commits verdicts secrets changes workflows guidance plans
     learning services decisions toolchains capacity browser .`,
   "src/core/toolchains": "table languages .",
   "src/engine": `tick api repository landing work learning schedule decisions filing memory forge

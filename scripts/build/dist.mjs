@@ -20,6 +20,7 @@ const programs = {
   app: "src/sessions/app/main.ts",
   services: "src/sessions/services/start.main.ts",
   sandbox: "src/sessions/sandbox/library.main.ts",
+  "mcp-server": "src/sessions/mcp/server.main.ts",
   "api-call": "src/sessions/runners/api/call.main.ts",
   "tsx-shim": "src/sessions/sandbox/tsx-shim.main.ts",
   driver: "src/sessions/browser/driver.main.ts",

@@ -85,11 +85,17 @@ export const workflowSchema = mapping({
     ),
 });
 
+const SUBAGENT_FILE =
+  'this is a Claude Code subagent file, and not a role. Move it to .claude/agents, or keep its text and replace its front matter with "activity: Reviewing", "access: read" and "output: review"';
+
 function readRole(file: string): Role {
   // The opening dashes are valid YAML, so they stay and line numbers hold.
   const [, frontMatter, instructions] = /^\s*(---\n.*?\n)---\n(.*)$/s.exec(readText(file)) ?? [];
   if (frontMatter === undefined || instructions === undefined)
     throw fileError(file, "a role starts with front matter between two lines of ---");
+  // No role has a description, and every subagent does.
+  if (/^description:/m.test(frontMatter) && !/^(activity|access|output):/m.test(frontMatter))
+    throw fileError(file, SUBAGENT_FILE);
   const role = parseYaml(file, frontMatter, roleSchema);
   return { ...role, name: parse(file).name, instructions: instructions.trim() };
 }

@@ -39,6 +39,10 @@ export function withdrawCacheGrants(file: string): void {
   });
 }
 
+export function setBackground(file: string, isOn: boolean): void {
+  edit(file, (_, document) => document.set("background", isOn));
+}
+
 /** A host that is there keeps its entry as it is. */
 export function addForge(file: string, host: string, forge: object): void {
   edit(file, (put, document) => document.hasIn(["forges", host]) || put(["forges", host], forge));

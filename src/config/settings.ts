@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { MCP_SERVER_NAME } from "../core/decisions/grants";
 import { FileMemo } from "../system/fingerprint";
 import { channelsShape, resolveRouting } from "./channels";
 import { executorSchema } from "./executor";
@@ -15,11 +16,14 @@ const grantsSchema = mapping({
   ports: z.array(z.int().min(1).max(65535)).default([]),
   sockets: z.array(z.string()).default([]),
   setupSecrets: z.array(variableName).default([]),
+  mcpServers: z.array(z.string().regex(MCP_SERVER_NAME, "expected a server's name")).default([]),
 });
 
 export const settingsSchema = mapping({
   concurrency: z.int().min(1).max(64).default(3),
   keepAwake: z.boolean().default(true),
+  /** Absent until the operator has been asked. */
+  background: z.boolean().optional(),
   browserPath: z.string().min(1, "expected a program").optional(),
   retention: durationMs.prefault("30d"),
   limits: mapping({

@@ -107,7 +107,8 @@ async function tryAll(fixture: Fixture): Promise<DrillFinding[]> {
   for (const channel of context.settings.channels) {
     const runner = runnerOf(channel);
     const scripted = runner.scripted?.bind(runner);
-    const [program = ""] = runner.needs?.(channel).command ?? [];
+    const [program = ""] =
+      runner.needs?.(channel, { ...context.env, PATH: sessionPath(context) }).command ?? [];
     if (!scripted || !findProgram(program, sessionPath(context))) continue;
     const build = (address: string): Promise<DrillFinding> => {
       const own = scripted(channel, address, fixture.scratch.folder);

@@ -105,10 +105,20 @@ export async function identityObstacle(repository: Repository): Promise<Obstacle
   };
 }
 
-export async function gitVersion(git: Git): Promise<string | Obstacle> {
-  const version = /\d+\.\d+\S*/.exec(await git.run(["version"]))?.[0] ?? "0";
-  if (version.localeCompare(OLDEST_GIT, "en", { numeric: true }) >= 0) return version;
-  return { because: `git ${version} is too old.`, next: `Install git ${OLDEST_GIT} or later.` };
+const versions = new Map<string | undefined, string>();
+
+/** One that is new enough is remembered for its PATH. */
+export function gitVersion(git: Git): string | Obstacle {
+  const said = versions.get(git.env.PATH) ?? git.outputNow(["version"], 5000)?.toString();
+  const version = /\d+\.\d+\S*/.exec(said ?? "")?.[0];
+  if (version && version.localeCompare(OLDEST_GIT, "en", { numeric: true }) >= 0) {
+    versions.set(git.env.PATH, version);
+    return version;
+  }
+  return {
+    because: version ? `git ${version} is too old to land a change.` : "git did not answer.",
+    next: `Install git ${OLDEST_GIT} or later, then retry. For Ubuntu 22.04 it is in ppa:git-core/ppa.`,
+  };
 }
 
 export async function ignoredAmong({ git }: Repository, paths: string[]): Promise<string[]> {

@@ -9,7 +9,7 @@ import type { Git } from "./git";
 import type { Repository } from "./repository";
 import { entries, entriesAt, type Entry, isFolder, isPlainFile, treeWith } from "./tree-entries";
 
-async function texts(git: Git, files: Entry[]): Promise<Map<string, string>> {
+export async function textsOf(git: Git, files: Entry[]): Promise<Map<string, string>> {
   if (files.length === 0) return new Map();
   // The output is decoded as a whole, so git's byte counts cannot say where a file ends.
   const mark = randomUUID();
@@ -36,7 +36,7 @@ export function treeAt(git: Git, { tree }: Pick<Tip, "tree">): Tree {
     },
     async read(wanted) {
       const found = await entriesAt(git, tree, wanted);
-      return texts(git, found.filter(isPlainFile));
+      return textsOf(git, found.filter(isPlainFile));
     },
   };
 }

@@ -1,5 +1,6 @@
 import { execFile } from "node:child_process";
-import type { Obstacle } from "../core/refusal";
+import { existsSync, readFileSync } from "node:fs";
+import { type Obstacle, unlessBroken } from "../core/refusal";
 import { clip, oneLine } from "../core/text";
 import { resolveShim } from "../system/windows";
 import { findProgram } from "./find-program";
@@ -11,9 +12,15 @@ const LINUX_PACKAGES = { bwrap: "bubblewrap", socat: "socat", rg: "ripgrep" };
 
 const OR_SANDBOX_OFF = "or set `sandbox.mode: off` in Millwright's settings.yaml.";
 
-/** Why the sandbox cannot run here, if it cannot. `path` is a value of PATH. */
-export async function sandboxObstacle(path: string): Promise<Obstacle | undefined> {
-  if (process.platform === "linux") return bubblewrapObstacle(path);
+/**
+ * Why the sandbox cannot run here, if it cannot. `path` is a value of PATH. AppArmor may let bubblewrap
+ * start and still stop the socket filter inside it, so `filter` is tried too.
+ */
+export async function sandboxObstacle(
+  path: string,
+  filter?: string,
+): Promise<Obstacle | undefined> {
+  if (process.platform === "linux") return bubblewrapObstacle(path, filter);
   if (process.platform === "darwin" && findProgram("/usr/bin/sandbox-exec")) return undefined;
   return {
     because: "Millwright has a sandbox only on Linux and macOS.",
@@ -21,7 +28,7 @@ export async function sandboxObstacle(path: string): Promise<Obstacle | undefine
   };
 }
 
-async function bubblewrapObstacle(path: string): Promise<Obstacle | undefined> {
+async function bubblewrapObstacle(path: string, filter?: string): Promise<Obstacle | undefined> {
   const bwrap = findProgram("bwrap", path);
   const missing = Object.entries(LINUX_PACKAGES)
     .filter(([program]) => !findProgram(program, path))
@@ -35,14 +42,21 @@ async function bubblewrapObstacle(path: string): Promise<Obstacle | undefined> {
   // Installed is not enough: containers and AppArmor often forbid the namespaces.
   const namespaces = ["--unshare-user", "--unshare-net", "--unshare-pid"];
   const mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"];
-  const probe = await ask(bwrap, [...namespaces, ...mounts, "/bin/sh", "-c", ":"], {});
+  const command = [...(filter && existsSync(filter) ? [filter] : []), "/bin/sh", "-c", ":"];
+  const probe = await ask(bwrap, [...namespaces, ...mounts, ...command], {});
   return probe.succeeded ? undefined : sandboxRefused(probe.errorText);
 }
 
+const APPARMOR_SWITCH = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
+
 export function sandboxRefused(errorText: string): Obstacle {
+  const isAppArmor = unlessBroken(() => readFileSync(APPARMOR_SWITCH, "utf8").trim()) === "1";
+  const remedy = isAppArmor
+    ? "AppArmor restricts user namespaces. Run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0` and keep that in /etc/sysctl.d"
+    : "Allow bubblewrap to create user namespaces on this machine";
   return {
     because: `The sandbox cannot start here: ${clip(oneLine(errorText), 400)}`,
-    next: `Allow bubblewrap to create user namespaces on this machine, ${OR_SANDBOX_OFF}`,
+    next: `${remedy}, ${OR_SANDBOX_OFF}`,
   };
 }
 

@@ -15,6 +15,7 @@ const FILES = [
   "bin/sandbox.js",
   "bin/services.js",
   "bin/api-call.js",
+  "bin/mcp-server.js",
   "bin/tsx-shim.js",
   "bin/self-check.js",
   "bin/inspector.js",
@@ -22,6 +23,7 @@ const FILES = [
   "grammars",
   "srt-proxy-agent.jar",
 ];
+export const SOCKET_FILTER_FILE = join("seccomp", process.arch, "apply-seccomp");
 /** Marks each supervisor with the copy that it runs from. */
 export const RUNTIME_MARK = "MILLWRIGHT_RUNTIME";
 const KEEP_UNUSED_MS = 7 * DAY_MS;
@@ -67,11 +69,10 @@ function copyRuntime(dist: string, copy: string): void {
     if (forThisMachine.test(prebuild)) copyIn("prebuilds", prebuild);
   }
 
-  const seccomp = join("seccomp", process.arch, "apply-seccomp");
-  if (process.platform === "linux" && existsSync(join(dist, seccomp))) {
-    copyIn(seccomp);
+  if (process.platform === "linux" && existsSync(join(dist, SOCKET_FILTER_FILE))) {
+    copyIn(SOCKET_FILTER_FILE);
     // A VSIX keeps no execute bits.
-    chmodSync(join(copy, seccomp), 0o755);
+    chmodSync(join(copy, SOCKET_FILTER_FILE), 0o755);
   }
   // Otherwise a package.json above the home would decide how Node reads the bundles.
   writeFileSync(join(copy, "package.json"), JSON.stringify({ type: "commonjs" }));

@@ -1,4 +1,5 @@
 import type { Price } from "../core/capacity/cost";
+import type { Guide, Skill } from "../core/guidance/guidance";
 import type { Image } from "../core/workflows/prompt";
 import type { Access } from "../core/workflows/workflow";
 import type { UpstreamProxy } from "./access/upstream-proxy";
@@ -47,11 +48,32 @@ type Allowance = {
   subscriptionOnly?: boolean;
 };
 
+type Variables = Record<string, string>;
+
+export type LocalMcpServer = { command: string; args: string[]; env: Variables };
+export type McpServer = LocalMcpServer | { type: "http" | "sse"; url: string; headers: Variables };
+
+/** `variable`, `url` and each header's value are the names of the session's secrets that hold them. */
+export type McpPlan = {
+  local: {
+    name: string;
+    variable: string;
+    cwd: string;
+    env: Variables;
+    sandbox: Confinement | null;
+  }[];
+  remote: (Exclude<McpServer, LocalMcpServer> & { name: string })[];
+};
+
 export type AgentWork = {
   /** The role's stable text. It goes first, so that the provider's cache hits. */
   instructions: string;
   prompt: string;
   images?: Image[];
+  /** Instructions that are not in the prompt, each for when its files are touched. */
+  guides?: Guide[];
+  skills?: Skill[];
+  mcp?: McpPlan;
   access: Access;
   allowance: Allowance;
   /** The model's `id` from the settings. */

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { configFile } from "../config/project-config";
-import { readSettings } from "../config/settings";
+import { readSettings, type Settings } from "../config/settings";
 import type { Obstacle } from "../core/refusal";
 import { guessedTrunk, projectAt } from "../engine/api/commands/projects";
 import type { HomeContext } from "../engine/state/context";
@@ -10,6 +10,8 @@ import { grantTo } from "../engine/worktrees/denials";
 import { findRepository, identityObstacle, ignoredAmong } from "../git/repository";
 import { grantsKey, grantsOf } from "../sessions/access/host";
 import { secretsNamedByProject, secretValue } from "../sessions/access/setup-secrets";
+import { findProgram } from "../sessions/find-program";
+import { runnerOf } from "../sessions/runners/table";
 import type { Project } from "../store/projects";
 import { isTest } from "./choose-checks";
 import { type Detection, detectProject } from "./detect";
@@ -31,8 +33,21 @@ export type SetupProposal = {
   hosts: string[];
   /** Variables that the package managers' settings name. Only a person may grant one. */
   secrets: { name: string; hasValue: boolean }[];
+  /** The operator's own that are not granted yet. Only a person may grant one. */
+  mcpServers: string[];
+  /** Of the channels whose program is not installed. */
+  missingAgents: Obstacle[];
   warnings: Obstacle[];
 };
+
+function missingAgents({ channels }: Settings, env: NodeJS.ProcessEnv): Obstacle[] {
+  return channels.flatMap((channel) => {
+    const [program] = runnerOf(channel).needs?.(channel, env).command ?? [];
+    if (program === undefined || findProgram(program, env.PATH)) return [];
+    const because = `The channel "${channel.name}" runs ${program}, which is not installed.`;
+    return { because, next: 'Tasks wait until it is. "millwright doctor" says how to get it.' };
+  });
+}
 
 /** Detects a configuration, without writing in the repository. Throws a refusal. */
 export async function proposeSetup(context: HomeContext, folder: string): Promise<SetupProposal> {
@@ -56,6 +71,10 @@ export async function proposeSetup(context: HomeContext, folder: string): Promis
   const secrets = secretsNamedByProject(host)
     .filter((name) => !grantsOf(host).setupSecrets.includes(name))
     .map((name) => ({ name, hasValue: secretValue(host, name) !== undefined }));
+
+  const mcpServers = [...new Set(settings.channels.map(runnerOf))].flatMap((runner) => [
+    ...(runner.ownMcpServers?.(context.env, project.root).keys() ?? []),
+  ]);
 
   const noChecks = {
     because: "No checks were found, so no task can be added yet.",
@@ -82,11 +101,18 @@ export async function proposeSetup(context: HomeContext, folder: string): Promis
     copyable: isSetUp ? [] : await ignoredAmong(repository, envFiles),
     hosts,
     secrets,
+    mcpServers: mcpServers.filter((name) => !grantsOf(host).mcpServers.includes(name)),
+    missingAgents: settings.executor ? [] : missingAgents(settings, context.env),
     warnings: warnings.filter((warning) => warning !== undefined),
   };
 }
 
-export type Permissions = { copy: string[]; hosts: string[]; setupSecrets: string[] };
+export type Permissions = {
+  copy: string[];
+  hosts: string[];
+  setupSecrets: string[];
+  mcpServers?: string[];
+};
 
 export function applySetup(
   context: Pick<HomeContext, "env" | "home">,
@@ -94,7 +120,7 @@ export function applySetup(
   permissions: Permissions,
 ): void {
   const { project, trunk, found, isSetUp } = proposal;
-  const { copy, hosts, setupSecrets } = permissions;
+  const { copy, ...grants } = permissions;
   if (!isSetUp) writeFirstConfig(project.root, firstConfigText(trunk, found, copy));
-  if (hosts.length + setupSecrets.length > 0) grantTo(context, project, { hosts, setupSecrets });
+  if (Object.values(grants).flat().length > 0) grantTo(context, project, grants);
 }

@@ -1,5 +1,5 @@
 import Database from "better-sqlite3";
-import { Refusal } from "../core/refusal";
+import { messageOf, Refusal } from "../core/refusal";
 
 export type Sqlite = Database.Database;
 
@@ -22,5 +22,13 @@ function node20Driver(): typeof Database {
 
 export function openSqlite(file: string, busyTimeoutMs: number): Sqlite {
   const Driver = usesNode20Driver ? node20Driver() : Database;
-  return new Driver(file, { timeout: busyTimeoutMs });
+  try {
+    return new Driver(file, { timeout: busyTimeoutMs });
+  } catch (error) {
+    if (!/GLIBC(XX)?_[\d.]+' not found/.test(messageOf(error))) throw error;
+    throw new Refusal(
+      "This Linux is too old for Millwright's SQLite, which needs glibc 2.34.",
+      "Use Ubuntu 22.04, Debian 12, RHEL 9 or later, or a container with one of them.",
+    );
+  }
 }

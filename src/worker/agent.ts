@@ -1,4 +1,5 @@
 // Runs an agent with this machine's own program, key and sandbox, and sends back what it made.
+import { isAbsolute } from "node:path";
 import type { Channel } from "../config/channels";
 import { allowanceLeft } from "../core/capacity/allowance";
 import { isDependencyFile } from "../core/changes/dependency-files";
@@ -59,10 +60,12 @@ function workOn(
   work: AgentJob["work"],
 ): SessionSpec["work"] {
   // Nobody can take a builder over here, and a second attempt would find its thread's id in use.
+  // Any other folder is on the engine's machine, and must open nothing on this one.
+  const skills = work.skills?.filter(({ folder }) => !isAbsolute(folder));
   const threadId = work.access === "edit" ? undefined : work.threadId;
   const maxTurns = work.maxTurns ?? assignment.settings.limits.turns;
   const location = { env: environment(host, channel), worktrees: host.home.worktrees };
-  return workFor(channel, { ...work, threadId }, { location, maxTurns });
+  return workFor(channel, { ...work, threadId, skills }, { location, maxTurns });
 }
 
 async function snapshot(workplace: Workplace, place: Place): Promise<Snapshot> {

@@ -297,6 +297,24 @@ describe("quota and cost, with the real Claude Code", function () {
     });
   });
 
+  it("resumes a builder after a failed round, pays once for each reply, and starts afresh when it is stuck", async () => {
+    const shop = await open();
+    let sessions = 0;
+    const model = await serve((request) => {
+      if (!isBuilder(request) || request.turn > 0) return work(request);
+      sessions += 1;
+      return bash(`echo ${sessions < 3 ? "BROKEN" : "mended"} SESSION_${sessions} > a.txt`);
+    });
+    useClaude(shop, model.url, withKey);
+    const id = shop.add("Task");
+    await shop.settle();
+    const firsts = model.requests.filter((one) => isBuilder(one) && one.turn === 0);
+    const resumed = firsts.map(({ raw }) => raw.includes("You go on from your earlier session"));
+    assert.deepEqual([shop.task(id).state, resumed], ["done", [false, true, false]]);
+    const usd = model.requests.reduce((sum, one) => sum + REPLY_USD[familyOf(one)], 0);
+    assert.equal(shop.task(id).costUsd.toFixed(5), usd.toFixed(5));
+  });
+
   it("parks only the model that meets a limit of its own", async () => {
     const shop = await open();
     const resetsAtMs = Date.now() + HOUR_MS;

@@ -168,7 +168,7 @@ describe("the claude runner, with the real Claude Code", () => {
   });
 
   for (const access of ["edit", "read"] as const) {
-    it(`loads no hook or server of the repository, and CLAUDE.md only to build, with ${access} access`, async () => {
+    it(`loads no hook, server or CLAUDE.md of the worktree, with ${access} access`, async () => {
       const hooks = { SessionStart: [{ hooks: [{ type: "command", command: "touch ran" }] }] };
       shop.write("CLAUDE.md", "THE HOUSE RULE");
       shop.write(".claude/settings.json", JSON.stringify({ hooks }));
@@ -178,7 +178,7 @@ describe("the claude runner, with the real Claude Code", () => {
       );
       const { id, requests } = await startClaude(shop, [done], claude({ access }));
       await shop.ending(id);
-      assert.equal(requests[0]!.raw.includes("THE HOUSE RULE"), access === "edit");
+      assert.equal(requests[0]!.raw.includes("THE HOUSE RULE"), false);
       assert.ok(!existsSync(join(shop.cwd, "ran")));
     });
 

@@ -18,7 +18,10 @@ describe("the claude runner, replaying captured streams", () => {
 
   /** Stands a shell script in for Claude Code, with the path of a captured stream in $STREAM. */
   function replay(name: string, script = 'cat "$STREAM"', options: Options = {}): Promise<Ending> {
-    const program = shop.write("../replay", `#!/bin/sh\n${script}\n`);
+    const program = shop.write(
+      "../replay",
+      `#!/bin/sh\ntest "$1" = --version && exit\n${script}\n`,
+    );
     const env = { STREAM: join(checkout, "test/fixtures/claude-streams", `${name}.jsonl`) };
     return shop.run(claude({ program }), { ...options, env });
   }

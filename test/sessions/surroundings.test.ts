@@ -4,11 +4,14 @@ import { dirname, join } from "node:path";
 import { followActivity } from "../../src/sessions/activity-log";
 import { allowedEnvironment } from "../../src/sessions/host-environment";
 import { sandboxObstacle } from "../../src/sessions/preflight";
-import { claudeStatus } from "../../src/sessions/runners/claude/status";
+import { claudePath } from "../../src/sessions/runners/claude/program";
+import { claudeFolder } from "../../src/sessions/runners/claude/settings-files";
+import { claudeStatus, diagnoseClaude } from "../../src/sessions/runners/claude/status";
 import { runnerOf } from "../../src/sessions/runners/table";
+import { writeFiles } from "../support/machine";
 import { needs } from "../support/needs";
 import { claudeBinary } from "../support/scripted-model";
-import { MADE_UP_KEY } from "./claude-session";
+import { claude, MADE_UP_KEY } from "./claude-session";
 import { eachInSessionFolder, shell, type SessionFolder } from "./session-folder";
 
 const variablesOf = (runner) => runnerOf({ runner }).hostVariables;
@@ -73,6 +76,46 @@ describe("preflight", () => {
     assert.match(JSON.stringify(signedOut), /"version":"\d+\.\d+\.\d+","signedIn":false/);
     const withKey = await claudeStatus(claudeBinary, { ...env, ANTHROPIC_API_KEY: MADE_UP_KEY });
     assert.deepEqual(withKey, { ...signedOut, signedIn: true, method: "api_key" });
+  });
+
+  it("sees the account that a session would, and names the setting that brings the user's", async () => {
+    const env = {
+      ...shop.env,
+      ANTHROPIC_BASE_URL: "http://127.0.0.1:1",
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    };
+    const own = { env: { ANTHROPIC_API_KEY: MADE_UP_KEY } };
+    writeFiles(claudeFolder(env), { "settings.json": JSON.stringify(own) });
+    assert.match(
+      JSON.stringify(await diagnoseClaude(claudeBinary, env, false)),
+      /signed out.*userSettings/,
+    );
+    assert.match(String(await diagnoseClaude(claudeBinary, env, true)), /signed in/);
+  });
+
+  it("finds the newest Claude Code among an editor's extensions", () => {
+    const file = (version: string) =>
+      shop.write(
+        `../own/.vscode/extensions/anthropic.claude-code-${version}-linux-x64/resources/native-binary/claude`,
+        "#!/bin/sh\n",
+      );
+    const [, newest] = ["2.1.99", "2.1.358"].map(file);
+    assert.equal(
+      claudePath("claude", { PATH: "/nowhere", HOME: join(shop.cwd, "../own") }),
+      newest,
+    );
+  });
+
+  it("refuses a Claude Code that is too old, before it spends anything", async () => {
+    const program = shop.write("../old", '#!/bin/sh\necho "2.1.285 (Claude Code)"\n');
+    const ending = await shop.run(claude({ program }));
+    assert.match(JSON.stringify(ending), /cannotRun.*2\.1\.285 is too old.*"costUsd":0/);
+  });
+
+  it("finds a socket filter that cannot start inside bubblewrap", async function () {
+    needs(this, "sandbox");
+    const filter = shop.write("../filter", "#!/bin/sh\necho no namespace >&2; exit 1\n");
+    assert.match((await sandboxObstacle(shop.env.PATH, filter)).because, /no namespace/);
   });
 
   it("says so when the program is missing, or is something else", async () => {

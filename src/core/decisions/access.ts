@@ -14,9 +14,14 @@ export type Denial = z.infer<typeof denialSchema>;
 /** As a `sockets` grant it lets a program make sockets, and opens none of the machine's. */
 export const OWN_SOCKETS = "$TMPDIR";
 
+/** As a `sockets` grant it opens the service through which Go and pip check certificates on macOS. */
+export const TRUSTD = "com.apple.trustd.agent";
+
 /** Completes "It wants to …". */
 export function accessWords({ grant, subject }: Denial): string {
   if (subject === OWN_SOCKETS) return "make Unix sockets of its own";
+  if (subject === TRUSTD)
+    return "check certificates through macOS, which opens a narrow way out of the sandbox";
   const wishes: Record<Denial["grant"], string> = {
     hosts: `reach ${subject}`,
     ports: `reach port ${subject} of this machine`,

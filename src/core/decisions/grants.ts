@@ -9,7 +9,12 @@ export type Grants = {
   sockets: string[];
   /** Names of variables, for set-up alone. */
   setupSecrets: string[];
+  /** Names of the operator's own, for builders alone. */
+  mcpServers: string[];
 };
+
+/** "map" is the code map's. */
+export const MCP_SERVER_NAME = /^(?!map$)[\w-]{1,64}$/;
 
 export const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
 
@@ -20,6 +25,7 @@ export const NO_GRANTS: Grants = {
   ports: [],
   sockets: [],
   setupSecrets: [],
+  mcpServers: [],
 };
 
 export function isPackageCache(path: unknown): boolean {

@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import type { Model } from "../../config/channels";
 import type { Grant } from "../../core/capacity/admission";
+import { type Guidance, joined } from "../../core/guidance/guidance";
 import { sections } from "../../core/markdown";
 import type { Change, Task } from "../../core/tasks/task";
 import { outputSchemas, schemaFor } from "../../core/workflows/outputs";
@@ -11,9 +12,10 @@ import type { Role } from "../../core/workflows/workflow";
 import { confinement } from "../../sessions/access/confinement";
 import { accountOf, billingOf, usesOwnSignIn } from "../../sessions/billing";
 import { secretsOf } from "../../sessions/keys";
+import { mcpPlan } from "../../sessions/mcp/plan";
 import { runnerOf, workFor } from "../../sessions/runners/table";
 import { servicesForBuilder } from "../../sessions/services/plan";
-import type { SessionSpec } from "../../sessions/spec";
+import type { McpPlan, SessionSpec } from "../../sessions/spec";
 import { environment, locationOf } from "../../sessions/session-environment";
 import type { NewSession, Session } from "../../store/sessions";
 import type { Store } from "../../store/store";
@@ -25,9 +27,8 @@ import { type Halt, pending, ready, type Step, waitFor } from "../state/step";
 import { contractHalt } from "../state/work-branch";
 import { lease } from "../worktrees/pool";
 import { executorFor } from "./executors";
+import { guidanceWork, operatorGuidance, sayWhatIsGiven } from "./guidance";
 import { selfCheckEnvironment } from "./self-check";
-
-export type Briefing = { text: string; withoutClaudeFile: string };
 
 export type AgentRun = {
   /** Tells this run from the attempt's others. */
@@ -39,7 +40,9 @@ export type AgentRun = {
   prompt: string;
   images?: Image[];
   /** It goes before the prompt, since it is the same for every task. */
-  briefing?: Briefing;
+  briefing?: string;
+  /** The instructions and skills of its target branch. */
+  guidance?: Guidance;
   /** Narrows the shape that the role always has. */
   schema?: z.ZodType;
   /** The names of the route's models that will not do. */
@@ -64,18 +67,19 @@ const EFFORTS = { small: "low", medium: undefined, large: "high" } as const;
 function workOf(
   context: ProjectContext,
   task: Task,
-  { role, prompt, images, briefing, resumes, schema = outputSchemas[role.output] }: AgentRun,
+  run: AgentRun & { guidance: Guidance; mcp?: McpPlan },
   grant: Grant<Model>,
   threadId: string | undefined,
 ): SessionSpec["work"] {
+  const { role, prompt, images, briefing = "", resumes, schema = outputSchemas[role.output] } = run;
   const { channel, id, price } = grant.model;
   const runner = runnerOf(channel);
+  const { text, ...later } = guidanceWork(runner, role, run.guidance, prompt);
   const work = {
     instructions: role.instructions,
-    prompt: sections(
-      (runner.readsClaudeFile ? briefing?.withoutClaudeFile : briefing?.text) ?? "",
-      prompt,
-    ),
+    prompt: sections(text, briefing, prompt),
+    ...later,
+    mcp: run.mcp,
     images,
     threadId,
     access: role.access,
@@ -184,12 +188,22 @@ export async function startAgent(
   const unfiled = contractHalt(context, task);
   if (unfiled) return unfiled;
 
+  const own = await operatorGuidance(context, role);
+
   // Others may have started meanwhile. Nothing awaits between this answer and its record.
   const granted = admission(context, task, run);
   if (granted.kind !== "ready") return granted;
   const { channel, id } = granted.value.model;
   const { time, silence } = context.settings.limits;
   const threadId = run.isKept && runnerOf(channel).threads ? randomUUID() : undefined;
+  const guidance = joined(run.guidance ?? joined(), own.get(channel.name) ?? joined());
+  const known =
+    role.access === "edit" && runnerOf(channel).ownMcpServers?.(context.env, context.project.root);
+  const mcp = known ? mcpPlan(context, place.path, known) : undefined;
+  const alongside = (): void => {
+    run.alongside?.();
+    if (role.access === "edit") sayWhatIsGiven(context, task, role, guidance, mcp?.plan);
+  };
   return executor.value.startAgent(job, {
     record: {
       ...recordOf(context.store, task, run, granted.value),
@@ -197,8 +211,8 @@ export async function startAgent(
       worktreeId: worktree.id,
     },
     round,
-    secrets: secretsOf(context, channel),
-    alongside: run.alongside,
+    secrets: { ...secretsOf(context, channel), ...mcp?.secrets },
+    alongside,
     spec: {
       cwd: place.path,
       env: {
@@ -209,7 +223,7 @@ export async function startAgent(
         MILLWRIGHT_ROUND: String(round),
         MILLWRIGHT_MODEL: id,
       },
-      work: workOf(context, task, run, granted.value, threadId),
+      work: workOf(context, task, { ...run, guidance, mcp: mcp?.plan }, granted.value, threadId),
       limits: { timeMs: time, silenceMs: silence },
       sandbox: confinement(context, place, role.access, channel, readableInbox(context)),
       services: role.access === "edit" ? servicesForBuilder(context, channel) : undefined,

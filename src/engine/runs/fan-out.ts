@@ -11,6 +11,7 @@ import type { ProjectContext } from "../state/project-context";
 import { ready, type Step } from "../state/step";
 import { agentOutput } from "./agent-output";
 import { type AgentRun, agentSession, startAgent } from "./agents";
+import { trunkGuidance } from "./guidance";
 
 export type Answer<Name extends OutputName> = {
   output: Outputs[Name];
@@ -134,7 +135,11 @@ export async function fanOut<Name extends OutputName>(
         sections(prompt, lastFault(context, task, name, run));
       const resumes = turn.resumes && { ...turn.resumes, prompt: told(turn.resumes.prompt) };
       const prompt = told(turn.prompt);
-      return startAgent(context, task, { ...run, name, round, prompt, resumes, avoid });
+      const guidance =
+        run.output === "review"
+          ? await trunkGuidance(context, task, role, run.change.base)
+          : undefined;
+      return startAgent(context, task, { ...run, name, round, prompt, guidance, resumes, avoid });
     }
     const output = agentOutput(context, session, run.output, run.schema);
     if (output.kind === "failure" && run.mayBeUnknown && isOwnProgram(route, session)) break;

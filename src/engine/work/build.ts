@@ -10,9 +10,10 @@ import { endWork, update } from "../../core/tasks/moves";
 import type { Change, Task, Tip } from "../../core/tasks/task";
 import { type BuilderReport, withEarlierReasons } from "../../core/workflows/outputs";
 import { builderPrompt, ESCALATION } from "../../core/workflows/prompt";
+import { isWorthResuming, RESUMED } from "../../core/workflows/resuming";
 import { type Phase, questionOf } from "../../core/workflows/workflow";
 import { type Conflict, rebaseChange } from "../../git/changes";
-import { gitConfigFiles, identityObstacle } from "../../git/repository";
+import { gitConfigFiles, gitVersion, identityObstacle } from "../../git/repository";
 import { keepWork } from "../../git/work-refs";
 import type { Session } from "../../store/sessions";
 import type { Store } from "../../store/store";
@@ -22,7 +23,8 @@ import { awaitMap } from "../map/refresh";
 import { agentOutput } from "../runs/agent-output";
 import { agentSession, startAgent } from "../runs/agents";
 import { checkSetupDigest, checkTrunk } from "../runs/checks";
-import type { HomeContext } from "../state/context";
+import { trunkGuidance } from "../runs/guidance";
+import type { HomeContext, StoreContext } from "../state/context";
 import {
   contextOfTask,
   phaseOf,
@@ -42,7 +44,7 @@ import { runItems } from "./flow/items";
 import { runReadOnlyPhase } from "./flow/read-only-phase";
 import { assignmentOf, giveFeedback } from "./prompts/assignment";
 import { codeMapNotes } from "./prompts/code-map";
-import { briefingFor, contextFor } from "./prompts/context";
+import { contextFor, memoryIndex } from "./prompts/context";
 import { landingRulesOf } from "./landing-rules";
 import { applySeed } from "./seed";
 
@@ -51,7 +53,9 @@ const RUN_NAME = "work";
 /** Nothing is paid for until the project is known to be able to land it. */
 async function readiness(context: ProjectContext, task: Task, tip: Tip): Promise<Halt | undefined> {
   const wake = whenFilesChange(gitConfigFiles(context.repository));
-  const obstacle = await identityObstacle(context.repository);
+  const version = gitVersion(context.repository.git);
+  const obstacle =
+    typeof version === "string" ? await identityObstacle(context.repository) : version;
   if (obstacle) return waitFor({ ...obstacle, wake });
   if (task.fixesTrunk || context.project.verifiedSetup === checkSetupDigest(context))
     return undefined;
@@ -92,15 +96,14 @@ async function workOnTrunk(
   return change;
 }
 
-async function promptFor(
+async function promptParts(
   context: ProjectContext,
   task: Task,
   phase: Phase,
   change: Change,
-  mapNotes: string,
-): Promise<string> {
+): Promise<Parameters<typeof builderPrompt>[0]> {
   const background = await contextFor(context, task, phase.context);
-  return builderPrompt({
+  return {
     brief: phase.brief,
     checks: context.config.checks,
     services: context.config.services,
@@ -109,13 +112,30 @@ async function promptFor(
       ...background.values(),
       handedTo(context.store, task, workflowOf(context, task), phase),
     ),
-    mapNotes,
     subjectRules: conventionWords(await conventionFor(context, task, change.base)),
     template: await landingRulesOf(context).template(context, change.base),
     lastReport: task.build.report,
     hasEarlierWork: change.tree !== change.base.tree,
     wasInterrupted: task.progress.midRound,
-  });
+  };
+}
+
+function threadToResume(
+  context: StoreContext,
+  { id, build, progress }: Task,
+  role: string,
+): { model: string; threadId: string } | undefined {
+  const sessions = context.store.sessions
+    .ofTask(id)
+    .filter((one) => one.role === role && one.tokens);
+  const { modelName: model, threadId } = sessions.at(-1) ?? {};
+  if (!model || !threadId || !build.work) return undefined;
+  const failures = context.store.gateResults
+    .ofTask(id)
+    .flatMap(({ outcome, gate, summary }) => (outcome === "failed" ? `${gate} ${summary}` : []));
+  return isWorthResuming(sessions, failures, progress.midRound, context.now())
+    ? { model, threadId }
+    : undefined;
 }
 
 function begin(context: ProjectContext, task: Task, change: Change, messageIds: number[]): void {
@@ -163,10 +183,24 @@ async function beginRound(context: ProjectContext, task: Task): Promise<Halt> {
     return pending;
   }
   const round = midRound ? rounds : rounds + 1;
-  const prompt = await promptFor(context, task, phase, change, mapNotes);
-  const briefing = await briefingFor(context, change.base);
+  const parts = await promptParts(context, task, phase, change);
+  const prompt = builderPrompt({ ...parts, mapNotes });
+  const thread = threadToResume(context, task, role.name);
+  const resumes = thread && { ...thread, prompt: sections(RESUMED, builderPrompt(parts)) };
+  const guidance = await trunkGuidance(context, task, role, change.base);
+  const briefing = memoryIndex(context);
   // It is kept so that the operator can take it over.
-  const run = { name: RUN_NAME, role, round, change, prompt, briefing, isKept: true };
+  const run = {
+    name: RUN_NAME,
+    role,
+    round,
+    change,
+    prompt,
+    guidance,
+    briefing,
+    resumes,
+    isKept: true,
+  };
   return startAgent(context, task, { ...run, alongside });
 }
 

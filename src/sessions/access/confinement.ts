@@ -1,7 +1,7 @@
 // Which paths a session's sandbox hides, and which it makes readable or writable.
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { type Denial, OWN_SOCKETS } from "../../core/decisions/access";
+import { type Denial, OWN_SOCKETS, TRUSTD } from "../../core/decisions/access";
 import { serverIn } from "../../core/services/wanted";
 import { allOf } from "../../core/toolchains/table";
 import type { Access } from "../../core/workflows/workflow";
@@ -65,7 +65,8 @@ export function confinement(
 ): Confinement | null {
   if (host.settings.sandbox.mode === "off") return null;
   const grants = grantsOf(host);
-  const needs = channel && runnerOf(channel).needs?.(channel);
+  const needs =
+    channel && runnerOf(channel).needs?.(channel, { ...host.env, PATH: sessionPath(host) });
   const { command = [], write = [], hosts = [] } = needs ?? {};
   const expanded = (paths: string[]): string[] => paths.map((path) => expand(host, path));
   const signIns = runners.flatMap((runner) => runner.privateFiles?.(host.env) ?? []);
@@ -122,7 +123,7 @@ export function confinement(
     hosts: [...grants.hosts, ...hosts],
     proxy: proxyWithoutLogins(host.env),
     ports: grants.ports.filter((port) => !services.some((one) => one.port === port)),
-    sockets: sockets.map((one) => (one === OWN_SOCKETS ? one : expand(host, one))),
+    sockets: sockets.map((one) => ([OWN_SOCKETS, TRUSTD].includes(one) ? one : expand(host, one))),
     prelude: [
       ...links,
       ...siblingLinks(worktree).map(({ place, target }) => linking(place, target)),

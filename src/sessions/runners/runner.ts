@@ -1,10 +1,11 @@
 // What Millwright needs of each way to run an agent. Each has a folder here, and a row in table.ts.
 import type * as zod from "zod";
 import type { Billing } from "../../core/capacity/cost";
+import type { GuidanceSource } from "../../core/guidance/read";
 import type { Obstacle } from "../../core/refusal";
 import type { SchemaCheck } from "../../core/workflows/outputs";
 import type { Ending } from "../../core/workflows/session";
-import type { AgentWork, CodeMap, SessionSpec } from "../spec";
+import type { AgentWork, CodeMap, McpServer, SessionSpec } from "../spec";
 import type { Program } from "../supervisor/child";
 import type { Session } from "../supervisor/session";
 
@@ -76,8 +77,10 @@ export interface Runner<Own = object, Work = object> {
   schemaCheck: SchemaCheck;
   /** The operator supplies the program, so it may not know a role, or stop at a budget. */
   runsAnyProgram?: boolean;
-  /** It loads the repository's CLAUDE.md by itself. */
-  readsClaudeFile?: boolean;
+  /** The operator's own instructions for its program. A runner that has this takes `guides` and `skills`. */
+  ownGuidance?(location: Location): GuidanceSource;
+  /** The MCP servers that the operator uses with its program. A runner that has this takes `mcp`. */
+  ownMcpServers?(env: NodeJS.ProcessEnv, checkout: string): Map<string, McpServer>;
 
   /** The variable that it reads a channel's key from. */
   keyVariable(channel: ChannelBase & Own): string;
@@ -95,7 +98,10 @@ export interface Runner<Own = object, Work = object> {
   /** Whether the project's `env` may set this one. Without it, the project sets none. */
   takesVariable?(name: string): boolean;
   /** What the sandbox must open for its program. */
-  needs?(channel: ChannelBase & Own): { command: string[]; write?: string[]; hosts?: string[] };
+  needs?(
+    channel: ChannelBase & Own,
+    env: NodeJS.ProcessEnv,
+  ): { command: string[]; write?: string[]; hosts?: string[] };
   /** No session of any runner may read these. */
   privateFiles?(env: NodeJS.ProcessEnv): string[];
   /** A change to one of these may end a wait. */

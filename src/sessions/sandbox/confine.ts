@@ -25,7 +25,11 @@ export type Confined = {
 export async function confine(
   program: Program,
   confinement: Confinement,
-  { spec, secretNames, proxyLogins }: Session,
+  {
+    spec,
+    secretNames,
+    proxyLogins,
+  }: Pick<Session, "secretNames" | "proxyLogins"> & Parameters<typeof servicesPrelude>[0],
 ): Promise<Confined | Obstacle> {
   const path = program.env.PATH ?? "";
   const obstacle = await sandboxObstacle(path);
@@ -48,10 +52,10 @@ export async function confine(
       : [`exec ${command}`]),
   ];
 
-  const { filesystem, network } = sandboxPolicy(confinement, spec.temp);
+  const { network, ...policy } = sandboxPolicy(confinement, spec.temp);
   try {
     const commandLine = await library.confinedCommandLine(script.join("\n"), {
-      filesystem,
+      ...policy,
       network: { ...network, parentProxy: { ...confinement.proxy, ...proxyLogins } },
       bwrapPath: findProgram("bwrap", path),
       socatPath: findProgram("socat", path),

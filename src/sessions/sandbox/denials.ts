@@ -1,7 +1,7 @@
 // Reads what the sandbox denied out of a program's output and the proxy's log.
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, normalize } from "node:path";
-import { type Denial, OWN_SOCKETS } from "../../core/decisions/access";
+import { type Denial, OWN_SOCKETS, TRUSTD } from "../../core/decisions/access";
 import { coversHost } from "../../core/decisions/grants";
 import { serverIn } from "../../core/services/wanted";
 import { clip } from "../../core/text";
@@ -66,6 +66,8 @@ export function refusedWrite(output: string): "git" | "elsewhere" | undefined {
 }
 
 function denialIn(line: string, confinement: Confinement): Denial | undefined {
+  if (process.platform === "darwin" && line.includes("OSStatus -26276"))
+    return confinement.sockets.includes(TRUSTD) ? undefined : { grant: "sockets", subject: TRUSTD };
   const [, host, hostPort] = REFUSED_BY_PROXY.exec(line) ?? [];
   if (host && !new RegExp(`^${LOOPBACK}$`).test(host))
     return coversHost(confinement.hosts, host) ? undefined : { grant: "hosts", subject: host };

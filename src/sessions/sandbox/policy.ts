@@ -2,12 +2,12 @@ import { existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
 import { quote } from "shell-quote";
-import { OWN_SOCKETS } from "../../core/decisions/access";
+import { OWN_SOCKETS, TRUSTD } from "../../core/decisions/access";
 import type { Bridge, Confinement } from "../spec";
 import { placesOfOtherSockets } from "./sockets";
 
 /** Claude Code's sandbox is built on the same library as ours, and takes the same two sections. */
-type Policy = Pick<SandboxRuntimeConfig, "filesystem" | "network">;
+type Policy = Pick<SandboxRuntimeConfig, "filesystem" | "network" | "enableWeakerNetworkIsolation">;
 
 /** Millwright's own programs that run inside, such as the socket filter. */
 const RUNTIME = join(__dirname, "..");
@@ -21,11 +21,14 @@ function bridgesOf({ ports, bridges = [] }: Confinement): Bridge[] {
 
 export function sandboxPolicy(confinement: Confinement, temp: string): Policy {
   const { closed, readable, writable, readOnly, unreadable, hosts } = confinement;
-  const sockets = confinement.sockets.filter((socket) => socket !== OWN_SOCKETS);
+  const sockets = confinement.sockets.filter(
+    (socket) => socket !== OWN_SOCKETS && socket !== TRUSTD,
+  );
   const isUnfiltered =
     process.platform === "linux" && (confinement.sockets.length > 0 || !existsSync(SOCKET_FILTER));
   const shared = CLAUDE_TEMPS.filter(existsSync);
   return {
+    ...(confinement.sockets.includes(TRUSTD) && { enableWeakerNetworkIsolation: true }),
     filesystem: {
       denyRead: [
         ...closed,

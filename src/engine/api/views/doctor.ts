@@ -1,4 +1,5 @@
 // The checks behind `doctor`: the store, git, the config, the sandbox and each channel.
+import { join } from "node:path";
 import { readBrowserFiles } from "../../../config/browser-files";
 import type { Channel } from "../../../config/channels";
 import { readSettings, type Settings } from "../../../config/settings";
@@ -16,6 +17,7 @@ import { accountOf } from "../../../sessions/billing";
 import { keySource, lacksKey, secretsOf } from "../../../sessions/keys";
 import { sandboxObstacle } from "../../../sessions/preflight";
 import { runnerOf } from "../../../sessions/runners/table";
+import { ensureRuntime, SOCKET_FILTER_FILE } from "../../../sessions/runtime";
 import { baseEnvironment } from "../../../sessions/session-environment";
 import { backupsIn, soundVersion } from "../../../store/backups";
 import type { Project } from "../../../store/projects";
@@ -71,7 +73,7 @@ async function gitAnswer(
   project: Project,
 ): Promise<Answer> {
   const repository = repositoryOf(context, project);
-  const version = await gitVersion(repository.git);
+  const version = gitVersion(repository.git);
   if (typeof version !== "string") return version;
   return (
     (await identityObstacle(repository)) ?? `Version ${version}, with an identity to commit with.`
@@ -92,9 +94,14 @@ async function configAnswer(homeContext: HomeContext, project: Project): Promise
   return `Lands on ${context.trunk} ${checks}.${warnings.join("")}`;
 }
 
-async function sandboxAnswer({ sandbox }: Settings, path: string): Promise<Answer> {
+async function sandboxAnswer(
+  { home, installation }: Pick<HomeContext, "home" | "installation">,
+  { sandbox }: Settings,
+  path: string,
+): Promise<Answer> {
   if (sandbox.mode === "off") return "Off. Agents and checks can do whatever you can.";
-  return (await sandboxObstacle(path)) ?? "Ready.";
+  const filter = join(ensureRuntime(home, installation), SOCKET_FILTER_FILE);
+  return (await sandboxObstacle(path, filter)) ?? "Ready.";
 }
 
 /** Throws a refusal if the design rules or the kept flows cannot be used. */
@@ -165,7 +172,7 @@ export async function diagnose(opened: HomeContext, folder: string): Promise<Fin
     findings.push(await examine("programs", async () => programsAnswer(context)));
   if (context && usesForge(context))
     findings.push(await examine("forge", () => describeForgeAccess(context)));
-  findings.push(await examine("sandbox", () => sandboxAnswer(settings, path)));
+  findings.push(await examine("sandbox", () => sandboxAnswer(homeContext, settings, path)));
   if (context?.config.browser)
     findings.push(await examine("browser", () => browserAnswer(context)));
   if (settings.executor)

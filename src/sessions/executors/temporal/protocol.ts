@@ -1,5 +1,6 @@
 // The messages between an engine and a worker, sent through Temporal. Both sides validate them.
 import * as z from "zod";
+import { guideSchema, skillSchema } from "../../../core/guidance/guidance";
 import { tokensSchema } from "../../../core/capacity/cost";
 import { meterSchema } from "../../../core/capacity/meter";
 import { lossSchema } from "../../../core/changes/losses";
@@ -57,6 +58,8 @@ const agentJobSchema = z.object({
     ...(Object.assign({}, ...runners.map((runner) => runner.sentToWorkers)) as object),
     maxTurns: z.int().min(1).optional(),
     effort: z.enum(["low", "high"]).optional(),
+    guides: z.array(guideSchema).optional(),
+    skills: z.array(skillSchema).optional(),
     threadId: z.uuid().optional(),
     resumes: z.object({ threadId: z.uuid(), prompt: z.string() }).optional(),
   }),

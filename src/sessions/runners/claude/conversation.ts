@@ -34,7 +34,7 @@ export class Conversation {
     return this.queued.size > 0;
   }
 
-  advise(hookId: string, advice: string | undefined): void {
+  advise(hookId: string, advice: string): void {
     const hookSpecificOutput = { hookEventName: "PostToolBatch", additionalContext: advice };
     this.answerHook(hookId, advice ? { hookSpecificOutput } : {});
   }

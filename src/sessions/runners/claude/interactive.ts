@@ -11,8 +11,8 @@ import type { Program } from "../../supervisor/child";
 import { environmentOf } from "../../supervisor/session";
 import type { TerminalSession } from "../runner";
 import { confinedClaude, type Terms } from "./invocation";
+import { claudeMissing } from "./program";
 import { claudeFolder } from "./settings-files";
-import { claudeMissing } from "./status";
 import { hasTranscript } from "./transcripts";
 
 const NO_LOG = "You ran this session yourself, so only Claude Code has its transcript.";
@@ -56,6 +56,12 @@ export async function interactiveClaude(
   return {
     file: programFile(work.program, env),
     args: [...thread, ...confined.args],
-    env: { TERM: "xterm-256color", COLORTERM: "truecolor", ...confined.env },
+    env: {
+      TERM: "xterm-256color",
+      COLORTERM: "truecolor",
+      ...confined.env,
+      // With --add-dir, this loads CLAUDE.md while the repository's hooks and settings stay off.
+      CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: "1",
+    },
   };
 }

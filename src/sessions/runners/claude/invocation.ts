@@ -1,6 +1,5 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { SESSION_MARK } from "../../cleanup";
 import { privateGitConfig } from "../../host-environment";
 import { sandboxPolicy, sandboxPrelude } from "../../sandbox/policy";
 import { servicesPrelude } from "../../services/prelude";
@@ -9,27 +8,11 @@ import type { Program } from "../../supervisor/child";
 import type { Session } from "../../supervisor/session";
 import type { WorkOptions } from "../runner";
 import { deniedIn, type DenyList, folderPattern } from "./deny-list";
+import { SKILL_RULE, skillFolders, writeSkills } from "./guidance";
+import { mcpServers } from "./mcp";
 import { NO_PROVIDER, readProvider } from "./provider";
 
 const MAP_TOOLS = ["where_defined", "who_uses", "outline"].map((name) => `mcp__map__${name}`);
-
-/** What git needs, and the mark by which the session's processes are ended. */
-const KEPT = new RegExp(`^(PATH|HOME|USERPROFILE|SYSTEMROOT|${SESSION_MARK})$`, "i");
-
-function mapServerConfig({ file, root }: CodeMap, session: Session): string {
-  // The server runs outside the sandbox and inherits Claude Code's environment. That holds the
-  // channel's key, and a project's NODE_OPTIONS could load a file that the builder has written.
-  const inherited = Object.keys(session.env).filter((name) => !KEPT.test(name));
-  const env = {
-    ...Object.fromEntries(inherited.map((name) => [name, ""])),
-    ELECTRON_RUN_AS_NODE: "1",
-    // The supervisor's own, which finds SQLite's driver for Node 20.
-    NODE_PATH: process.env.NODE_PATH ?? "",
-  };
-  const args = [join(__dirname, "map-tools.js"), file, root];
-  const map = { command: process.execPath, args, env, alwaysLoad: true };
-  return JSON.stringify({ mcpServers: { map } });
-}
 
 export type ClaudeOptions = Omit<WorkOptions, "map" | "location"> & {
   /** A path, or a name to find on the session's PATH. */
@@ -65,6 +48,7 @@ const SWITCHES = {
   // A background command would keep the process alive after its result.
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
+  CLAUDE_CODE_DISABLE_BUNDLED_SKILLS: "1",
   CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: "1",
   CLAUDE_CODE_NO_MODEL_FALLBACK: "1",
 };
@@ -72,7 +56,7 @@ const SWITCHES = {
 /** What decides how Claude Code is confined, whether it runs headless or in a terminal. */
 export type Terms = Pick<
   ClaudeWork,
-  "access" | "model" | "instructions" | "userSettings" | "denyLists" | "inbox"
+  "access" | "model" | "instructions" | "userSettings" | "denyLists" | "inbox" | "skills" | "mcp"
 >;
 type Setting = Pick<Session, "files" | "env" | "secretNames"> & {
   spec: Omit<Session["spec"], "work" | "limits">;
@@ -93,6 +77,7 @@ function stored({ files }: Setting, name: string, text: string): string {
 export function claudeProgram(file: string, work: ClaudeWork, session: Session): Program {
   const { usd, price } = work.allowance;
   const confined = confinedClaude(work, session);
+  const servers = mcpServers(session, work.map, work.mcp);
   const args = [
     ["-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"],
     // Unless it may be resumed, the session's own log is the only record, and retention applies to that.
@@ -108,8 +93,11 @@ export function claudeProgram(file: string, work: ClaudeWork, session: Session):
     // Claude Code makes up a price for a model that it does not know, so a configured one wins.
     usd !== null && price === null ? ["--max-budget-usd", usd.toFixed(6)] : [],
     ["--json-schema", JSON.stringify(work.outputSchema)],
-    work.map
-      ? ["--mcp-config", stored(session, "mcp.json", mapServerConfig(work.map, session))]
+    servers.length > 0
+      ? [
+          "--mcp-config",
+          stored(session, "mcp.json", JSON.stringify({ mcpServers: Object.fromEntries(servers) })),
+        ]
       : [],
     confined.args,
   ].flat();
@@ -118,6 +106,7 @@ export function claudeProgram(file: string, work: ClaudeWork, session: Session):
 
 export function confinedClaude(work: Terms, session: Setting): Pick<Program, "args" | "env"> {
   const provider = work.userSettings ? readProvider(session.env) : NO_PROVIDER;
+  const { skills = [] } = work;
   const listed = deniedIn(session.spec.cwd, work.denyLists);
   const hidden = new Set([...session.secretNames, ...provider.secretNames, ...listed.variables]);
   const denied = { ...listed, variables: [...hidden] };
@@ -130,7 +119,11 @@ export function confinedClaude(work: Terms, session: Setting): Pick<Program, "ar
     ["--add-dir", session.spec.cwd],
     // A restricted session reads only these folders. A builder could write to them, so it gets a rule.
     work.access === "read" && work.inbox && existsSync(work.inbox) ? ["--add-dir", work.inbox] : [],
-    ["--tools", TOOLS[work.access].join(","), "--permission-mode", "dontAsk"],
+    skills.length > 0
+      ? ["--plugin-dir", writeSkills(session.files.folder, session.spec.cwd, skills)]
+      : [],
+    ["--tools", [...TOOLS[work.access], ...(skills.length > 0 ? ["Skill"] : [])].join(",")],
+    ["--permission-mode", "dontAsk"],
     work.access === "edit" ? [] : ["--restricted"],
   ].flat();
   const env = {
@@ -144,9 +137,8 @@ export function confinedClaude(work: Terms, session: Setting): Pick<Program, "ar
       // It keeps logs there, which then go with the session's.
       XDG_CACHE_HOME: join(session.files.folder, "cache"),
     }),
-    // With --add-dir, this loads CLAUDE.md while the repository's hooks and settings stay off. A
-    // judge does not get it, since the builder could have written it.
-    CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: work.access === "edit" ? "1" : "0",
+    // The worktree's own are the change's, which the builder may have written.
+    CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: "0",
     CLAUDE_CODE_TMPDIR: session.spec.temp,
     CLAUDE_ENV_FILE: stored(
       session,
@@ -160,6 +152,8 @@ export function confinedClaude(work: Terms, session: Setting): Pick<Program, "ar
 /** Take care: one invalid value makes Claude Code drop all of these without a word. */
 function settings(work: Terms, session: Setting, denied: DenyList): object {
   const confinement = confinementOf(work, session);
+  const ofSkills = skillFolders(work.skills);
+  const readable = [...(work.inbox ? [work.inbox] : []), ...ofSkills];
   const gitWrites = GIT_WRITES.flatMap((verb) => [
     `git ${verb} *`,
     `git -C * ${verb}`,
@@ -167,25 +161,37 @@ function settings(work: Terms, session: Setting, denied: DenyList): object {
   ]);
   return {
     disableAllHooks: true,
+    disableSkillShellExecution: true,
     permissions: {
       // The Edit rule covers Write too. A bare "Write" would allow any path.
       allow: [
         ...(work.access === "edit" ? ["Edit(./**)", "Bash"] : []),
-        ...(work.inbox ? [`Read(${folderPattern(work.inbox)}/**)`] : []),
+        ...readable.map((folder) => `Read(${folderPattern(folder)}/**)`),
+        SKILL_RULE,
         ...MAP_TOOLS,
+        ...[...(work.mcp?.local ?? []), ...(work.mcp?.remote ?? [])].map(
+          ({ name }) => `mcp__${name}`,
+        ),
       ],
       deny: [
         ...denied.rules,
         ...(confinement ? [] : gitWrites.map((command) => `Bash(${command})`)),
       ],
     },
-    sandbox: confinement ? sandboxSettings(confinement, session, denied) : { enabled: false },
+    sandbox: confinement
+      ? sandboxSettings(
+          { ...confinement, readable: [...confinement.readable, ...ofSkills] },
+          session,
+          denied,
+        )
+      : { enabled: false },
   };
 }
 
 function sandboxSettings(confinement: Confinement, { spec }: Setting, denied: DenyList): object {
-  const { filesystem, network } = sandboxPolicy(confinement, spec.temp);
+  const { filesystem, network, ...rest } = sandboxPolicy(confinement, spec.temp);
   return {
+    ...rest,
     enabled: true,
     failIfUnavailable: true,
     autoAllowBashIfSandboxed: true,

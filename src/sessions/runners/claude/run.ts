@@ -1,7 +1,9 @@
 import type { Denial } from "../../../core/decisions/access";
+import { sections } from "../../../core/markdown";
 import type { Obstacle } from "../../../core/refusal";
 import { clip, oneLine } from "../../../core/text";
 import type { Ending, Outcome } from "../../../core/workflows/session";
+import { remove } from "../../../system/remove";
 import { resolveShim } from "../../../system/windows";
 import { unpaid } from "../../endings";
 import { findProgram } from "../../find-program";
@@ -16,11 +18,13 @@ import type { Session } from "../../supervisor/session";
 import { adviceAfter, deniedIn } from "./advice";
 import { Conversation } from "./conversation";
 import { type ClaudeEvent, parseEvent } from "./events";
+import { WaitingGuides } from "./guidance";
 import { claudeProgram, type ClaudeWork, confinementOf } from "./invocation";
+import { serverTemps } from "./mcp";
 import { narrate } from "./narration";
+import { claudeMissing, claudeVersion } from "./program";
 import { costOf, isModelReply, outcomeOf, recordEvent, type RunRecord } from "./run-record";
 import { withServicesBeside } from "./services";
-import { claudeMissing } from "./status";
 import { UsageReader, withoutEarlierUse } from "./usage";
 
 /** One event can hold a whole file or picture. */
@@ -33,6 +37,8 @@ export async function runClaude(work: ClaudeWork, session: Session): Promise<End
   const path = session.env.PATH ?? "";
   const file = findProgram(work.program, path);
   if (!file) return unpaid({ kind: "cannotRun", ...claudeMissing(work.program) });
+  const about = await claudeVersion(file, session.spec.env);
+  if ("because" in about) return unpaid({ kind: "cannotRun", ...about });
 
   const confinement = confinementOf(work, session);
   if (confinement) {
@@ -58,6 +64,7 @@ async function converse(file: string, work: ClaudeWork, given: Session): Promise
   const denials: Denial[] = [];
   const meter = new LiveMeter(session, work);
   const usage = new UsageReader(work.model);
+  const guides = new WaitingGuides(work.guides ?? [], session.spec.cwd);
   let linger: NodeJS.Timeout | undefined;
 
   const onEvent = (event: ClaudeEvent): void => {
@@ -75,7 +82,10 @@ async function converse(file: string, work: ClaudeWork, given: Session): Promise
       denials.unshift(...calls.flatMap((call) => deniedIn(call, confinement)));
       breach = meter.breach();
       if (breach) conversation.halt(event.request_id);
-      else conversation.advise(event.request_id, adviceAfter(calls, work.access, confinement));
+      else {
+        const advice = adviceAfter(calls, work.access, confinement) ?? "";
+        conversation.advise(event.request_id, sections(advice, guides.after(calls)));
+      }
     } else if (event.type === "command_lifecycle" && event.state === "started") {
       conversation.messageStarted(event.command_uuid);
     } else if (isModelReply(event)) {
@@ -115,6 +125,7 @@ async function converse(file: string, work: ClaudeWork, given: Session): Promise
 
   const exit = await child.exit;
   clearTimeout(linger);
+  await Promise.all(serverTemps(session, work.mcp).map(remove));
   // The process may have exited before we read the error.
   const end: Exit = obstacle ? { kind: "unstartable", obstacle } : exit;
   const judged = breach ? judgeHalted(breach, record) : judge(end, record, stderr.tail());

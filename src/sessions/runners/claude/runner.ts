@@ -7,9 +7,12 @@ import { denyListSchema } from "./deny-list";
 import { readDenyLists } from "./deny-sources";
 import { interactiveClaude, refuseUnlessRunnable } from "./interactive";
 import type { ClaudeOptions } from "./invocation";
+import { ownMcpServers } from "./mcp";
+import { ownGuidance } from "./own-guidance";
+import { claudePath } from "./program";
 import { runClaude } from "./run";
 import { claudeFolder, projectSettingsFiles, userSettingsFile } from "./settings-files";
-import { claudeStatus } from "./status";
+import { diagnoseClaude } from "./status";
 import { removeTranscripts } from "./transcripts";
 
 type Settings = Endpoint & { path: string; userSettings: boolean; overage: boolean };
@@ -39,7 +42,8 @@ export const claude: Runner<Settings, ClaudeOptions> = {
   sharedSettings: ({ path }) => (path === "claude" ? undefined : { path }),
   defaultModels: { ids: ["haiku", "sonnet", "opus"], lineage: "anthropic" },
   schemaCheck: "afterwards",
-  readsClaudeFile: true,
+  ownGuidance,
+  ownMcpServers,
 
   keylessPayer(channel, billing, isSeenMetered) {
     if (needsPlaceholderKey(channel)) return "no account";
@@ -56,24 +60,17 @@ export const claude: Runner<Settings, ClaudeOptions> = {
     ...messagesApi.variables(channel),
   }),
   takesVariable: () => true,
-  needs: ({ path }) => ({ command: [path] }),
+  needs: ({ path }, env) => ({ command: [claudePath(path, env)] }),
   // The sign-in, and the transcripts of the operator's own sessions.
   privateFiles: (env) =>
     [".credentials.json", "projects"].map((name) => join(claudeFolder(env), name)),
   settingsFiles: (env, checkout) => [...projectSettingsFiles(checkout), userSettingsFile(env)],
 
-  async diagnose({ path }, env) {
-    const status = await claudeStatus(path, env);
-    if ("because" in status) return status;
-    if (status.signedIn) return `Claude Code ${status.version}, signed in (${status.method}).`;
-    return {
-      because: `Claude Code ${status.version} is signed out.`,
-      next: 'Run "claude" and sign in, or give the channel a keyEnv in the settings.',
-    };
-  },
+  diagnose: ({ path, userSettings }, env) =>
+    diagnoseClaude(claudePath(path, env), env, userSettings),
   prepare: ({ path, userSettings }, { denyLists = [] }, { location, map, ...options }) => ({
     ...options,
-    program: path,
+    program: location ? claudePath(path, location.env) : path,
     userSettings,
     denyLists: [...denyLists, ...(location ? readDenyLists(location) : [])],
     map: map?.(),
@@ -85,9 +82,10 @@ export const claude: Runner<Settings, ClaudeOptions> = {
   terminal: {
     async check({ path }, location, isConfined) {
       readDenyLists(location);
-      await refuseUnlessRunnable(path, location.env, isConfined);
+      await refuseUnlessRunnable(claudePath(path, location.env), location.env, isConfined);
     },
-    open({ path: program, userSettings }, location) {
+    open({ path, userSettings }, location) {
+      const program = claudePath(path, location.env);
       const own = { program, userSettings, denyLists: readDenyLists(location) };
       return (session) => interactiveClaude(session, { ...session.work, ...own, access: "edit" });
     },

@@ -1,27 +1,32 @@
+// Asks Claude Code itself how it stands, so that Millwright never touches a login. It calls no model.
 import * as z from "zod/mini";
-import type { Obstacle } from "../../../core/refusal";
+import { type Obstacle, unlessRefused } from "../../../core/refusal";
 import { clip, oneLine } from "../../../core/text";
 import { findProgram } from "../../find-program";
 import { ask } from "../../preflight";
 import { parseJson } from "../../read-json";
+import { claudeMissing, claudeVersion } from "./program";
+import { NO_PROVIDER, readProvider } from "./provider";
 
 type ClaudeStatus = { version: string; signedIn: boolean; method: string };
 
 const signInSchema = z.object({ loggedIn: z.boolean(), authMethod: z.optional(z.string()) });
 
-/** Asks Claude Code itself, so that Millwright never touches a login. It calls no model. */
+/** It loads the settings that a session would, and so sees the same account. */
 export async function claudeStatus(
   program: string,
   env: Record<string, string>,
+  userSettings = false,
 ): Promise<ClaudeStatus | Obstacle> {
   const file = findProgram(program, env.PATH);
   if (!file) return claudeMissing(program);
-  const [about, signIn] = await Promise.all([
-    ask(file, ["--version"], env),
-    // It exits 1 when signed out, and still prints its answer.
-    ask(file, ["auth", "status"], env),
-  ]);
-  const version = /\d+\.\d+\.\d+/.exec(about.stdout)?.[0];
+  const about = await claudeVersion(file, env);
+  if ("because" in about) return about;
+  const provider = userSettings ? readProvider(env) : NO_PROVIDER;
+  const settings = ["--setting-sources=", "--settings", JSON.stringify(provider.settings)];
+  // It exits 1 when signed out, and still prints its answer.
+  const signIn = await ask(file, [...settings, "auth", "status"], { ...env, ...provider.env });
+  const { version } = about;
   const status = parseJson(signIn.stdout, signInSchema);
   if (version && status) {
     return { version, signedIn: status.loggedIn, method: status.authMethod ?? "unknown" };
@@ -33,11 +38,19 @@ export async function claudeStatus(
   };
 }
 
-export function claudeMissing(program: string): Obstacle {
-  return {
-    because: `Claude Code was not found: there is no program ${program}.`,
-    next:
-      "Install it with `npm install -g @anthropic-ai/claude-code`, " +
-      "or set the channel's path in Millwright's settings.yaml.",
-  };
+export async function diagnoseClaude(
+  program: string,
+  env: Record<string, string>,
+  userSettings: boolean,
+): Promise<string | Obstacle> {
+  const status = await claudeStatus(program, env, userSettings);
+  if ("because" in status) return status;
+  if (status.signedIn) return `Claude Code ${status.version}, signed in (${status.method}).`;
+  const mayHelp = !userSettings && unlessRefused(() => readProvider(env)) !== undefined;
+  const withThem = mayHelp && (await claudeStatus(program, env, true));
+  const next =
+    withThem && "signedIn" in withThem && withThem.signedIn
+      ? 'Your Claude Code settings name a provider. To use it, give the channel "userSettings: true".'
+      : 'Run "claude" and sign in, or give the channel a keyEnv in the settings.';
+  return { because: `Claude Code ${status.version} is signed out.`, next };
 }
