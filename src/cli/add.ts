@@ -6,11 +6,18 @@ import { type CommandInput, operate } from "../engine/api/commands/table";
 import { branchOffers, type Offer, permissionOffers } from "../engine/api/views/offers";
 import { showTask, summaryOfTask } from "../engine/api/views/tasks";
 import { withProject } from "./context";
+import { mentionIdleEngine } from "./engine-notice";
 import { confirm, readInput } from "./input";
-import { applyCommand, mentionIdleEngine } from "./operator-commands";
+import { applyCommand } from "./operator-commands";
 import { print, printError, printJson } from "./output";
 
-type ContractFlags = { bodyFile?: string; criterion?: string[]; allow?: string[]; onto?: string };
+type ContractFlags = {
+  body?: string;
+  bodyFile?: string;
+  criterion?: string[];
+  allow?: string[];
+  onto?: string;
+};
 type Options = Omit<CommandInput<"add">, "title"> &
   ContractFlags & { item?: string[]; json?: boolean };
 
@@ -50,7 +57,7 @@ export async function add(
   title: string,
   { bodyFile, criterion, item, json, ...rest }: Options,
 ): Promise<void> {
-  const body = bodyFile === undefined ? undefined : await readInput(bodyFile, "description");
+  const body = bodyFile === undefined ? rest.body : await readInput(bodyFile, "description");
   const draft = { ...rest, title, body, criteria: criterion, items: item };
   await withProject(async (context, projectId) => {
     const branches = branchOffers(context, projectId, draft);
@@ -73,7 +80,7 @@ export async function amend(
   id: number,
   { bodyFile, criterion: criteria, ...rest }: ContractFlags & { title?: string },
 ): Promise<void> {
-  const body = bodyFile === undefined ? undefined : await readInput(bodyFile, "description");
+  const body = bodyFile === undefined ? rest.body : await readInput(bodyFile, "description");
   const input = { ...rest, id, body, criteria };
   await withProject(async (context, projectId) => {
     const { workflow, branch, allow } = showTask(context, projectId, id);

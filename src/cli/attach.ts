@@ -7,6 +7,7 @@ import { showTask, summaryOfTask } from "../engine/api/views/tasks";
 import type { HomeContext } from "../engine/state/context";
 import { nextSignal } from "../system/signal";
 import { withProject } from "./context";
+import { warnOfNoEngine } from "./engine-notice";
 import { Keyboard } from "./keyboard";
 import { indented, type Style, styled } from "./output";
 import { printRow } from "./tasks";
@@ -57,6 +58,7 @@ async function followTask(context: HomeContext, id: number, keyboard: Keyboard):
 export function attach(id: number, options: { session?: number }): Promise<void> {
   return withProject(async (context, projectId) => {
     const { title } = showTask(context, projectId, id);
+    warnOfNoEngine(context, projectId);
     const only = sessionsOf(context, id).find((session) => session.id === options.session);
     if (options.session !== undefined && !only) {
       throw new Refusal(

@@ -7,7 +7,7 @@ import { showTask } from "../engine/api/views/tasks";
 import { type VetoImpact, vetoImpactOf } from "../engine/api/views/veto-impact";
 import type { HomeContext } from "../engine/state/context";
 import { withProject } from "./context";
-import { mentionIdleEngine } from "./operator-commands";
+import { mentionIdleEngine, warnOfNoEngine } from "./engine-notice";
 import { print, printJson, printStyled, printWrapped, type Style, styled } from "./output";
 
 const OPTION_MARGIN = 11;
@@ -89,6 +89,7 @@ export function printBallot(ballot: BallotView, nowMs: number): void {
 export function ballots({ json }: { json?: boolean }): Promise<void> {
   return withProject((context, projectId) => {
     const open = openBallots(context, projectId);
+    warnOfNoEngine(context, projectId, json);
     if (json) return printJson(open);
     if (open.length === 0) print("Nothing to decide.");
     for (const [at, ballot] of open.entries()) {

@@ -13,7 +13,7 @@ import { defaultHomeRoot } from "../system/home";
 import { printBallot } from "./ballots";
 import { installation } from "./context";
 import { print, printStyled, styled } from "./output";
-import { runEngine } from "./run";
+import { runEngine, untilIdle } from "./run";
 import { printSheet } from "./scorecard";
 import { printRow } from "./tasks";
 
@@ -46,10 +46,10 @@ export async function demo({ prepare }: { prepare?: boolean }): Promise<void> {
   print("The agents are scripted: no model is called and nothing is billed.\n");
   const context = await openHomeContext(made.homeRoot, installation);
   const project = await projectAt(context, made.projectFolder);
-  await runEngine(context, true);
+  await runEngine(context, untilIdle(context));
   for (const ballot of openBallots(context, project.id)) answer(context, project.id, ballot);
   print("");
-  await runEngine(context, true);
+  await runEngine(context, untilIdle(context));
   const tasks = listTasks(context, project.id);
   const card = scorecardOf(context, project.id, periodNamed("all", context.now()));
   context.close();

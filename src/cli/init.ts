@@ -1,6 +1,7 @@
 import { Refusal } from "../core/refusal";
 import { requireSoundConfig } from "../engine/api/views/config";
 import type { HomeContext } from "../engine/state/context";
+import { chooseBackground, isBackgroundUnasked } from "../install/handover";
 import { leftOutLines } from "../setup/first-config";
 import { applySetup, proposeSetup, type SetupProposal } from "../setup/proposal";
 import type { SetupAnswer, SetupQuestion } from "../setup/questions";
@@ -83,25 +84,38 @@ async function grantedSecrets({ secrets }: SetupProposal, yes: boolean): Promise
   return granted;
 }
 
+async function confirmedAmong(all: string[], ask: (one: string) => string): Promise<string[]> {
+  const confirmed: string[] = [];
+  for (const one of all) if (await confirm(ask(one))) confirmed.push(one);
+  return confirmed;
+}
+
 export function init({ yes = false }: { yes?: boolean }): Promise<void> {
   return withHome(async (context) => {
     const proposal = await proposeSetup(context, process.cwd());
     if (proposal.isSetUp) requireSoundConfig(context, proposal.project.id);
     else describe(proposal);
 
-    const copy: string[] = [];
-    for (const file of yes ? [] : proposal.copyable) {
-      if (await confirm(`Copy ${file} into each worktree? Agents could then read it.`))
-        copy.push(file);
-    }
+    const copy = await confirmedAmong(
+      yes ? [] : proposal.copyable,
+      (file) => `Copy ${file} into each worktree? Agents could then read it.`,
+    );
+    const mcpServers = await confirmedAmong(
+      yes ? [] : proposal.mcpServers,
+      (name) => `Give builders your MCP server ${name}? They could then use all its tools unasked.`,
+    );
     const hosts = (await grantsHosts(proposal, yes)) ? proposal.hosts : [];
     if (hosts.length > 0) print(`Granted, in ${context.home.settingsFile}.`);
     else if (proposal.hosts.length > 0) print('Not granted. "millwright init --yes" grants it.');
     applySetup(context, proposal, {
       copy,
       hosts,
+      mcpServers,
       setupSecrets: await grantedSecrets(proposal, yes),
     });
+
+    if (!yes && process.stdin.isTTY && isBackgroundUnasked(context))
+      chooseBackground(context, await confirm("Keep working after you close the editor?"));
 
     print(`\n${proposal.isSetUp ? "Kept" : "Wrote"} ${proposal.configFile}.`);
     const rehearsal = await rehearsed(context, proposal, yes);
@@ -112,7 +126,8 @@ export function init({ yes = false }: { yes?: boolean }): Promise<void> {
       if (yes || !process.stdin.isTTY || !rehearsal.detail) printStop(rehearsal);
       print(`Next: ${rehearsal.next}`);
     }
-    for (const { because, next } of proposal.warnings) print(`${because}\nNext: ${next}`);
+    for (const { because, next } of [...proposal.missingAgents, ...proposal.warnings])
+      print(`${because}\nNext: ${next}`);
     if (proposal.warnings.length === 0 && rehearsal?.kind !== "stopped")
       print('Next: millwright add "What to build"');
   });

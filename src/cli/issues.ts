@@ -5,7 +5,7 @@ import { operate } from "../engine/api/commands/table";
 import { issuesOf } from "../engine/api/views/forge";
 import { addView, integer, JSON_FLAG, repeated, subcommand } from "./arguments";
 import { withProject } from "./context";
-import { mentionIdleEngine } from "./operator-commands";
+import { mentionIdleEngine } from "./engine-notice";
 import { print, printJson } from "./output";
 
 type ImportFlags = { label?: string; watch?: boolean; trust?: boolean; json?: boolean };

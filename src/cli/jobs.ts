@@ -1,6 +1,7 @@
 import { stateWords } from "../core/tasks/state-words";
 import { jobsOf, type JobView } from "../engine/api/views/jobs";
 import { withHome } from "./context";
+import { mentionIdleEngine } from "./engine-notice";
 import { print, printJson, printStyled, printWrapped, styled } from "./output";
 
 const local = (iso: string): string => new Date(iso).toLocaleString();
@@ -28,6 +29,7 @@ export function jobs({ json }: { json?: boolean }): Promise<void> {
     const all = jobsOf(context);
     if (json) return printJson(all);
     if (all.length === 0) print(`No jobs. Name some under "jobs" in ${context.home.settingsFile}.`);
+    else mentionIdleEngine(context);
     all.forEach(printJob);
   });
 }

@@ -23,7 +23,7 @@ process.stdout.on("error", () => undefined);
 
 program()
   .hook("preAction", (_cli, command) => {
-    if (command.name() === "run") favourMemory();
+    if (["run", "background"].includes(command.name())) favourMemory();
   })
   .parseAsync()
   .catch((error: unknown) => (process.exitCode = exitCodeFor(error)));

@@ -7,16 +7,10 @@ import {
   commands,
   operate,
 } from "../engine/api/commands/table";
-import type { HomeContext } from "../engine/state/context";
-import { engineIsRunning } from "../engine/state/engine-lock";
 import { dollarAmount, integer, repeated } from "./arguments";
 import { withProject } from "./context";
+import { mentionIdleEngine } from "./engine-notice";
 import { print } from "./output";
-
-export function mentionIdleEngine(context: Pick<HomeContext, "home">): void {
-  if (!engineIsRunning(context.home))
-    print('No engine is running. Open the project in VS Code, or run "millwright run".');
-}
 
 /** Applies an operator's command, and prints what came of it. */
 export function applyCommand<Name extends CommandName>(

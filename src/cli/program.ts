@@ -12,6 +12,7 @@ import { installation } from "./context";
 import { demo } from "./demo";
 import { doctor, restore } from "./doctor";
 import { drill } from "./drill";
+import { addEngineCommands } from "./engine";
 import { init } from "./init";
 import { addIssueCommands } from "./issues";
 import { jobs } from "./jobs";
@@ -20,7 +21,7 @@ import { addMemoryCommands } from "./memory";
 import { addOperatorCommands } from "./operator-commands";
 import { run } from "./run";
 import { scorecard } from "./scorecard";
-import { list, show } from "./tasks";
+import { diff, list, show } from "./tasks";
 import { addTelegramCommands } from "./telegram";
 import { periodArgument, quota, report } from "./usage";
 import { addWorkerCommands } from "./workers";
@@ -32,6 +33,7 @@ function addWorkCommands(cli: Command): void {
     .action(init);
   subcommand(cli, "add", "queue a task")
     .argument("<title>")
+    .addOption(new Option("--body <text>", "its description in Markdown").conflicts("bodyFile"))
     .option("--body-file <file>", "its description in Markdown, or - for standard input")
     .option("--workflow <name>", 'feature by default; "millwright workflow" lists them')
     .option("--item <name>", "a folder or project:NAME for a survey (repeatable)", repeated(String))
@@ -53,6 +55,7 @@ function addWorkCommands(cli: Command): void {
   subcommand(cli, "amend", "write a new version of an open task's contract")
     .argument(...ID)
     .option("--title <title>", "replaces its title, and the subject of its commit")
+    .addOption(new Option("--body <text>", "replaces its description").conflicts("bodyFile"))
     .option("--body-file <file>", "replaces its description; - is standard input")
     .option(
       "--criterion <text>",
@@ -74,6 +77,9 @@ function addWorkCommands(cli: Command): void {
     .option(...JSON_FLAG)
     .action(list);
   addView(cli, "show", "show a task, its evidence and what is not verified", show).argument(...ID);
+  subcommand(cli, "diff", "print a task's change: what landed, or its work so far")
+    .argument(...ID)
+    .action(diff);
   subcommand(cli, "attach", "watch a task's sessions live")
     .argument(...ID)
     .option("--session <id>", "watch this session alone, and stay open after it ends", integer)
@@ -169,6 +175,7 @@ export function program(): Command {
   subcommand(cli, "demo", "run a sample project with scripted agents; it needs no account")
     .option("--prepare", "only make the project and print its folder, to open in an editor")
     .action(demo);
+  addEngineCommands(cli);
   addOperatorCommands(cli);
   return cli;
 }

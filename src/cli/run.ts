@@ -6,6 +6,7 @@ import { queueOf } from "../engine/api/views/queue";
 import { workIsDueWithin } from "../engine/api/views/work-due";
 import type { HomeContext } from "../engine/state/context";
 import { Leadership, type LeadershipListener } from "../engine/tick/leadership";
+import { watchForStop } from "../install/background";
 import { TelegramCompanion } from "../telegram/companion";
 import { withHome } from "./context";
 import { clockTime, indented, print, printError, printStyled, styled } from "./output";
@@ -13,10 +14,19 @@ import { printRow } from "./tasks";
 
 const IDLE_HORIZON_MS = 60_000;
 
-const interrupted = new Refusal("Stopped with work still to do.", "Run it again. Nothing is lost.");
+/** `interrupted` is thrown if it is stopped before `isOver` holds. */
+type Until = { isOver(): boolean; interrupted?: Refusal };
 
-/** Runs the engine, or follows the one that runs, and prints events until idle or interrupted. */
-export async function runEngine(context: HomeContext, untilIdle: boolean): Promise<void> {
+export function untilIdle(context: HomeContext): Until {
+  return {
+    isOver: () => !workIsDueWithin(context, IDLE_HORIZON_MS),
+    interrupted: new Refusal("Stopped with work still to do.", "Run it again. Nothing is lost."),
+  };
+}
+
+/** Runs the engine, or follows the one that runs, and prints events. */
+export async function runEngine(context: HomeContext, until?: Until): Promise<void> {
+  const isAskedToStop = watchForStop(context.home);
   const newEvents = eventFeed(context);
   const printEvents = (): void => {
     for (const { atMs, taskId, text } of newEvents()) {
@@ -32,15 +42,16 @@ export async function runEngine(context: HomeContext, untilIdle: boolean): Promi
   let led = true;
   try {
     await new Promise<void>((resolve, reject) => {
-      for (const signal of ["SIGINT", "SIGTERM"])
-        process.once(signal, () => (untilIdle ? reject(interrupted) : resolve()));
+      const stop = (): void => (until?.interrupted ? reject(until.interrupted) : resolve());
+      for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, stop);
       const listener: LeadershipListener = {
         onTick(leads) {
           if (leads !== led)
             print(leads ? "Taking over as the engine." : "Another engine leads. Following it.");
           led = leads;
           printEvents();
-          if (untilIdle && !workIsDueWithin(context, IDLE_HORIZON_MS)) resolve();
+          if (until?.isOver()) resolve();
+          else if (isAskedToStop()) stop();
         },
         onError: (error) =>
           error instanceof Refusal
@@ -55,16 +66,16 @@ export async function runEngine(context: HomeContext, untilIdle: boolean): Promi
   printEvents();
 }
 
-export function run({ untilIdle = false }: { untilIdle?: boolean }): Promise<void> {
+export function run(options: { untilIdle?: boolean }): Promise<void> {
   return withHome(async (context) => {
     // The engine serves every project, so it may be started from anywhere.
     const project = await projectAt(context, process.cwd()).catch(() => undefined);
     requireSoundConfig(context, project?.id);
-    if (!untilIdle)
+    if (!options.untilIdle)
       print(
         "Running. Ctrl+C stops new work; agents at work carry on, for the next engine to adopt.",
       );
-    await runEngine(context, untilIdle);
+    await runEngine(context, options.untilIdle ? untilIdle(context) : undefined);
 
     const left = project
       ? queueOf(context, project.id).items.filter(({ group }) => group !== "done")

@@ -66,6 +66,7 @@ function fullListsCommand({ period: { since }, stream }: Scorecard): string {
 function nextSteps({ needsYou, lookBack }: Scorecard): string[] {
   const [stopped] = needsYou.stopped;
   return [
+    needsYou.lacksEngine ? "millwright start" : [],
     needsYou.paused ? "millwright resume" : [],
     needsYou.ballots.length + needsYou.vetoes.length > 0 ? "millwright ballots" : [],
     stopped ? `millwright show ${stopped.tasks[0]}` : [],

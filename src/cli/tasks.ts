@@ -3,10 +3,12 @@ import { costText, spending } from "../core/capacity/cost";
 import type { TaskState } from "../core/tasks/task";
 import { conclusionText } from "../core/workflows/conclusion";
 import { ballotsToAnswer } from "../engine/api/views/ballots";
+import { diffText } from "../engine/api/views/changes";
 import { authorOf } from "../engine/api/views/discussion";
 import { foldedGaps } from "../engine/api/views/evidence";
 import { listTasks, showTask, type TaskDetail, type TaskSummary } from "../engine/api/views/tasks";
 import { withProject } from "./context";
+import { warnOfNoEngine } from "./engine-notice";
 import {
   clockTime,
   indented,
@@ -55,6 +57,7 @@ export function printRow(task: TaskSummary, showsBranch = false): void {
 export function list({ json, all }: { json?: boolean; all?: boolean }): Promise<void> {
   return withProject((context, projectId) => {
     const tasks = listTasks(context, projectId, all);
+    warnOfNoEngine(context, projectId, json);
     if (json) return printJson(tasks);
     if (tasks.length === 0) print('No tasks yet. Add one with: millwright add "What to build"');
     const branchesDiffer = new Set(tasks.map(({ branch }) => branch)).size > 1;
@@ -161,6 +164,7 @@ function printRecord({ sessions, history, ref }: TaskDetail): void {
 export function show(id: number, { json }: { json?: boolean }): Promise<void> {
   return withProject((context, projectId) => {
     const task = showTask(context, projectId, id);
+    warnOfNoEngine(context, projectId, json);
     if (json) return printJson(task);
     printRow(task, true);
     printSection("On the forge", [task.pullRequest?.url ?? [], task.issue?.url ?? []].flat());
@@ -171,5 +175,16 @@ export function show(id: number, { json }: { json?: boolean }): Promise<void> {
     printWork(task, foldedGaps(context.store, id));
     printGates(task);
     printRecord(task);
+  });
+}
+
+export function diff(id: number): Promise<void> {
+  return withProject(async (context, projectId) => {
+    const text = await diffText(context, projectId, id);
+    // Another program gets the patch as it is, so that it applies.
+    if (!process.stdout.isTTY) return void process.stdout.write(text);
+    const colours: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan", d: "bold" };
+    for (const line of text.toString().trimEnd().split("\n"))
+      printStyled(styled(colours[line.charAt(0)] ?? "reset", line));
   });
 }

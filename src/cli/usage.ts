@@ -15,11 +15,13 @@ import { budgetText, channelLines, quotaOf } from "../engine/api/views/quota";
 import { reportCsv, reportOf } from "../engine/api/views/report";
 import { workersLines } from "../engine/api/views/workers";
 import { withHome } from "./context";
+import { warnOfNoEngine } from "./engine-notice";
 import { print, printJson, printStyled, styled } from "./output";
 
 export function quota({ json }: { json?: boolean }): Promise<void> {
   return withHome((context) => {
     const view = quotaOf(context);
+    warnOfNoEngine(context, undefined, json);
     if (json) return printJson(view);
     for (const channel of view.channels) {
       const isTight = channel.underPressure || channel.stopped !== null;

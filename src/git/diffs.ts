@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { ChangedFile, FileDiff } from "../core/changes/diff";
-import { hasRawBytes } from "../core/changes/raw-names";
+import { encodeNames, hasRawBytes } from "../core/changes/raw-names";
 import type { Git } from "./git";
 import type { Repository } from "./repository";
 import { entriesAt } from "./tree-entries";
@@ -43,6 +43,11 @@ export async function fileDiffs(repository: Repository, change: Span): Promise<F
     const own = file[0] === "T" ? [parts.next(), parts.next()] : [parts.next()];
     return { ...changedFile(file), patch: own.map(({ value }) => value).join("\n") };
   });
+}
+
+export async function patchBytes(git: Git, from: string, to: string): Promise<Buffer> {
+  const patch = await git.run([...DIFF, "-p", "--binary", from, to], { isRaw: true });
+  return Buffer.from(encodeNames(`${patch}\n`));
 }
 
 /** Empty if the commit has no such file. */

@@ -90,6 +90,10 @@ export class Sessions {
     return this.database.value(z.string(), "SELECT uid FROM sessions WHERE id = ?", id);
   }
 
+  threadIds(): string[] {
+    return this.database.column(z.string(), "SELECT threadId FROM sessions WHERE threadId NOTNULL");
+  }
+
   unsweptUids(): string[] {
     return this.database.column(z.string(), "SELECT uid FROM sessions WHERE NOT swept");
   }

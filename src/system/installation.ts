@@ -13,6 +13,8 @@ export type Installation = {
   agents: string;
 };
 
+export const cliFile = ({ dist }: Installation): string => join(dist, "bin", "millwright.js");
+
 export function installationAt(root: string): Installation {
   const dist = join(root, "dist");
   const build = buildSchema.parse(JSON.parse(readFileSync(join(dist, "build.json"), "utf8")));

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { takeNewsOfHandover } from "../install/handover";
 import { installationAt } from "../system/installation";
 import { Ballots } from "./ballots/ballots";
 import { registerCommands } from "./commands/table";
@@ -96,9 +97,11 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   );
   shutDown = () => {
     workspace.dispose();
-    return homes.close();
+    return homes.close({ handsOver: true });
   };
   await workspace.scan();
+  const [worked] = workspace.projects.filter((one) => takeNewsOfHandover(one.context, one.id));
+  if (worked) scorecard.show(worked);
 }
 
 /** Gives up the engine lock. Agents at work carry on, and the next engine adopts them. */

@@ -155,7 +155,7 @@ export class Shop {
     await this.stop();
     this.agents.close();
     const { store, executor } = this.context;
-    for (const { id } of store.sessions.open()) {
+    for (const { id } of existsSync(this.context.home.state) ? store.sessions.open() : []) {
       executor.stop(id);
       while (!(await executor.poll(id))) await nextSignal(this.context.home.signals);
     }

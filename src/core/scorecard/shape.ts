@@ -78,6 +78,8 @@ export const scorecardSchema = z.object({
     vetoes: z.array(z.extend(ballotSchema, { closesInMs: z.number() })),
     brokenJobs: z.array(z.object({ name: z.string(), reason: z.string(), next: z.string() })),
     paused: z.boolean(),
+    /** Tasks are left, and nothing runs them. Absent otherwise. */
+    lacksEngine: z.optional(z.boolean()),
   }),
   /** Open tasks that need nobody. */
   underWay: z.number(),

@@ -48,16 +48,19 @@ function outcome(figures: Figures): string {
   return inWords(parts) || (isQuiet(figures) ? "Nothing new" : "Nothing landed");
 }
 
-function demand({ needsYou: { ballots, stopped, brokenJobs, paused } }: Figures): string {
+function demand({ needsYou, underWay }: Figures): string {
+  const { ballots, stopped, brokenJobs, paused, lacksEngine } = needsYou;
   const tasks = stopped.flatMap((one) => one.tasks).length;
   const count = ballots.length + tasks + brokenJobs.length;
+  if (count === 0 && lacksEngine) return `${plural(underWay, "task")} cannot go on`;
   if (count === 0) return paused ? "the queue is paused" : "nothing needs you";
   const noun = count === ballots.length ? "decision" : count === tasks ? "stopped task" : "thing";
   return `${plural(count, noun)} ${count === 1 ? "needs" : "need"} you`;
 }
 
 export function verdictOf(figures: Figures): string {
-  return `${outcome(figures)}; ${demand(figures)}.`;
+  const first = figures.needsYou.lacksEngine ? "No engine is running. " : "";
+  return `${first}${outcome(figures)}; ${demand(figures)}.`;
 }
 
 export type Sheet = {

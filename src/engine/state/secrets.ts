@@ -17,13 +17,17 @@ type Scope = HomeContext & { project?: Project; trunk?: string };
 const signIns = new Map<string, string>();
 
 export function rememberSignIn(host: string, token: string): void {
-  signIns.set(`sign-in to ${host}`, token);
+  signIns.set(host, token);
 }
+
+/** By host. */
+export const rememberedSignIns = (): ReadonlyMap<string, string> => signIns;
 
 /** With `text`, only those that it holds. The values are never stored, and never shown. */
 export function knownSecrets(scope: Scope, text?: string): Secret[] {
   const projects = scope.project ? [scope.project] : scope.store.projects.all();
-  const storedKeys = new Map([...scope.storedKeys, ...signIns]);
+  const named = [...signIns].map(([host, token]) => [`sign-in to ${host}`, token] as const);
+  const storedKeys = new Map([...scope.storedKeys, ...named]);
   const machine = { env: scope.env, storedKeys, settings: usableSettings(scope) };
   return projects.flatMap((project) => {
     const repository = repositoryOf(scope, project);

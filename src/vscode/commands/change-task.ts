@@ -149,6 +149,16 @@ function vetoImpactText(impact: readonly VetoImpact[]): string {
   return ["Later work depends on it:", ...lines, ...rest].join("\n");
 }
 
+export async function followUp(services: WindowContext, { project, task }: TaskRef): Promise<void> {
+  const text = await vscode.window.showInputBox({
+    title: `Follow Up ${inert(taskName(task), 80)}`,
+    placeHolder: "What else should change?",
+    prompt: "Its builder gets this task's description and commit. Nothing is reverted.",
+    ignoreFocusOut: true,
+  });
+  if (text?.trim()) applyCommand(services, project, "followUp", { id: task.id, text });
+}
+
 export async function undo(services: WindowContext, { project, task }: TaskRef): Promise<void> {
   const name = inert(taskName(task), 80);
   const reason = await vscode.window.showInputBox({

@@ -4,6 +4,7 @@ import { storedSecretName, VARIABLE_NAME } from "../../core/decisions/grants";
 import { obstacleText } from "../../core/refusal";
 import { missingSetupSecrets } from "../../engine/api/views/config";
 import { grantTo } from "../../engine/worktrees/denials";
+import { chooseBackground, isBackgroundUnasked } from "../../install/handover";
 import {
   applySetup,
   type Permissions,
@@ -78,8 +79,11 @@ async function acceptsFindings({ trunk, found }: SetupProposal): Promise<boolean
   return (await vscode.window.showQuickPick(items, options)) !== undefined;
 }
 
-async function askPermissions(proposal: SetupProposal): Promise<Permissions | undefined> {
-  type Item = vscode.QuickPickItem & { file?: string; secret?: string };
+async function askPermissions(
+  proposal: SetupProposal,
+  asksForBackground: boolean,
+): Promise<(Permissions & { background?: boolean }) | undefined> {
+  type Item = vscode.QuickPickItem & { file?: string; secret?: string; server?: string };
   const { hosts } = proposal;
   const grant: Item = {
     label: "Let the sandbox install dependencies",
@@ -97,7 +101,24 @@ async function askPermissions(proposal: SetupProposal): Promise<Permissions | un
     detail: "Agents could then read it. Tick it only if the checks need it.",
     file,
   }));
-  const items: Item[] = [...(hosts.length > 0 ? [grant] : []), ...secrets, ...copies];
+  const servers = proposal.mcpServers.map((server) => ({
+    label: `Give builders your MCP server ${inert(server)}`,
+    detail: "They could then use all its tools unasked.",
+    server,
+  }));
+  const background: Item = {
+    label: "Keep working after the editor closes",
+    detail:
+      "An engine in the background finishes the queue with this editor's keys, and then ends.",
+    picked: true,
+  };
+  const items: Item[] = [
+    ...(hosts.length > 0 ? [grant] : []),
+    ...(asksForBackground ? [background] : []),
+    ...secrets,
+    ...copies,
+    ...servers,
+  ];
   if (items.length === 0) return { copy: [], hosts: [], setupSecrets: [] };
 
   const chosen = await vscode.window.showQuickPick(items, {
@@ -111,6 +132,8 @@ async function askPermissions(proposal: SetupProposal): Promise<Permissions | un
       copy: chosen.flatMap(({ file }) => file ?? []),
       hosts: chosen.includes(grant) ? hosts : [],
       setupSecrets: chosen.flatMap(({ secret }) => secret ?? []),
+      mcpServers: chosen.flatMap(({ server }) => server ?? []),
+      background: asksForBackground ? chosen.includes(background) : undefined,
     }
   );
 }
@@ -121,18 +144,20 @@ export async function setUp({ homes, workspace }: Uses<"homes">): Promise<void> 
   const context = await homes.contextFor(folder);
   const proposal = await proposeSetup(context, folder);
   if (!proposal.isSetUp && !(await acceptsFindings(proposal))) return;
-  const answers = await askPermissions(proposal);
+  const answers = await askPermissions(proposal, isBackgroundUnasked(context));
   if (!answers) return;
+  const { background, ...permissions } = answers;
+  if (background !== undefined) chooseBackground(context, background);
 
   for (const { name, hasValue } of proposal.secrets) {
     if (answers.setupSecrets.includes(name) && !hasValue)
       await askSetupSecret(homes, proposal.project.root, name);
   }
-  applySetup(context, proposal, answers);
+  applySetup(context, proposal, permissions);
   await workspace.scan();
   await vscode.commands.executeCommand("millwright.queue.focus");
   await vscode.window.showTextDocument(vscode.Uri.file(proposal.configFile));
-  for (const warning of proposal.warnings)
+  for (const warning of [...proposal.missingAgents, ...proposal.warnings])
     void vscode.window.showWarningMessage(inert(obstacleText(warning)), "OK");
   if (proposal.canRehearse) await rehearseInEditor(context, proposal);
 }

@@ -11,6 +11,7 @@ import { addTask, addTaskFromSelection, startWorkflow, submitDraft } from "./add
 import { addIdea, dropIdea, openIdea, queueIdea, settleDebt } from "./backlog";
 import {
   applyToEach,
+  followUp,
   moveToFront,
   rename,
   say,
@@ -27,6 +28,7 @@ import { addChannel, setChannelKey } from "./channels";
 import { addComment, commentOnLine, deleteComment, sendComments } from "./comments";
 import { drill, drillModelsToo } from "./drill";
 import { connectForge, importIssues, openPullRequest } from "./forge";
+import { installCli, installJobService } from "./install";
 import { runJob } from "./jobs";
 import { addNote, forgetNote, openNote } from "./memory";
 import {
@@ -162,6 +164,7 @@ const commands: Record<string, Handler> = {
   amend: onTask("amend", "amend", ({ amendments }, ref) => amendments.open(ref)),
   submitAmendment,
   undo: onTask("undo", "undo", undo),
+  followUp: onTask("followUp", "follow up", followUp),
 
   takeOver: onTask("takeOver", "take over", takeOver),
   openWorktree: onTask("openWorktree", "open the worktree of", openWorktree),
@@ -219,6 +222,8 @@ const commands: Record<string, Handler> = {
   showLog: ({ log }) => log.show(),
   rescan: ({ workspace }) => workspace.scan(),
   restoreStore: ({ homes }) => homes.restore(),
+  installCli,
+  installService: installJobService,
   doctor,
   drill: onProject((services, project) => drill(services, project)),
   drillModels: onProject(drillModelsToo),

@@ -23,6 +23,7 @@ const availability = {
     task.parent === null &&
     project.workflow(task.workflow)?.lands === true,
   undo: (task) => task.actions.includes("undo") && task.undoneBy === null,
+  followUp: (task) => task.actions.includes("followUp") && task.undoneBy === null,
   moveToFront: (task) => task.actions.includes("prioritise") && task.group !== "running",
   setPriority: (task) => task.actions.includes("prioritise"),
   setSize: (task) => task.actions.includes("resize"),

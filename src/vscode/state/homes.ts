@@ -1,11 +1,15 @@
 import * as vscode from "vscode";
-import { DamagedStore, Refusal } from "../../core/refusal";
+import { DamagedStore, Refusal, unlessBroken } from "../../core/refusal";
 import { demoContaining } from "../../demo/demo";
 import { restoreStore } from "../../engine/api/commands/restore";
 import { type HomeContext, openHomeContext } from "../../engine/state/context";
+import { announce } from "../../engine/state/presence";
 import { Leadership, type LeadershipListener } from "../../engine/tick/leadership";
+import { handOver } from "../../install/handover";
+import { refreshLauncher } from "../../install/launcher";
 import { defaultHomeRoot } from "../../system/home";
 import type { Installation } from "../../system/installation";
+import type { Lock } from "../../system/lock";
 import { TelegramCompanion } from "../../telegram/companion";
 import { showError } from "./apply-command";
 import { signIn, type StoredKeys } from "./credentials";
@@ -24,6 +28,7 @@ async function offerRestore(damage: Refusal, restore: () => Promise<void>): Prom
 export class Homes {
   readonly #contexts = new Map<string, Promise<HomeContext>>();
   readonly #leaderships = new Map<HomeContext, Leadership>();
+  readonly #presences = new Map<HomeContext, Lock>();
   readonly #tick = new vscode.EventEmitter<void>();
   /** The store may have changed. */
   readonly onTick = this.#tick.event;
@@ -56,8 +61,10 @@ export class Homes {
     await Promise.all(unwanted.map((context) => this.#leave(context)));
   }
 
-  async close(): Promise<void> {
+  async close({ handsOver = false } = {}): Promise<void> {
     this.#isClosed = true;
+    // First, since the editor may end this process before its steps are over.
+    for (const context of handsOver ? this.#leaderships.keys() : []) this.#handOver(context);
     await this.serve([]);
     for (const opened of await Promise.allSettled(this.#contexts.values())) {
       if (opened.status === "fulfilled") opened.value.close();
@@ -80,6 +87,7 @@ export class Homes {
       await this.keys.load().catch((error: unknown) => this.log.error(error));
       const context = await openHomeContext(root, this.installation);
       this.refusal = undefined;
+      unlessBroken(() => refreshLauncher(context));
       return { ...context, storedKeys: this.keys.byChannel, signIn };
     } catch (error) {
       this.#contexts.delete(root);
@@ -97,7 +105,22 @@ export class Homes {
     );
   }
 
+  #withdraw(context: HomeContext): void {
+    this.#presences.get(context)?.release();
+    this.#presences.delete(context);
+  }
+
+  #handOver(context: HomeContext): void {
+    try {
+      this.#withdraw(context);
+      handOver(context);
+    } catch (error) {
+      this.log.error(error);
+    }
+  }
+
   #lead(context: HomeContext): Leadership {
+    this.#presences.set(context, announce(context.home, "window"));
     let led: boolean | undefined;
     const listener: LeadershipListener = {
       onTick: (leads) => {
@@ -124,5 +147,6 @@ export class Homes {
     const leadership = this.#leaderships.get(context);
     this.#leaderships.delete(context);
     await leadership?.stop();
+    this.#withdraw(context);
   }
 }

@@ -1,5 +1,5 @@
-import { join } from "node:path";
 import * as vscode from "vscode";
+import { cliFile } from "../../system/installation";
 import { type AgentAtWork, sessionsOf } from "../../engine/api/views/activity";
 import type { Project } from "../state/project";
 import { inert } from "../state/text";
@@ -40,7 +40,7 @@ function iconOf({ role, isOnWorker }: AgentAtWork): string {
 
 function createTerminal(project: Project, session: AgentAtWork): vscode.Terminal {
   const { installation, home } = project.context;
-  const cli = join(installation.dist, "bin", "millwright.js");
+  const cli = cliFile(installation);
   return vscode.window.createTerminal({
     name: inert(`#${session.taskId} ${session.activity}`),
     iconPath: new vscode.ThemeIcon(iconOf(session)),

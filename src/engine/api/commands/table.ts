@@ -9,6 +9,7 @@ import { addIdea, dropDebt, dropIdea, openIdea, queueDebt, queueIdea, refine } f
 import { convene } from "./board";
 import { choose } from "./choose";
 import { type Command, type CommandResult, parsedInput } from "./command";
+import { followUp } from "./follow-up";
 import { fileIssues, watchLabel } from "./forge";
 import { dropNote, fileInbox, forgetNote, saveNote } from "./memory";
 import { editPlan, importPlan } from "./plans";
@@ -32,6 +33,7 @@ const taskCommands = {
   amend,
   rename,
   undo,
+  followUp,
   choose,
   editPlan,
   takeOver,

@@ -1,11 +1,11 @@
 // A task's diff, and whether it is still the one that the operator has read.
 import { type ChangedFile, normalisedPatch } from "../../../core/changes/diff";
 import { Refusal } from "../../../core/refusal";
-import { changedFiles, fileDiffs, fileText } from "../../../git/diffs";
+import { changedFiles, fileDiffs, fileText, patchBytes } from "../../../git/diffs";
 import { digest } from "../../../system/fingerprint";
 import type { GitContext, HomeContext } from "../../state/context";
 import { landedChange } from "../../state/landed-change";
-import { repositoryWithId } from "../../state/project-context";
+import { repositoryWithId, taskIn } from "../../state/project-context";
 
 export type TaskChanges = { before: string; after: string; files: ChangedFile[] };
 
@@ -26,6 +26,19 @@ export async function changesOf(
   const { git } = repositoryWithId(context, task.projectId);
   const files = await changedFiles(git, { commit: span.after, base: { commit: span.before } });
   return { ...span, files };
+}
+
+/** As git prints it. Throws a refusal if there is none. */
+export async function diffText(
+  context: HomeContext,
+  projectId: number,
+  taskId: number,
+): Promise<Buffer> {
+  taskIn(context.store, context.store.projects.get(projectId), taskId);
+  const changes = await changesOf(context, taskId);
+  if (!changes?.files.length)
+    throw new Refusal(`#${taskId} has changed nothing.`, `See "millwright show ${taskId}".`);
+  return patchBytes(repositoryWithId(context, projectId).git, changes.before, changes.after);
 }
 
 export function fileAt(

@@ -7,6 +7,7 @@ import { isFinished, type Task } from "../../../core/tasks/task";
 import { ballotOf, needsOperator, type Wait } from "../../../core/tasks/wait";
 import type { Project } from "../../../store/projects";
 import type { HomeContext } from "../../state/context";
+import { engineIsRunning } from "../../state/engine-lock";
 import { actionsFor, type TaskAction } from "../commands/table";
 import { ballotsToAnswer } from "./ballots";
 import { hasWork, summaryOf, type TaskSummary } from "./tasks";
@@ -41,6 +42,20 @@ function groupOf(task: Task): Group {
   if (isFinished(state)) return "done";
   if (wait && needsOperator(wait)) return "needsYou";
   return state === "running" || state === "landing" || isAtForge(task) ? "running" : "queued";
+}
+
+/** Whether tasks of this project, or else of any, wait only for an engine. */
+export function lacksEngine(
+  { home, store }: Pick<HomeContext, "home" | "store">,
+  projectId?: number,
+): boolean {
+  if (engineIsRunning(home)) return false;
+  const paused = store.projects.pausedIds();
+  const isDue = (task: Task): boolean =>
+    task.projectId === (projectId ?? task.projectId) &&
+    groupOf(task) !== "needsYou" &&
+    (!paused.has(task.projectId) || task.state === "running");
+  return store.tasks.open().some(isDue);
 }
 
 function headingOf({ id, colour, topic, question, tasks }: Ballot): BallotHeading {

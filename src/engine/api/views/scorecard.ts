@@ -9,11 +9,13 @@ import { listed } from "../../../core/text";
 import { DAY_MS, spanText } from "../../../core/time";
 import type { Span } from "../../../store/outcomes";
 import type { Store } from "../../../store/store";
-import type { HomeContext, StoreContext } from "../../state/context";
+import type { HomeContext } from "../../state/context";
 import { dateOf, iso, midnightMs } from "../../state/dates";
+import { engineIsRunning } from "../../state/engine-lock";
 import { ballotsToAnswer } from "./ballots";
 import { jobsFor } from "./jobs";
 import { openSuggestions } from "./pictures";
+import { lacksEngine } from "./queue";
 import { quotaOf } from "./quota";
 
 /** With no `sinceMs` it is all time, and with no `untilMs` it runs to now. */
@@ -88,8 +90,11 @@ function figuresIn(context: HomeContext, span: Span, nowMs: number): Figures {
   const suggestions = openSuggestions(context.store, projectId).filter(({ task }) =>
     isOurs(store.tasks.get(task)),
   );
+  const figures = figuresOf(facts, nowMs, store.projects.get(projectId).paused);
+  const isStranded = figures.underWay > 0 && lacksEngine(context, projectId);
   return {
-    ...figuresOf(facts, nowMs, store.projects.get(projectId).paused),
+    ...figures,
+    ...(isStranded && { needsYou: { ...figures.needsYou, lacksEngine: true } }),
     ...(suggestions.length > 0 && { suggestions }),
   };
 }
@@ -156,8 +161,9 @@ export function scorecardOf(
 }
 
 /** A cheap key that changes whenever a scorecard does, and every minute for its countdowns. */
-export function scorecardStamp(context: StoreContext): string {
+export function scorecardStamp(context: HomeContext): string {
   const { store } = context;
   const minute = Math.floor(context.now() / 60_000);
-  return [minute, store.events.latestId(), store.history.stamp(), store.outcomes.stamp()].join(" ");
+  const stamps = [store.events.latestId(), store.history.stamp(), store.outcomes.stamp()];
+  return [minute, engineIsRunning(context.home), ...stamps].join(" ");
 }
