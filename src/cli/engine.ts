@@ -4,11 +4,16 @@ import { text } from "node:stream/consumers";
 import { Refusal } from "../core/refusal";
 import { plural } from "../core/text";
 import { requireSoundConfig } from "../engine/api/views/config";
-import { announce } from "../engine/state/presence";
+import { announce, present } from "../engine/state/presence";
 import { type EngineStatus, engineStatus, startEngine, stopEngines } from "../install/background";
-import { handoverIsOver, withEditorsKeys } from "../install/handover";
+import { anotherHasKeys, handoverIsOver, withEditorsKeys } from "../install/handover";
 import { installService } from "../install/service";
-import { removeHome, uninstallOutsideHome, whatUninstallRemoves } from "../install/uninstall";
+import {
+  ownInHome,
+  removeHome,
+  uninstallOutsideHome,
+  whatUninstallRemoves,
+} from "../install/uninstall";
 import { addView, subcommand } from "./arguments";
 import { withHome } from "./context";
 import { NO_ENGINE } from "./engine-notice";
@@ -34,7 +39,7 @@ function status({ json }: { json?: boolean }): Promise<void> {
 function start(): Promise<void> {
   return withHome(async (context) => {
     requireSoundConfig(context, undefined);
-    if (engineStatus(context.home).background.length === 0) await startEngine(context);
+    if (present(context.home, "background").length === 0) await startEngine(context);
     print(`${statusText(engineStatus(context.home))} "millwright stop" stops it.`);
   });
 }
@@ -53,16 +58,22 @@ function stop(): Promise<void> {
 
 async function background({ fromEditor }: { fromEditor?: boolean }): Promise<void> {
   const keys = fromEditor ? await text(process.stdin) : undefined;
-  await withHome(async (own) => {
-    const context = keys === undefined ? own : withEditorsKeys(own, keys);
-    const isOver = (): boolean => keys !== undefined && handoverIsOver(context);
-    const presence = announce(context.home, "background");
-    await runEngine(context, { isOver }).finally(() => presence.release());
+  await withHome(async (context) => {
+    const { home } = context;
+    const presence = announce(home, keys === undefined ? "background" : "handover");
+    try {
+      if (keys === undefined)
+        return await runEngine(context, { givesWay: () => anotherHasKeys(home) });
+      const withKeys = withEditorsKeys(context, keys);
+      await runEngine(withKeys, { isOver: (leads) => handoverIsOver(withKeys, leads) });
+    } finally {
+      presence.release();
+    }
   });
 }
 
 async function uninstall({ yes = false }: { yes?: boolean }): Promise<void> {
-  const home = await withHome(async (context) => {
+  const inHome = await withHome(async (context) => {
     const { listed, lost } = await whatUninstallRemoves(context);
     print(["This removes:", ...listed].join("\n  "));
     if (lost.length > 0) print(["\nIt deletes work that has not landed:", ...lost].join("\n  "));
@@ -73,9 +84,9 @@ async function uninstall({ yes = false }: { yes?: boolean }): Promise<void> {
     if (!yes && !(await isAgreed()))
       throw new Refusal("Nothing was removed.", "To go ahead without being asked, add --yes.");
     await uninstallOutsideHome(context);
-    return context.home;
+    return { root: context.home.root, paths: ownInHome(context) };
   });
-  await removeHome(home);
+  await removeHome(inHome);
   print("Removed. Uninstalling the extension removes the rest.");
 }
 

@@ -15,9 +15,9 @@ import { printRow } from "./tasks";
 const IDLE_HORIZON_MS = 60_000;
 
 /** `interrupted` is thrown if it is stopped before `isOver` holds. */
-type Until = { isOver(): boolean; interrupted?: Refusal };
+type Terms = { isOver?(leads: boolean): boolean; givesWay?: () => boolean; interrupted?: Refusal };
 
-export function untilIdle(context: HomeContext): Until {
+export function untilIdle(context: HomeContext): Terms {
   return {
     isOver: () => !workIsDueWithin(context, IDLE_HORIZON_MS),
     interrupted: new Refusal("Stopped with work still to do.", "Run it again. Nothing is lost."),
@@ -25,7 +25,7 @@ export function untilIdle(context: HomeContext): Until {
 }
 
 /** Runs the engine, or follows the one that runs, and prints events. */
-export async function runEngine(context: HomeContext, until?: Until): Promise<void> {
+export async function runEngine(context: HomeContext, terms: Terms = {}): Promise<void> {
   const isAskedToStop = watchForStop(context.home);
   const newEvents = eventFeed(context);
   const printEvents = (): void => {
@@ -42,15 +42,16 @@ export async function runEngine(context: HomeContext, until?: Until): Promise<vo
   let led = true;
   try {
     await new Promise<void>((resolve, reject) => {
-      const stop = (): void => (until?.interrupted ? reject(until.interrupted) : resolve());
+      const stop = (): void => (terms.interrupted ? reject(terms.interrupted) : resolve());
       for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, stop);
       const listener: LeadershipListener = {
+        givesWay: terms.givesWay,
         onTick(leads) {
           if (leads !== led)
             print(leads ? "Taking over as the engine." : "Another engine leads. Following it.");
           led = leads;
           printEvents();
-          if (until?.isOver()) resolve();
+          if (terms.isOver?.(leads)) resolve();
           else if (isAskedToStop()) stop();
         },
         onError: (error) =>

@@ -36,7 +36,7 @@ export function engineStatus(home: Home): EngineStatus {
   return {
     running: engineIsRunning(home),
     windows: present(home, "window").length,
-    background: present(home, "background"),
+    background: [...present(home, "background"), ...present(home, "handover")],
     log: logFile(home),
   };
 }

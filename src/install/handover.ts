@@ -68,8 +68,15 @@ export function withEditorsKeys(context: HomeContext, sent: string): HomeContext
   };
 }
 
-export function handoverIsOver(context: HomeContext): boolean {
-  return present(context.home, "window").length > 0 || !hasWorkLeft(context);
+/** Whether a window is open, or an engine is up that has a window's keys. */
+export function anotherHasKeys(home: Home): boolean {
+  return present(home, "window").length > 0 || present(home, "handover").length > 0;
+}
+
+/** An engine that lacks the keys may have parked the work, and is about to give way. */
+export function handoverIsOver(context: HomeContext, leads: boolean): boolean {
+  if (present(context.home, "window").length > 0) return true;
+  return (leads || present(context.home, "background").length === 0) && !hasWorkLeft(context);
 }
 
 /** True once after a handover, if there is something to read. A mere reload of a window has nothing. */

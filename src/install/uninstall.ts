@@ -1,9 +1,8 @@
 // Lists, and then removes, all that Millwright has put on this machine and in each repository.
 import { existsSync, readdirSync, rmdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { Refusal, unlessBroken } from "../core/refusal";
 import { isTakenOver } from "../core/tasks/take-over";
-import type { Task } from "../core/tasks/task";
 import { plural } from "../core/text";
 import { hasWork } from "../engine/api/views/tasks";
 import type { HomeContext } from "../engine/state/context";
@@ -15,24 +14,41 @@ import type { Repository } from "../git/repository";
 import { removeTraces, type Traces, tracesIn } from "../git/traces";
 import { workRef } from "../git/work-refs";
 import { removeThreads, threadOf } from "../sessions/threads";
-import type { Project } from "../store/projects";
-import type { Home } from "../system/home";
+import { folderOf, type Project } from "../store/projects";
 import { remove } from "../system/remove";
 import { nextSignal } from "../system/signal";
 import { stopEngines } from "./background";
 import { commandFile, isOurs } from "./launcher";
 import { installedService, removeService } from "./service";
 
-/** `MILLWRIGHT_HOME` may name a folder that holds other things too, so only these go. */
-const IN_HOME = `settings.yaml backups sessions runtimes worktrees inbox projects demos
-  bin/millwright bin/millwright.cmd signals state`.split(/\s+/);
+/** `MILLWRIGHT_HOME` may name a folder that holds other things too, so only what has our names goes. */
+export function ownInHome({ home, store }: Pick<HomeContext, "home" | "store">): string[] {
+  const folders = store.projects.all().map(folderOf);
+  const isWorker = existsSync(join(home.state, "worker"));
+  const isOwn: Record<string, (name: string) => boolean> = {
+    worktrees: (name) =>
+      folders.some(({ whole }) => whole === name) || /^worker$|-[\da-f]{8,}$/.test(name),
+    backups: (name) => /^(daily|before-upgrade).*\.sqlite/.test(name),
+    inbox: (name) => folders.some(({ tag }) => tag === name),
+    demos: (name) => /^demo-\w{6}$/.test(name),
+    projects: (name) => isWorker && /[\da-f]{8,}$/.test(name),
+    bin: (name) => isOurs(join(home.root, "bin", name)),
+  };
+  const inFolders = Object.entries(isOwn).flatMap(([folder, test]) =>
+    (unlessBroken(() => readdirSync(join(home.root, folder))) ?? [])
+      .filter(test)
+      .map((name) => join(home.root, folder, name)),
+  );
+  // The store goes last, so that a removal that is cut short can be run again.
+  return [...inFolders, home.settingsFile, home.sessions, home.runtimes, home.signals, home.state];
+}
 
 const STOP_PATIENCE_MS = 30_000;
 
 /** `lost` is the work that exists nowhere else. */
 export type Removal = { listed: string[]; lost: string[] };
 
-type Found = { repository: Repository; traces: Traces; tasks: Task[] };
+type Found = { repository: Repository; traces: Traces };
 
 async function inRepositories(context: HomeContext): Promise<Found[]> {
   const { home, store } = context;
@@ -46,7 +62,7 @@ async function inRepositories(context: HomeContext): Promise<Found[]> {
       refs: tasks.map(workRef),
       workBranch: WORK_BRANCH,
     };
-    return { repository, tasks, traces: await tracesIn(repository, own) };
+    return { repository, traces: await tracesIn(repository, own) };
   };
   return Promise.all(projects.filter((one) => !isRepositoryMissing(one)).map(look));
 }
@@ -61,12 +77,13 @@ function tracesText({ repository, traces: { worktrees, refs } }: Found): string 
   return `In ${repository.root}: ${parts.join(", ")}`;
 }
 
-function lostIn({ repository, tasks }: Found): string[] {
-  return tasks
+function lostIn({ store }: Pick<HomeContext, "store">, { id, root }: Project): string[] {
+  return store.tasks
+    .resumable(id)
     .filter((task) => hasWork(task) || isTakenOver(task) || task.state === "running")
     .map((task) => {
       const commit = hasWork(task) ? ` (${task.build.work?.commit.slice(0, 12)})` : "";
-      return `#${task.id} ${task.title}, in ${repository.root}${commit}`;
+      return `#${task.id} ${task.title}, in ${root}${commit}`;
     });
 }
 
@@ -79,13 +96,18 @@ export async function whatUninstallRemoves(context: HomeContext): Promise<Remova
   }
   const found = await inRepositories(context);
   const files = [installedService(env), commandFile(env)].filter((one) => one && isOurs(one));
+  const projects = context.store.projects.all();
+  const inHome = ownInHome(context).map((path) => relative(home.root, path));
   const listed = [
     ...found.map(tracesText),
     ...files.map(String),
-    `In ${home.root}: the settings, every task's history, the notes, logs and caches`,
+    ...projects
+      .filter(isRepositoryMissing)
+      .map(({ root }) => `Nothing in ${root}, which cannot be found. Its refs stay`),
+    `In ${home.root}, with the settings, every task's history and the notes: ${inHome.join(", ")}`,
     "The transcripts of its own sessions in Claude Code's folder",
   ];
-  return { listed, lost: found.flatMap(lostIn) };
+  return { listed, lost: projects.flatMap((project) => lostIn(context, project)) };
 }
 
 async function endSessions({ executor, home, store }: HomeContext): Promise<void> {
@@ -120,9 +142,16 @@ export async function uninstallOutsideHome(context: HomeContext): Promise<void> 
   if (isOurs(commandFile(context.env))) rmSync(commandFile(context.env));
 }
 
-export async function removeHome({ root }: Home): Promise<void> {
-  for (const name of IN_HOME) await remove(join(root, name));
+export async function removeHome({
+  root,
+  paths,
+}: {
+  root: string;
+  paths: string[];
+}): Promise<void> {
+  for (const path of paths) await remove(path);
+  const emptied = new Set([...paths.map(dirname), join(root, "worktrees")]);
+  emptied.delete(root);
   // Each stays unless it is empty.
-  for (const folder of [join(root, "bin"), root].filter(existsSync))
-    unlessBroken(() => rmdirSync(folder));
+  for (const folder of [...emptied, root]) unlessBroken(() => rmdirSync(folder));
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { announce } from "../../src/engine/state/presence";
 import { engineStatus, stopEngines } from "../../src/install/background";
@@ -37,6 +37,11 @@ describe("the queue without the editor", () => {
     const { running, background } = JSON.parse((await shop.cli("status", "--json")).stdout);
     assert.deepEqual([running, background.length], [true, 1]);
     await shop.until(() => shop.task(id).state === "done");
+
+    const window = announce(shop.context.home, "window");
+    await shop.until(() => !engineStatus(shop.context.home).running);
+    window.release();
+    await shop.until(() => engineStatus(shop.context.home).running);
 
     assert.match((await shop.cli("stop")).stdout, /^Stopped/);
     assert.equal(JSON.parse((await shop.cli("status", "--json")).stdout).running, false);
@@ -100,17 +105,24 @@ describe("the queue without the editor", () => {
     const builder = held(writes({}));
     shop.add("Is being built", builder);
     await builder.reached;
-    writeFiles(shop.machine.homeRoot, { "mine.txt": "Not Millwright's" });
+    writeFiles(shop.machine.homeRoot, { "projects/mine/a.txt": "", "backups/photos.tar": "" });
 
     const asked = await shop.cli("uninstall");
     assert.match(asked.stdout, /worktrees[^]*has not landed:\n +#2 Waits.*\([\da-f]{12}\)\n +#3/);
+    renameSync(shop.repo.path, `${shop.repo.path}-moved`);
+    const whileMoved = await shop.machine.cli(shop.machine.root, ["uninstall"]);
+    renameSync(`${shop.repo.path}-moved`, shop.repo.path);
+    assert.match(whileMoved.stdout, /cannot be found[^]*has not landed:\n +#2/);
     assert.deepEqual([asked.code, inBackground(shop)], [1, 1]);
     const window = announce(shop.context.home, "window");
     assert.match((await shop.cli("uninstall", "--yes")).stderr, /An editor window/);
     window.release();
 
     assert.equal((await shop.cli("uninstall", "--yes")).code, 0);
-    assert.deepEqual(readdirSync(shop.machine.homeRoot), ["mine.txt"]);
+    assert.deepEqual(
+      readdirSync(shop.machine.homeRoot, { recursive: true }).map(String).toSorted(),
+      ["backups", "backups/photos.tar", "projects", "projects/mine", "projects/mine/a.txt"],
+    );
     assert.equal(shop.repo.git("for-each-ref", "--format=%(refname)"), "refs/heads/main");
     assert.equal(shop.repo.git("worktree", "list").split("\n").length, 1);
     assert.doesNotMatch(inGitFolder(), /millwright|worktrees/);

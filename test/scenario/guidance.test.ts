@@ -4,6 +4,8 @@ import { execFile, execFileSync } from "node:child_process";
 import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { operatorGuidance } from "../../src/engine/runs/guidance";
+import { openProject, roleNamed } from "../../src/engine/state/project-context";
 import { applySetup, proposeSetup } from "../../src/setup/proposal";
 import { LOCAL_SERVER, startRemoteServer } from "../support/mcp-servers";
 import { writeFiles } from "../support/machine";
@@ -168,6 +170,21 @@ describe("the instructions that an agent is given", () => {
     assert.throws(() => execFileSync("grep", ["-r", "made-up-7d1f", shop.machine.homeRoot]), {
       status: 1,
     });
+  });
+
+  it("take no file of the operator's through a CLAUDE.local.md that a branch brings", async () => {
+    const shop = await open({ files: { "CLAUDE.local.md": "@~/diary.md" } });
+    writeFiles(shop.machine.env.HOME, { "diary.md": "MARK_DIARY" });
+    shop.settings({
+      channels: { plan: { runner: "claude", path: claudeBinary } },
+      models: undefined,
+    });
+    const context = openProject(shop.context, shop.projectId);
+    const own = async () =>
+      JSON.stringify([...(await operatorGuidance(context, roleNamed(context, "builder")))]);
+    assert.doesNotMatch(await own(), /MARK_DIARY/);
+    shop.repo.git("rm", "--cached", "CLAUDE.local.md");
+    assert.match(await own(), /MARK_DIARY/);
   });
 
   it("come from trunk, through its links, and never from the change", async () => {

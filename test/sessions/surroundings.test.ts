@@ -90,7 +90,7 @@ describe("preflight", () => {
       JSON.stringify(await diagnoseClaude(claudeBinary, env, false)),
       /signed out.*userSettings/,
     );
-    assert.match(String(await diagnoseClaude(claudeBinary, env, true)), /signed in/);
+    assert.match(JSON.stringify(await diagnoseClaude(claudeBinary, env, true)), /signed in/);
   });
 
   it("finds the newest Claude Code among an editor's extensions", () => {

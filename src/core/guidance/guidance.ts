@@ -38,12 +38,26 @@ export function joined(...all: Guidance[]): Guidance {
   return { guides: guides.filter((one, at) => !isRepeat(one, at)), skills: [...skills.values()] };
 }
 
+const MAX_PATH_LENGTH = 400;
+
+/** Each word, and each line, since a path may hold spaces. A diff puts a/ and b/ before its paths. */
+function likelyPaths(text: string): string[] {
+  const lines = text.split("\n").map((line) => line.replace(/^(\+\+\+|---) /, "").trim());
+  const words = text.split(/[\s"'`,;:<>|=]+/);
+  const short = [...new Set([...lines, ...words])].filter(
+    (one) => one && one.length < MAX_PATH_LENGTH,
+  );
+  return short.flatMap((one) => [one, one.replace(/^\(?([ab.]\/)?/, "").replace(/[.)]+$/, "")]);
+}
+
 /** Those that always apply, and those that are about a file that the text names. */
 export function guidesFor(guides: Guide[], text: string): Guide[] {
-  const named = [...new Set(text.match(/[\w@[\].-]*[./][\w@[\]./-]*\w/g))];
-  // A diff puts a/ and b/ before each path.
-  const paths = named.flatMap((path) => [path, path.replace(/^[ab.]\//, "")]);
-  return guides.filter((guide) => !guide.paths || paths.some(pathMatcher(guide.paths)));
+  const paths = guides.some((guide) => guide.paths) ? likelyPaths(text) : [];
+  const isNamed = (pattern: string): boolean =>
+    pattern.endsWith("/")
+      ? paths.some((path) => path.startsWith(pattern))
+      : paths.some(pathMatcher([pattern]));
+  return guides.filter((guide) => guide.paths?.some(isNamed) ?? true);
 }
 
 /** Whole, as far as there is room. */
@@ -51,7 +65,7 @@ export function guidesText(guides: Guide[], maxCharacters = MAX_PROMPT_CHARACTER
   let room = maxCharacters;
   const parts = guides.map(({ name, text, paths }) => {
     const shown = room > 0 && fenced(clip(text, room));
-    const rest = text.length > room && "There is no room here for all of it. Read the file.";
+    const rest = text.length > room && "There is no room here for the rest of it.";
     room -= text.length;
     const scope = paths ? `, for ${oneLine(paths.join(", "))}` : "";
     return section(`Instructions in ${oneLine(name)}${scope}`, sections(shown, rest));

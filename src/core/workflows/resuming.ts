@@ -7,7 +7,11 @@ export type PastSession = {
   billing: Billing | null;
   tokens: Tokens | null;
   endedAtMs: number | null;
+  routing: string | null;
 };
+
+/** Ends the `routing` of a session that was resumed. */
+export const GOES_ON = "It goes on from its last session.";
 
 /** How long the provider keeps a session's prompt, and charges a tenth for it. */
 const CACHE_MS = { subscription: 60 * 60_000, other: 5 * 60_000 };
@@ -34,9 +38,10 @@ export function isWorthResuming(
   const hitCap =
     last.outcome.kind === "failed" && /\b(cap|limit|silent)\b/.test(last.outcome.because);
   if (isStuck || repeats || hitCap) return false;
-  const written = sessions.map(({ tokens }) =>
-    tokens ? tokens.input + tokens.cacheWrite + tokens.output : 0,
-  );
+  const start = sessions.findLastIndex(({ routing }) => !routing?.endsWith(GOES_ON));
+  const written = sessions
+    .slice(Math.max(start, 0))
+    .map(({ tokens }) => (tokens ? tokens.input + tokens.cacheWrite + tokens.output : 0));
   if (written.reduce((sum, count) => sum + count, 0) > MAX_HISTORY_TOKENS) return false;
   const cacheMs = CACHE_MS[last.billing === "subscription" ? "subscription" : "other"];
   return isMidRound || nowMs - (last.endedAtMs ?? 0) < cacheMs;

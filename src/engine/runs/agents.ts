@@ -8,6 +8,7 @@ import { sections } from "../../core/markdown";
 import type { Change, Task } from "../../core/tasks/task";
 import { outputSchemas, schemaFor } from "../../core/workflows/outputs";
 import type { Image } from "../../core/workflows/prompt";
+import { GOES_ON } from "../../core/workflows/resuming";
 import type { Role } from "../../core/workflows/workflow";
 import { confinement } from "../../sessions/access/confinement";
 import { accountOf, billingOf, usesOwnSignIn } from "../../sessions/billing";
@@ -64,6 +65,10 @@ export function agentSession(store: Store, task: Task, name: string): Session | 
 
 const EFFORTS = { small: "low", medium: undefined, large: "high" } as const;
 
+function resumedBy({ resumes }: AgentRun, { model }: Grant<Model>): AgentRun["resumes"] {
+  return resumes?.model === model.name ? resumes : undefined;
+}
+
 function workOf(
   context: ProjectContext,
   task: Task,
@@ -71,10 +76,17 @@ function workOf(
   grant: Grant<Model>,
   threadId: string | undefined,
 ): SessionSpec["work"] {
-  const { role, prompt, images, briefing = "", resumes, schema = outputSchemas[role.output] } = run;
+  const { role, prompt, images, briefing = "", schema = outputSchemas[role.output] } = run;
   const { channel, id, price } = grant.model;
   const runner = runnerOf(channel);
-  const { text, ...later } = guidanceWork(runner, role, run.guidance, prompt);
+  const resumes = resumedBy(run, grant);
+  const { text, ...later } = guidanceWork(
+    runner,
+    role,
+    run.guidance,
+    prompt,
+    resumes !== undefined,
+  );
   const work = {
     instructions: role.instructions,
     prompt: sections(text, briefing, prompt),
@@ -104,16 +116,17 @@ function workOf(
     effort: role.route ? undefined : EFFORTS[task.progress.tier.size],
     map: () => offeredMap(context, role),
     inbox: readableInbox(context),
-    resumes: resumes?.model === grant.model.name ? resumes : undefined,
+    resumes,
   });
 }
 
 function recordOf(
   store: Store,
   task: Task,
-  { name, role, round }: AgentRun,
+  run: AgentRun,
   grant: Grant<Model>,
 ): Omit<NewSession, "worktreeId"> {
+  const { name, role, round } = run;
   const { channel, id, lineage, price } = grant.model;
   const state = store.channels.get(channel.name);
   const { size, because } = task.progress.tier;
@@ -131,7 +144,9 @@ function recordOf(
     model: id,
     modelName: grant.model.name,
     lineage,
-    routing: grant.detour === null ? route : `${route} ${grant.detour}`,
+    routing: [route, grant.detour, role.access === "edit" && resumedBy(run, grant) && GOES_ON]
+      .filter(Boolean)
+      .join(" "),
     account: accountOf(channel, state),
     billing: billingOf(channel, state),
     price,
@@ -196,9 +211,17 @@ export async function startAgent(
   const { channel, id } = granted.value.model;
   const { time, silence } = context.settings.limits;
   const threadId = run.isKept && runnerOf(channel).threads ? randomUUID() : undefined;
-  const guidance = joined(run.guidance ?? joined(), own.get(channel.name) ?? joined());
+  const { isOnThisMachine } = executor.value;
+  const { guides = [], skills = [] } = own.get(channel.name) ?? {};
+  // The operator's skills and servers need this machine's files.
+  const guidance = joined(run.guidance ?? joined(), {
+    guides,
+    skills: isOnThisMachine ? skills : [],
+  });
   const known =
-    role.access === "edit" && runnerOf(channel).ownMcpServers?.(context.env, context.project.root);
+    role.access === "edit" &&
+    isOnThisMachine &&
+    runnerOf(channel).ownMcpServers?.(context.env, context.project.root);
   const mcp = known ? mcpPlan(context, place.path, known) : undefined;
   const alongside = (): void => {
     run.alongside?.();

@@ -1,4 +1,6 @@
 // Gives a session the instructions and skills of the branch that it works for, and never the change's.
+import { existsSync } from "node:fs";
+import { relative } from "node:path";
 import {
   type Guidance,
   guidanceIndex,
@@ -6,7 +8,7 @@ import {
   guidesFor,
   guidesText,
 } from "../../core/guidance/guidance";
-import { readGuidance } from "../../core/guidance/read";
+import { type GuidanceFile, readGuidance } from "../../core/guidance/read";
 import { sections } from "../../core/markdown";
 import type { Task, Tip } from "../../core/tasks/task";
 import type { Role } from "../../core/workflows/workflow";
@@ -15,6 +17,7 @@ import type { Runner } from "../../sessions/runners/runner";
 import { runnerOf } from "../../sessions/runners/table";
 import { locationOf } from "../../sessions/session-environment";
 import type { AgentWork, McpPlan } from "../../sessions/spec";
+import { isWithin } from "../../system/paths";
 import type { StoreContext } from "../state/context";
 import type { ProjectContext } from "../state/project-context";
 import { logTaskEvent } from "../state/transitions";
@@ -41,6 +44,16 @@ export async function trunkGuidance(
   return guidance;
 }
 
+/** Such a file came with a branch, and must not import what is the operator's. */
+async function isTracked(
+  { repository }: Pick<ProjectContext, "repository">,
+  file: string,
+): Promise<boolean> {
+  if (!isWithin(file, [repository.root]) || !existsSync(file)) return false;
+  const name = `:(icase,literal)${relative(repository.root, file)}`;
+  return (await repository.git.run(["ls-files", "--", name])) !== "";
+}
+
 /** By channel: what the operator has written for its program, which only its builders get. */
 export async function operatorGuidance(
   context: ProjectContext,
@@ -49,7 +62,10 @@ export async function operatorGuidance(
   const byChannel = new Map<string, Guidance>();
   for (const channel of access === "edit" ? context.settings.channels : []) {
     const source = runnerOf(channel).ownGuidance?.(locationOf(context, channel));
-    if (source) byChannel.set(channel.name, await readGuidance(source.files, source.read));
+    if (!source) continue;
+    const files: GuidanceFile[] = [];
+    for (const file of source.files) if (!(await isTracked(context, file.path))) files.push(file);
+    byChannel.set(channel.name, await readGuidance(files, source.read));
   }
   return byChannel;
 }
@@ -75,10 +91,12 @@ export function guidanceWork(
   { access }: Role,
   { guides, skills }: Guidance,
   prompt: string,
+  isResumed: boolean,
 ): { text: string } & Pick<AgentWork, "guides" | "skills"> {
   const now = guidesFor(guides, prompt);
   const later = {
-    guides: guides.filter((guide) => !now.includes(guide)),
+    // A session that is resumed gets no `text`.
+    guides: guides.filter((guide) => (isResumed ? guide.paths : !now.includes(guide))),
     skills: access === "edit" ? skills : [],
   };
   const text = guidesText(now);

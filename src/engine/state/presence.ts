@@ -6,7 +6,8 @@ import type { Home } from "../../system/home";
 import { type Lock, tryLock } from "../../system/lock";
 import { randomId } from "../../system/random-id";
 
-type Kind = "window" | "background";
+/** A `handover` is an engine in the background that has the keys of a window that closed. */
+type Kind = "window" | "handover" | "background";
 
 /** Another process may hold a lock for an instant, to see whether it is free. */
 const PATIENCE_MS = 30;

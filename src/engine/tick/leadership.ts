@@ -18,6 +18,8 @@ export type LeadershipListener = {
   /** Called after every wake-up, whether this process leads or follows. */
   onTick(leads: boolean): void;
   onError(error: unknown): void;
+  /** While this holds it only follows, even if nobody leads. */
+  givesWay?(): boolean;
 };
 
 /** Something that only the leader may do, such as reading a bot's chat. */
@@ -76,8 +78,11 @@ export class Leadership {
 
   #tick(): void {
     const engine = this.#engine;
-    if (engine && this.#lock.isWantedByNewer()) return this.#handOver(this.#stepDown());
-    if (!engine && this.#lock.take()) return this.#handOver(this.#stepUp());
+    const givesWay = this.listener.givesWay?.() === true;
+    if (engine && (givesWay || this.#lock.isWantedByNewer()))
+      return this.#handOver(this.#stepDown());
+    if (givesWay) this.#lock.leave();
+    else if (!engine && this.#lock.take()) return this.#handOver(this.#stepUp());
     engine?.tick();
     for (const companion of engine ? this.companions : []) this.#tickCompanion(companion);
     const mayStayUp = engine !== undefined && usableSettings(this.context)?.keepAwake === true;

@@ -40,6 +40,8 @@ export function writeSkills(sessionFolder: string, cwd: string, skills: Skill[])
 
 /** Gives each guide once, when a tool first touches a file that it is about. */
 export class WaitingGuides {
+  #unsent = "";
+
   constructor(
     private guides: Guide[],
     private readonly cwd: string,
@@ -53,6 +55,10 @@ export class WaitingGuides {
     );
     const due = guidesFor(this.guides, touched.join("\n").replaceAll(sep, "/"));
     this.guides = this.guides.filter((guide) => !due.includes(guide));
-    return guidesText(due, MAX_HOOK_CHARACTERS);
+    // The nearest folder's goes first.
+    const all = sections(this.#unsent, guidesText(due.toReversed(), Infinity));
+    this.#unsent = all.slice(MAX_HOOK_CHARACTERS);
+    const more = this.#unsent && "(The rest follows after your next tool call.)";
+    return sections(all.slice(0, MAX_HOOK_CHARACTERS), more);
   }
 }

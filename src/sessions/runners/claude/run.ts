@@ -65,6 +65,7 @@ async function converse(file: string, work: ClaudeWork, given: Session): Promise
   const meter = new LiveMeter(session, work);
   const usage = new UsageReader(work.model);
   const guides = new WaitingGuides(work.guides ?? [], session.spec.cwd);
+  const asOwnUse = withoutEarlierUse();
   let linger: NodeJS.Timeout | undefined;
 
   const onEvent = (event: ClaudeEvent): void => {
@@ -112,7 +113,7 @@ async function converse(file: string, work: ClaudeWork, given: Session): Promise
         lines
           .split("\n")
           .flatMap((line) => parseEvent(line) ?? [])
-          .map((event) => (work.resumes ? withoutEarlierUse(event) : event))
+          .map((event) => (work.resumes ? asOwnUse(event) : event))
           .forEach(onEvent),
     },
     stderr,

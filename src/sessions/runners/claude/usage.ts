@@ -6,7 +6,7 @@ import {
   type Meter,
   type Reading,
 } from "../../../core/capacity/meter";
-import type { ClaudeEvent, RateLimitInfo, StreamUsage } from "./events";
+import type { ClaudeEvent, RateLimitInfo, ResultEvent, StreamUsage } from "./events";
 
 const KNOWN_STATUSES = new Set(["allowed", "allowed_warning", "rejected"]);
 const SUBSCRIPTION_WINDOWS = new Set([
@@ -135,10 +135,16 @@ export class UsageReader {
   }
 }
 
-/** A resumed session's totals include the sessions before it, which have been charged already. */
-export function withoutEarlierUse(event: ClaudeEvent): ClaudeEvent {
-  if (event.type !== "result" || !event.model_usage_since_last_result) return event;
-  const modelUsage = event.model_usage_since_last_result;
-  const costs = Object.values(modelUsage).map(({ costUSD }) => costUSD ?? 0);
-  return { ...event, modelUsage, total_cost_usd: costs.reduce((sum, usd) => sum + usd, 0) };
+/**
+ * A resumed session's totals include the sessions before it, which have been charged already. The
+ * function gives each result the totals of this process alone.
+ */
+export function withoutEarlierUse(): (event: ClaudeEvent) => ClaudeEvent {
+  const uses: NonNullable<ResultEvent["modelUsage"]>[string][] = [];
+  return (event) => {
+    if (event.type !== "result" || !event.model_usage_since_last_result) return event;
+    uses.push(...Object.values(event.model_usage_since_last_result));
+    const usd = uses.reduce((sum, { costUSD }) => sum + (costUSD ?? 0), 0);
+    return { ...event, modelUsage: Object.fromEntries(uses.entries()), total_cost_usd: usd };
+  };
 }
