@@ -11,7 +11,10 @@ import type { GateInput, Verdict } from "../gate";
 /** About 100,000 tokens. A diff is refused past this, never cut short. */
 const MAX_DIFF_CHARACTERS = 400_000;
 
-const isShown = ({ path }: FileDiff): boolean => !isLockFile(path);
+/** Yarn keeps its own bundles of megabytes in the repository. The operator votes on a change to them. */
+const YARNS_OWN = /(^|\/)\.(yarn\/(releases|plugins|sdks)\/|pnp\.(c?js|loader\.mjs)$)/;
+
+const isShown = ({ path }: FileDiff): boolean => !isLockFile(path) && !YARNS_OWN.test(path);
 
 function patchOf(diff: FileDiff[]): string {
   return diff
