@@ -32,6 +32,8 @@ const JAVA_TEST = {
 }\n`,
 };
 
+const YARN = { packageManager: "yarn@1.22.22+sha1.ac34549e6aa8e7ead463a7407e1c7390f61a6610" };
+
 export const PROJECTS: Record<string, SmallProject> = {
   npm: { tools: [], files: javascript(), lock: "npm install --package-lock-only" },
   "pnpm, through corepack": {
@@ -43,10 +45,18 @@ export const PROJECTS: Record<string, SmallProject> = {
   },
   "Yarn, through corepack": {
     tools: [],
-    files: javascript({
-      packageManager: "yarn@1.22.22+sha1.ac34549e6aa8e7ead463a7407e1c7390f61a6610",
-    }),
+    files: javascript(YARN),
     lock: "corepack yarn install",
+  },
+  "Yarn 4, kept in the repository": {
+    tools: [],
+    files: {
+      ...javascript(YARN),
+      ".gitignore": "node_modules\n.yarn\n*.tgz\n",
+      ".yarnrc.yml": "nodeLinker: node-modules\nyarnPath: yarn.cjs\n",
+    },
+    lock: `tar xzOf "$(npm pack --silent @yarnpkg/cli-dist@4.1.0)" package/bin/yarn.js > yarn.cjs
+git add yarn.cjs && YARN_ENABLE_IMMUTABLE_INSTALLS=false node yarn.cjs install && git add package.json`,
   },
   bun: { tools: ["bun"], files: javascript(), lock: "bun install --lockfile-only" },
   pip: { tools: ["python"], files: python('[project.optional-dependencies]\ntest = ["pytest"]\n') },
