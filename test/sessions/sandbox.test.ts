@@ -142,6 +142,11 @@ describe("the Linux sandbox", () => {
     assert.deepEqual(denials, [{ grant: "sockets", subject: socket }]);
   });
 
+  it("asks for those too when a JVM cannot attach to itself, however much is printed after that", async () => {
+    const { denials } = await check("echo Could not self-attach to current VM; seq 9000; exit 1");
+    assert.deepEqual(denials, [{ grant: "sockets", subject: "$TMPDIR" }]);
+  });
+
   it("calls it a denial only if the sandbox is what stood in the way", async () => {
     const hidden = shop.write(join(shop.env.HOME, "data/prices.csv"), "1");
     const { denials } = await check(

@@ -14,6 +14,9 @@ export type Denial = z.infer<typeof denialSchema>;
 /** As a `sockets` grant it lets a program make sockets, and opens none of the machine's. */
 export const OWN_SOCKETS = "$TMPDIR";
 
+/** Mockito and others attach to their own JVM through a socket in /tmp, and do not say so when that fails. */
+export const JVM_ATTACH_FAILED = /Could not self-attach|AttachNotSupportedException/;
+
 /** As a `sockets` grant it opens the service through which Go and pip check certificates on macOS. */
 export const TRUSTD = "com.apple.trustd.agent";
 

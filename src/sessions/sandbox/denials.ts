@@ -1,7 +1,7 @@
 // Reads what the sandbox denied out of a program's output and the proxy's log.
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, normalize } from "node:path";
-import { type Denial, OWN_SOCKETS, TRUSTD } from "../../core/decisions/access";
+import { type Denial, JVM_ATTACH_FAILED, OWN_SOCKETS, TRUSTD } from "../../core/decisions/access";
 import { coversHost } from "../../core/decisions/grants";
 import { serverIn } from "../../core/services/wanted";
 import { clip } from "../../core/text";
@@ -68,6 +68,11 @@ export function refusedWrite(output: string): "git" | "elsewhere" | undefined {
 function denialIn(line: string, confinement: Confinement): Denial | undefined {
   if (process.platform === "darwin" && line.includes("OSStatus -26276"))
     return confinement.sockets.includes(TRUSTD) ? undefined : { grant: "sockets", subject: TRUSTD };
+  const ownSockets =
+    confinement.sockets.length > 0
+      ? undefined
+      : ({ grant: "sockets", subject: OWN_SOCKETS } as const);
+  if (JVM_ATTACH_FAILED.test(line)) return ownSockets;
   const [, host, hostPort] = REFUSED_BY_PROXY.exec(line) ?? [];
   if (host && !new RegExp(`^${LOOPBACK}$`).test(host))
     return coversHost(confinement.hosts, host) ? undefined : { grant: "hosts", subject: host };
@@ -84,8 +89,7 @@ function denialIn(line: string, confinement: Confinement): Denial | undefined {
   const path = pathIn(line);
   if (path !== undefined && isSocket(path) && !isWithin(real(path), confinement.writable))
     return isWithin(path, confinement.sockets) ? undefined : { grant: "sockets", subject: path };
-  if (isForbidden && SOCKET_WORDS.test(line))
-    return confinement.sockets.length > 0 ? undefined : { grant: "sockets", subject: OWN_SOCKETS };
+  if (isForbidden && SOCKET_WORDS.test(line)) return ownSockets;
   if (path === undefined) return undefined;
   const isWrite = isReadOnly || (isForbidden && process.platform === "darwin");
   const read = isReadOnly ? undefined : readDenial(path, confinement);

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
+import { JVM_ATTACH_FAILED } from "../../core/decisions/access";
 import { clipStart, printable } from "../../core/text";
 import type { Redact } from "./redaction";
 import type { Session } from "./session";
@@ -12,8 +13,8 @@ export type LineReader = {
   onLines(lines: string): void;
 };
 
-/** Puts plain output in the log, and remembers how it ended. */
-export type PlainOutput = LineReader & { tail(): string };
+/** Puts plain output in the log, and remembers how it ended. `sign` is of a denial, however long before. */
+export type PlainOutput = LineReader & { tail(): string; sign?(): string };
 
 const TAIL_LENGTH = 8000;
 
@@ -40,15 +41,18 @@ export async function readLines(
 
 export function plainOutput({ log, redact }: Session): PlainOutput {
   let tail = "";
+  let sign = "";
   return {
     longestLine: TAIL_LENGTH,
     onLines: (lines) => {
       const text = redact(asDisplayed(lines));
       log("output", text);
+      sign ||= JVM_ATTACH_FAILED.exec(text)?.[0] ?? "";
       // Joined whole, a large batch would make a string that only a full collection frees.
       tail = clipStart(`${tail}${text.slice(-TAIL_LENGTH)}\n`, TAIL_LENGTH);
     },
     tail: () => tail.trimEnd(),
+    sign: () => sign,
   };
 }
 

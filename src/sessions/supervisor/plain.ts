@@ -41,7 +41,7 @@ export async function runPlain(
   if (obstacle) return unstartable(obstacle);
   // No grant gives write access to a read-only role.
   const denials = confined
-    .denials(tail)
+    .denials(`${output.sign?.() ?? ""}\n${tail}`)
     .filter(({ grant }) => grant !== "write" || !onlyReads(session));
   const hints = [
     ...denials.map(grantHint),
