@@ -29,6 +29,10 @@ export function isBackgroundUnasked(context: Pick<HomeContext, "home">): boolean
   return settings !== undefined && settings.background === undefined;
 }
 
+export function goesOnInBackground(context: Pick<HomeContext, "home">): boolean {
+  return usableSettings(context)?.background === true;
+}
+
 export function chooseBackground({ home }: Pick<HomeContext, "home">, isOn: boolean): void {
   setBackground(home.settingsFile, isOn);
 }
@@ -50,7 +54,7 @@ function hasWorkLeft(context: HomeContext): boolean {
  */
 export function handOver(context: HomeContext): void {
   const { home, store, storedKeys } = context;
-  if (!usableSettings(context)?.background || present(home, "window").length > 0) return;
+  if (!goesOnInBackground(context) || present(home, "window").length > 0) return;
   if (!hasWorkLeft(context)) return;
   const keys = { stored: [...storedKeys], signIns: [...rememberedSignIns()] };
   spawnEngine(context, "--from-editor").stdin?.end(JSON.stringify(keys));

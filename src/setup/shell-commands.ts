@@ -21,7 +21,7 @@ const MAX_SCRIPT_DEPTH = 3;
 
 /** These prepare a machine or report on a run, whatever their arguments are called. */
 const PLUMBING =
-  /^(sudo|echo|printf|export|set|mkdir|cp|mv|rm|cat|git|gh|curl|test|rustup|docker|brew|apt\S*|actions\/\S+)( |$)|^\w+ (ci|i)\b/;
+  /^(if|for|while|case|sudo|echo|printf|export|set|mkdir|cp|mv|rm|cat|git|gh|curl|test|rustup|docker|brew|apt\S*|actions\/\S+)( |$)|^\w+ (ci|i)\b/;
 const INSTALLS = /\b(install|add|sync|upload|setup)\b/;
 const CHECKERS =
   /\b(tox|nox|jest|mocha|ava|cypress|mvnw?|gradlew?|clippy|fmt|mypy|ruff|pre-commit|prek|e2e)\b/;

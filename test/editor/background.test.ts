@@ -23,6 +23,7 @@ describe("quitting the packaged extension with work left", function () {
     await ui.run("Millwright: Set Channel Key");
     await ui.choose("puppet");
     await ui.answer("Paste the key", "made-up-stored-key");
+    await ui.picker.waitFor({ state: "hidden" });
     for (const title of titles) await rig.cli(repo, "add", title);
     await first.reached;
 

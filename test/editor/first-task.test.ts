@@ -86,7 +86,7 @@ describe("a first task, in the packaged extension with the real Claude Code", fu
     await ui.picker.getByPlaceholder(/What should be done/).fill(TITLE);
     await ui.screenshot("add-task");
     await keyboard.press("Enter");
-    await ui.sees(ui.toasts, "Quitting the editor stops new work");
+    await ui.sees(ui.toasts, "Work goes on in the background");
     await ui.sees(ui.terminal, "I will add greet.js.");
     await ui.sees(ui.row(TITLE), "Building");
     assert.equal(await ui.page.locator(".xterm.focus").count(), 0, "the terminal took the focus");

@@ -70,7 +70,8 @@ function queue(services: Uses<"discussions" | "notices">, project: Project, form
     void showError(services, error);
     return false;
   }
-  if (!project.isDemo) services.notices.mentionQuitting();
+  if (!project.isDemo)
+    services.notices.mentionQuitting(project).catch((error: unknown) => showError(services, error));
   return true;
 }
 

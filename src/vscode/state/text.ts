@@ -64,5 +64,8 @@ export function clockTime(iso: string): string {
   return time.toLocaleString(undefined, { ...day, hour: "numeric", minute: "2-digit" });
 }
 
-export const QUITTING_STOPS_THE_QUEUE =
-  'Quitting the editor stops new work from starting, unless "millwright run" is up in a terminal.';
+export function quittingText(goesOn: boolean): string {
+  return goesOn
+    ? "Work goes on in the background after you quit the editor."
+    : 'Quitting the editor stops new work from starting, unless you run "millwright start".';
+}

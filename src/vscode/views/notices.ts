@@ -1,17 +1,19 @@
 // The notifications that Millwright shows on its own.
 import * as vscode from "vscode";
+import { chooseBackground, goesOnInBackground, isBackgroundUnasked } from "../../install/handover";
 import { numbered } from "../../core/tasks/dispatch";
 import { digest } from "../../system/fingerprint";
 import type { DiscussionTabs } from "../discussion/tabs";
 import { actionTitles, inlineActions } from "../queue/actions";
-import type { BallotRef, JobRef, TaskRef } from "../state/project";
-import { inert, QUITTING_STOPS_THE_QUEUE } from "../state/text";
+import type { BallotRef, JobRef, TaskRef, Project } from "../state/project";
+import { inert, quittingText } from "../state/text";
 import type { Workspace } from "../state/workspace";
 import { Clicks } from "../trees/clicks";
 
 /** Notices are batched, since one cause such as a red trunk can stop several tasks at once. */
 const GATHER_MS = 1000;
 const MAX_REMEMBERED = 500;
+const KEEP_WORKING = "Keep Working After I Quit";
 const TOLD = "told";
 const TOLD_ABOUT_QUITTING = "toldAboutQuitting";
 
@@ -100,14 +102,14 @@ export class Notices implements vscode.Disposable {
   }
 
   /** Shown only once, when the operator first queues work that they might leave running. */
-  mentionQuitting(): void {
+  async mentionQuitting({ context }: Project): Promise<void> {
     const { globalState } = this.memory;
     if (globalState.get(TOLD_ABOUT_QUITTING)) return;
     void globalState.update(TOLD_ABOUT_QUITTING, true);
-    void vscode.window.showInformationMessage(
-      `Your task is queued. ${QUITTING_STOPS_THE_QUEUE} An agent already at work carries on.`,
-      "Got It",
-    );
+    const text = `Your task is queued. ${quittingText(goesOnInBackground(context))}`;
+    const offers = isBackgroundUnasked(context) ? [KEEP_WORKING] : [];
+    const answer = await vscode.window.showInformationMessage(text, ...offers, "Got It");
+    if (answer === KEEP_WORKING) chooseBackground(context, true);
   }
 
   dispose(): void {

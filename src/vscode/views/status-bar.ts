@@ -8,7 +8,8 @@ import { spanText } from "../../core/time";
 import type { Group } from "../../engine/api/views/queue";
 import { budgetText, channelLines, type Quota, quotaOf } from "../../engine/api/views/quota";
 import { workersLines, workersText } from "../../engine/api/views/workers";
-import { ballotCounts, inert, literal, QUITTING_STOPS_THE_QUEUE } from "../state/text";
+import { goesOnInBackground } from "../../install/handover";
+import { ballotCounts, inert, literal, quittingText } from "../state/text";
 import type { Workspace } from "../state/workspace";
 
 const BUDGET_WARNS_AT = 0.8;
@@ -94,7 +95,10 @@ export function showStatus(workspace: Workspace): vscode.Disposable {
     const { icon, parts, isUrgent } = statusOf(workspace);
     const facts = [parts.join(", "), ...(meter?.parts ?? [])].filter(Boolean).join(" · ");
     const label = facts === "" ? "Millwright" : `Millwright: ${facts}`;
-    const tooltip = sections(meter?.tooltip ?? "", literal(QUITTING_STOPS_THE_QUEUE));
+    const tooltip = sections(
+      meter?.tooltip ?? "",
+      project ? literal(quittingText(goesOnInBackground(project.context))) : "",
+    );
     const warns = isUrgent || meter?.isUnderPressure === true;
     item.show();
 
