@@ -54,6 +54,7 @@ export async function removeTraces({ git, gitDir }: Repository, traces: Traces):
   if (input !== "") await git.run(["update-ref", "--stdin"], { input });
   for (const path of [...traces.worktrees.map((one) => one.gitDir), ...traces.files])
     await remove(path);
-  // It stays if the operator has worktrees of their own.
-  unlessBroken(() => rmdirSync(join(gitDir, "worktrees")));
+  // Each stays unless it is empty.
+  for (const folder of ["worktrees", "refs/millwright"])
+    unlessBroken(() => rmdirSync(join(gitDir, folder)));
 }

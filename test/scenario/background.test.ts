@@ -95,7 +95,8 @@ describe("the queue without the editor", () => {
 
   it("is uninstalled only with consent, and then leaves the landed commits and the config", async () => {
     const shop = await open();
-    const inGitFolder = () => readdirSync(join(shop.repo.path, ".git")).join(" ");
+    const inGitFolder = () =>
+      readdirSync(join(shop.repo.path, ".git"), { recursive: true }).join(" ");
     await shop.cli("start");
     const landed = shop.add("Lands");
     await shop.until(() => shop.task(landed).state === "done");

@@ -1,6 +1,7 @@
 // What Claude Code keeps of a session in its own folder, among the operator's own transcripts.
-import { existsSync, readdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { existsSync, readdirSync, rmdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { unlessBroken } from "../../../core/refusal";
 import { remove } from "../../../system/remove";
 
 /** Beside those under `projects`, these hold files and folders that are named after a session. */
@@ -41,6 +42,9 @@ export async function removeTranscripts(folders: string[], threadIds: string[]):
   const ours = new Set(threadIds);
   for (const path of [...new Set(folders)].flatMap(filedUnder)) {
     const id = UUID.exec(basename(path))?.[0];
-    if (id !== undefined && ours.has(id)) await remove(path);
+    if (id === undefined || !ours.has(id)) continue;
+    await remove(path);
+    // A worktree's folder goes with its last transcript.
+    if (basename(join(path, "../..")) === "projects") unlessBroken(() => rmdirSync(dirname(path)));
   }
 }
