@@ -29,7 +29,7 @@ describe("resuming a builder", () => {
     const resumes = (...sessions) => isWorthResuming(sessions, [], true, 0);
     const capped = { outcome: { kind: "failed", because: "It reached its cap on turns." } };
     assert.equal(resumes(past("failed"), past("failed")), false);
-    assert.equal(resumes(past("failed", 1, capped)), false);
+    assert.equal(resumes(past("failed", 1, capped)) || resumes(past("overBudget")), false);
     assert.equal(resumes(past("lost", 130_000), past("lost", 1, { routing: GOES_ON })), false);
     assert.equal(resumes(past("lost", 130_000), past("lost")), true);
   });

@@ -37,7 +37,7 @@ export function isWorthResuming(
   const repeats = !isMidRound && failures.length > 1 && failures.at(-1) === failures.at(-2);
   const hitCap =
     last.outcome.kind === "failed" && /\b(cap|limit|silent)\b/.test(last.outcome.because);
-  if (isStuck || repeats || hitCap) return false;
+  if (isStuck || repeats || hitCap || last.outcome.kind === "overBudget") return false;
   const start = sessions.findLastIndex(({ routing }) => !routing?.endsWith(GOES_ON));
   const written = sessions
     .slice(Math.max(start, 0))
