@@ -105,7 +105,10 @@ describe("Codex as the reviewer", function () {
       assert.deepEqual([first.key, first.body.model], [`Bearer ${KEY}`, "gpt-6.2-sol"]);
       assert.equal(first.body.text.format.strict, true);
       assertStrict(first.body.text.format.schema);
-      assert.doesNotMatch(first.raw, /marmalade|spawn_agent|web_search/);
+      assert.doesNotMatch(first.raw, /spawn_agent|web_search/);
+      // Once, as the engine quotes trunk's file. Codex does not load the worktree's.
+      assert.equal(first.raw.match(/marmalade/g).length, 1);
+      assert.match(first.raw, /Instructions in AGENTS\.md.{0,30}marmalade/);
       const seen = JSON.stringify(second.body.input.at(-1));
       assert.match(seen, /lighthouse/);
       assert.match(seen, /stray.*(Read-only file system|not permitted)/);
