@@ -1,14 +1,18 @@
 import assert from "node:assert/strict";
-import { appendFileSync, mkdirSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { followActivity } from "../../src/sessions/activity-log";
 import { allowedEnvironment } from "../../src/sessions/host-environment";
 import { sandboxObstacle } from "../../src/sessions/preflight";
 import { claudePath } from "../../src/sessions/runners/claude/program";
 import { claudeFolder } from "../../src/sessions/runners/claude/settings-files";
-import { claudeStatus, diagnoseClaude } from "../../src/sessions/runners/claude/status";
+import {
+  claudeStatus,
+  diagnoseClaude,
+  SESSION_FLAGS,
+} from "../../src/sessions/runners/claude/status";
 import { runnerOf } from "../../src/sessions/runners/table";
-import { writeFiles } from "../support/machine";
+import { checkout, writeFiles } from "../support/machine";
 import { needs } from "../support/needs";
 import { claudeBinary } from "../support/scripted-model";
 import { claude, MADE_UP_KEY } from "./claude-session";
@@ -91,6 +95,24 @@ describe("preflight", () => {
       /signed out.*userSettings/,
     );
     assert.match(JSON.stringify(await diagnoseClaude(claudeBinary, env, true)), /signed in/);
+  });
+
+  it("tries every flag that a session passes, and names one that a new Claude Code has dropped", async () => {
+    const source = readFileSync(
+      join(checkout, "src/sessions/runners/claude/invocation.ts"),
+      "utf8",
+    );
+    const passed = new Set(source.match(/(?<=")--?[a-z][a-z-]*(?=")/g));
+    assert.deepEqual(new Set(SESSION_FLAGS.map((flag) => flag.split("=")[0])), passed);
+
+    const script = `#!/bin/sh\nexec ${claudeBinary} $(echo "$@" | sed s/--restricted/--dropped/)\n`;
+    const env = {
+      ...shop.env,
+      ANTHROPIC_BASE_URL: "http://127.0.0.1:1",
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    };
+    const found = await diagnoseClaude(shop.write("../newer", script), env, false);
+    assert.match(JSON.stringify(found), /does not take a flag.*--dropped/);
   });
 
   it("finds the newest Claude Code among an editor's extensions", () => {

@@ -11,6 +11,7 @@ import type { Image } from "../../core/workflows/prompt";
 import { GOES_ON } from "../../core/workflows/resuming";
 import type { Role } from "../../core/workflows/workflow";
 import { confinement } from "../../sessions/access/confinement";
+import { grantsOf } from "../../sessions/access/host";
 import { accountOf, billingOf, usesOwnSignIn } from "../../sessions/billing";
 import { secretsOf } from "../../sessions/keys";
 import { mcpPlan } from "../../sessions/mcp/plan";
@@ -221,6 +222,7 @@ export async function startAgent(
   const known =
     role.access === "edit" &&
     isOnThisMachine &&
+    grantsOf(context).mcpServers.length > 0 &&
     runnerOf(channel).ownMcpServers?.(context.env, context.project.root);
   const mcp = known ? mcpPlan(context, place.path, known) : undefined;
   const alongside = (): void => {

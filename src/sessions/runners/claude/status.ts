@@ -38,6 +38,32 @@ export async function claudeStatus(
   };
 }
 
+/** All that a session may pass, each with a value that Claude Code accepts. */
+export const SESSION_FLAGS = `-p --verbose --input-format=stream-json --output-format=stream-json
+  --session-id=x --no-session-persistence --resume=x --fork-session --system-prompt-snapshot=off
+  --include-partial-messages --max-turns=1 --effort=low --max-budget-usd=1 --json-schema={}
+  --mcp-config=x --model=x --append-system-prompt-file=x --setting-sources= --strict-mcp-config
+  --settings={} --add-dir=. --plugin-dir=. --tools=Read --permission-mode=dontAsk --restricted`.split(
+  /\s+/,
+);
+
+const NO_SUCH_FLAG = "--no-such-flag";
+
+/** It names the first flag that it cannot take and stops, so one that it never has goes last. */
+async function flagObstacle(
+  program: string,
+  env: Record<string, string>,
+): Promise<Obstacle | undefined> {
+  const file = findProgram(program, env.PATH) ?? program;
+  const { errorText } = await ask(file, [...SESSION_FLAGS, NO_SUCH_FLAG], env);
+  const [fault] = /^error: .*/m.exec(errorText) ?? [];
+  if (!fault || fault.includes(NO_SUCH_FLAG)) return undefined;
+  return {
+    because: `This Claude Code does not take a flag that sessions need. It says: ${clip(fault, 200)}`,
+    next: "Update Millwright, or set the channel's path to an earlier Claude Code.",
+  };
+}
+
 export async function diagnoseClaude(
   program: string,
   env: Record<string, string>,
@@ -45,6 +71,8 @@ export async function diagnoseClaude(
 ): Promise<string | Obstacle> {
   const status = await claudeStatus(program, env, userSettings);
   if ("because" in status) return status;
+  const refused = await flagObstacle(program, env);
+  if (refused) return refused;
   if (status.signedIn) return `Claude Code ${status.version}, signed in (${status.method}).`;
   const mayHelp = !userSettings && unlessRefused(() => readProvider(env)) !== undefined;
   const withThem = mayHelp && (await claudeStatus(program, env, true));
