@@ -1,9 +1,9 @@
 // The `millwright` command for people who have only the extension. It runs on the editor's own Node.
 import { chmodSync, existsSync, mkdirSync, readFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { Refusal, unlessBroken } from "../core/refusal";
 import type { HomeContext } from "../engine/state/context";
+import { userHome } from "../sessions/access/host";
 import { writeAtomically } from "../system/atomic-write";
 import type { Home } from "../system/home";
 import { cliFile } from "../system/installation";
@@ -16,8 +16,6 @@ export const WRITTEN_BY_US = "Written by Millwright";
 
 const isWindows = process.platform === "win32";
 const NAME = isWindows ? "millwright.cmd" : "millwright";
-
-export const userFolder = (env: NodeJS.ProcessEnv): string => env.HOME ?? homedir();
 
 export function isOurs(file: string): boolean {
   return unlessBroken(() => readFileSync(file, "utf8"))?.includes(WRITTEN_BY_US) === true;
@@ -56,7 +54,7 @@ export function refreshLauncher(host: Host): void {
 export function commandFile(env: NodeJS.ProcessEnv): string {
   return isWindows
     ? join(env.LOCALAPPDATA ?? "", "Microsoft", "WindowsApps", NAME)
-    : join(userFolder(env), ".local", "bin", NAME);
+    : join(userHome(env), ".local", "bin", NAME);
 }
 
 /** Says what it did. Throws a refusal. */

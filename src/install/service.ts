@@ -7,7 +7,8 @@ import { messageOf, Refusal } from "../core/refusal";
 import { clip, listed, oneLine } from "../core/text";
 import type { HomeContext } from "../engine/state/context";
 import { usableSettings } from "../engine/state/project-context";
-import { isOurs, userFolder, writeLauncher, writeOwnFile, WRITTEN_BY_US } from "./launcher";
+import { userHome } from "../sessions/access/host";
+import { isOurs, writeLauncher, writeOwnFile, WRITTEN_BY_US } from "./launcher";
 
 type Unit = { program: string; variables: Record<string, string> };
 
@@ -23,10 +24,7 @@ const quoted = (text: string): string => JSON.stringify(text).replaceAll("%", "%
 
 const systemd: Manager = {
   file: (env) =>
-    join(
-      env.XDG_CONFIG_HOME || join(userFolder(env), ".config"),
-      "systemd/user/millwright.service",
-    ),
+    join(env.XDG_CONFIG_HOME || join(userHome(env), ".config"), "systemd/user/millwright.service"),
   text: ({ program, variables }) => `# ${WRITTEN_BY_US}
 [Unit]
 Description=Millwright
@@ -55,7 +53,7 @@ const inXml = (text: string): string => text.replaceAll("&", "&amp;").replaceAll
 const domain = (): string => `gui/${process.getuid?.()}`;
 
 const launchd: Manager = {
-  file: (env) => join(userFolder(env), "Library/LaunchAgents/millwright.plist"),
+  file: (env) => join(userHome(env), "Library/LaunchAgents/millwright.plist"),
   text: ({ program, variables }) => `<?xml version="1.0" encoding="UTF-8"?>
 <!-- ${WRITTEN_BY_US} -->
 <plist version="1.0">

@@ -38,7 +38,7 @@ export function projectOfJob(
   return other ? undefined : project;
 }
 
-/** Sessions load no skills, so its text goes into the task, and any runner can follow it. */
+/** Its text goes into the task, so that any role and any runner can follow it. */
 function skillText(context: Pick<ProjectContext, "env" | "project">, { skill, task }: Job): string {
   if (skill === undefined) return "";
   const own = context.env.CLAUDE_CONFIG_DIR ?? join(userHome(context), ".claude");
