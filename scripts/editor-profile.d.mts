@@ -6,5 +6,6 @@ export function startCodeServer(options: {
   vsix?: string;
   env: NodeJS.ProcessEnv;
   port?: number;
+  flags?: string[];
   password: string | null;
 }): Promise<{ address: string; exited: Promise<unknown>; stop(): Promise<void> }>;

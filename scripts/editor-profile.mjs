@@ -49,6 +49,7 @@ export async function startCodeServer({
   env,
   password,
   port = 0,
+  flags = [],
 }) {
   const profile = createProfile(folder, settings);
   const config = join(folder, "code-server.yaml");
@@ -68,7 +69,7 @@ export async function startCodeServer({
   }
 
   args.push("--disable-telemetry", "--disable-update-check", "--disable-workspace-trust");
-  const server = spawn(program, args, { ...options, detached: true });
+  const server = spawn(program, [...args, ...flags], { ...options, detached: true });
   const exited = once(server, "close");
   return {
     address: await addressFrom(server),

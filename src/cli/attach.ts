@@ -1,16 +1,25 @@
 // Shows a task's sessions live. Leaving only detaches.
+import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../core/refusal";
 import type { Activity } from "../core/workflows/session";
 import { operate } from "../engine/api/commands/table";
-import { followSession, sessionsOf, type SessionView } from "../engine/api/views/activity";
+import {
+  followSession,
+  sessionsOf,
+  type SessionView,
+  TERMINAL_MARK,
+} from "../engine/api/views/activity";
 import { showTask, summaryOfTask } from "../engine/api/views/tasks";
 import type { HomeContext } from "../engine/state/context";
+import { present } from "../engine/state/presence";
 import { nextSignal } from "../system/signal";
 import { withProject } from "./context";
 import { warnOfNoEngine } from "./engine-notice";
 import { Keyboard } from "./keyboard";
 import { indented, type Style, styled } from "./output";
 import { printRow } from "./tasks";
+
+const LOOK_FOR_WINDOWS_MS = 3000;
 
 const looks: Record<Activity["kind"], { mark: string; style: Style }> = {
   speech: { mark: "", style: "reset" },
@@ -55,6 +64,12 @@ async function followTask(context: HomeContext, id: number, keyboard: Keyboard):
   }
 }
 
+/** A window that closes while one of its terminals is starting leaves that terminal running. */
+async function untilWindowsClose({ home }: HomeContext, { detached }: Keyboard): Promise<void> {
+  while (!detached.aborted && present(home, "window").length > 0)
+    await sleep(LOOK_FOR_WINDOWS_MS, undefined, { signal: detached }).catch(() => undefined);
+}
+
 export function attach(id: number, options: { session?: number }): Promise<void> {
   return withProject(async (context, projectId) => {
     const { title } = showTask(context, projectId, id);
@@ -77,7 +92,8 @@ export function attach(id: number, options: { session?: number }): Promise<void>
       if (!only) return await followTask(context, id, keyboard);
       await showSession(context, only, keyboard);
       keyboard.print(styled("dim", "── This session has ended."));
-      await keyboard.untilDetached();
+      if (context.env[TERMINAL_MARK]) await untilWindowsClose(context, keyboard);
+      else await keyboard.untilDetached();
     } finally {
       keyboard.close();
     }

@@ -132,9 +132,12 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
 
     await ui.run("Millwright: Store a Secret for Set-up");
     await ui.sees(ui.picker, "The variable that set-up reads");
-    await ui.page.keyboard.press("Enter");
+    await ui.picker.locator("input.input").press("Enter");
     await ui.sees(ui.picker, "The Value of NPM_TOKEN");
-    await ui.page.keyboard.type("made-up-token-123\n");
+    const box = ui.picker.locator("input[type=password]");
+    await box.fill("made-up-token-123");
+    await box.press("Enter");
+    await ui.sees(ui.toasts, "Set-up now gets NPM_TOKEN.");
     await ui.sees(ui.row("Use the registry"), "1 round");
   });
 

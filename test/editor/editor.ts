@@ -49,6 +49,8 @@ class Editor {
       // With no gallery, the editor asks nothing of any other host.
       env: { ...machine.env, EXTENSIONS_GALLERY: "{}", ...env?.(machine) },
       password: null,
+      // A closed page's goodbye can be lost, and its extension host would then lead for three hours.
+      flags: ["--reconnection-grace-time", "15"],
     });
     const browser = await chromium.launchPersistentContext(join(machine.root, "browser"), {
       executablePath,

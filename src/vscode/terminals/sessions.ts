@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { cliFile } from "../../system/installation";
-import { type AgentAtWork, sessionsOf } from "../../engine/api/views/activity";
+import { type AgentAtWork, sessionsOf, TERMINAL_MARK } from "../../engine/api/views/activity";
 import type { Project } from "../state/project";
 import { inert } from "../state/text";
 import type { Workspace } from "../state/workspace";
@@ -8,8 +8,6 @@ import type { Workspace } from "../state/workspace";
 const MAX_ENDED = 3;
 const MAX_REMEMBERED = 100;
 const DISMISSED = "dismissedSessions";
-/** Names the session in its terminal's environment, where a restarted extension finds it again. */
-const SESSION_MARK = "MILLWRIGHT_TERMINAL_FOR";
 
 type Watch = {
   terminal: vscode.Terminal;
@@ -29,7 +27,7 @@ function isAtWork({ project, taskId, sessionId }: Watch): boolean {
 }
 
 function markOf({ creationOptions }: vscode.Terminal): string | undefined {
-  return ("env" in creationOptions && creationOptions.env?.[SESSION_MARK]) || undefined;
+  return ("env" in creationOptions && creationOptions.env?.[TERMINAL_MARK]) || undefined;
 }
 
 function iconOf({ role, isOnWorker }: AgentAtWork): string {
@@ -52,7 +50,7 @@ function createTerminal(project: Project, session: AgentAtWork): vscode.Terminal
       ...process.env,
       ELECTRON_RUN_AS_NODE: "1",
       MILLWRIGHT_HOME: home.root,
-      [SESSION_MARK]: keyOf(project, session),
+      [TERMINAL_MARK]: keyOf(project, session),
     },
     // Another extension's variables, such as a debugger's NODE_OPTIONS, are not meant for `attach`.
     strictEnv: true,

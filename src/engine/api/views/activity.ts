@@ -75,3 +75,6 @@ export function eventFeed(context: StoreContext): () => Event[] {
     return events;
   };
 }
+
+/** Names the session in an editor terminal's environment, where a restarted extension finds it again. */
+export const TERMINAL_MARK = "MILLWRIGHT_TERMINAL_FOR";
