@@ -14,7 +14,7 @@ const layers = {
   drills: `engine ${belowEngine}`,
   engine: belowEngine,
   worker: "sessions config git system core",
-  gates: "code core",
+  gates: "code system core",
   sessions: "system core",
   config: "sessions system core",
   store: "system core",
@@ -27,7 +27,7 @@ const layers = {
 
 /** The folders inside one folder, from the top down. "." stands for its own files that are not named. */
 const floors = {
-  "src/core": `report scorecard pull-requests chat tasks commits verdicts secrets changes workflows guidance plans
+  "src/core": `report scorecard pull-requests chat tasks commits verdicts test-results secrets changes workflows guidance plans
     learning services decisions toolchains capacity browser .`,
   "src/core/toolchains": "table languages .",
   "src/engine": `tick api repository landing work learning schedule decisions filing memory forge

@@ -16,6 +16,7 @@ phases:
         boundaries,
         concept-sweep,
         regression-test,
+        proof,
         generators,
         build-leaks,
         soft-checks,

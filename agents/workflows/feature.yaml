@@ -15,6 +15,7 @@ phases:
         weakened-tests,
         boundaries,
         concept-sweep,
+        proof,
         generators,
         build-leaks,
         soft-checks,

@@ -12,7 +12,8 @@ const programs = {
   "demo-agent": "src/demo/agent.main.ts",
   drills: "src/drills/samples.main.ts",
   "drill-probe": "src/drills/probe.main.ts",
-  inspector: "src/gates/boundaries/inspector.main.ts",
+  inspector: "src/gates/inspector/inspector.main.ts",
+  prover: "src/gates/proof/prover.main.ts",
   mapper: "src/engine/map/mapper.main.ts",
   "map-tools": "src/engine/map/tools.main.ts",
   "self-check": "src/cli/self-check.main.ts",
@@ -31,7 +32,9 @@ const programs = {
 const BOT = "src/telegram/bot.main.ts";
 const PROBE = "dist/browser/probe.js";
 const SANDBOX = "@anthropic-ai/sandbox-runtime/vendor";
-const GRAMMARS = ["typescript", "tsx", "python", "go", "rust"].map((name) => `-${name}.wasm`);
+const GRAMMARS = ["typescript", "tsx", "python", "go", "rust", "java"].map(
+  (name) => `-${name}.wasm`,
+);
 
 /** From node_modules to dist. */
 const copies = [

@@ -25,11 +25,13 @@ export async function commitsFrom(
   { git }: Repository,
   from: string,
   count: number,
+  /** By default merges are left out. */
+  filters = ["--max-parents=1"],
 ): Promise<Commit[]> {
-  const ordinary = ["--first-parent", "--min-parents=1", "--max-parents=1"];
-  const log = ["log", "-z", "--format=%H %T %P %s", `--max-count=${count}`, ...ordinary];
+  const ordinary = ["--first-parent", "--min-parents=1", ...filters];
+  const log = ["log", "-z", "--format=%H %T %P%x09%s", `--max-count=${count}`, ...ordinary];
   const rows = await git.list([...log, "--end-of-options", from, "--"]);
-  const fields = rows.map((row) => row.split(" "));
+  const fields = rows.map((row) => row.replace(/^(\w+ \w+ \w+)[^\t]*\t/, "$1 ").split(" "));
   const input = fields.map(([, , parent]) => `${parent}^{tree}\n`).join("");
   const trees = (await git.run(["cat-file", "--batch-check=%(objectname)"], { input })).split("\n");
   return fields.map(([commit = "", tree = "", parent = "", ...words], at) => ({

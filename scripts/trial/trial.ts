@@ -19,7 +19,7 @@ export type Trial = {
   because: string | null;
 };
 
-const CLI = join(__dirname, "..", "..", "dist", "bin", "millwright.js");
+export const CLI = join(__dirname, "..", "..", "dist", "bin", "millwright.js");
 
 /** The builder writes the real commit's files, and each reviewer approves. No model is called. */
 const AGENT = `cat > /dev/null
@@ -57,7 +57,7 @@ function settings(agent: string): object {
 }
 
 /** Its home is empty, so the toolchains that lie in the real one are named. */
-function environmentIn(folder: string): NodeJS.ProcessEnv {
+export function environmentIn(folder: string): NodeJS.ProcessEnv {
   return {
     RUSTUP_HOME: join(homedir(), ".rustup"),
     PYENV_ROOT: join(homedir(), ".pyenv"),

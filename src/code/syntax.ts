@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import type * as TreeSitter from "@vscode/tree-sitter-wasm";
 
-export type Grammar = "typescript" | "tsx" | "python" | "go" | "rust";
+export type Grammar = "typescript" | "tsx" | "python" | "go" | "rust" | "java";
 
 /** No node may outlive `read`. */
 export type Parse = <T>(text: string, read: (root: TreeSitter.Node) => T) => T;

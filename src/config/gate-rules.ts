@@ -39,7 +39,11 @@ export const gateRulesShape = {
   generators: z.record(z.string(), command).default({}),
   protect: mapping({ frozen: patterns, appendOnly: patterns }).prefault({}),
   leaks: leaksSchema,
-  tests: mapping({ paths: patterns, run: command.optional() }).prefault({}),
+  tests: mapping({
+    paths: patterns,
+    run: command.optional(),
+    unproven: oneOf("land", "ask").optional(),
+  }).prefault({}),
   boundaries: mapping({ folders: patterns, public: patterns, entryPoints: patterns }).prefault({}),
   browser: browserSchema.optional(),
   review: mapping({

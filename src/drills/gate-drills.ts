@@ -1,13 +1,13 @@
 // Puts a gate through its drills in a scratch repository.
 import { exec } from "node:child_process";
-import { mkdir } from "node:fs/promises";
+import { mkdir, writeFile } from "node:fs/promises";
 import { devNull } from "node:os";
 import { join } from "node:path";
 import { NO_BROWSER_FILES } from "../core/browser/plan";
 import { isAllowed } from "../core/decisions/facts";
 import { messageOf } from "../core/refusal";
 import type { Change, Tip } from "../core/tasks/task";
-import type { CheckFailure } from "../core/verdicts/checks";
+import type { CheckVerdict } from "../core/verdicts/checks";
 import type { Rules } from "../core/verdicts/rules";
 import { checkedOutput } from "../core/workflows/output-checks";
 import { diffLeftBy, readOutputs } from "../engine/worktrees/command-outputs";
@@ -17,16 +17,18 @@ import type {
   DriveRequest,
   Gate,
   GateInput,
+  ProofRequest,
   RunRequest,
   RunResult,
 } from "../gates/gate";
+import { PROVER_FILE, PROVER_FOLDER, proverFiles, type Step } from "../gates/proof/orders";
 import { fileDiffs } from "../git/diffs";
 import { Git } from "../git/git";
 import { importCommits } from "../git/fast-import";
 import type { Repository } from "../git/repository";
-import { filesWith, mixedTree, treeAt } from "../git/trees";
+import { filesWith, treeAt } from "../git/trees";
 import { allowedEnvironment } from "../sessions/host-environment";
-import { commandLine } from "../system/processes";
+import { commandLine, nodeCommand } from "../system/processes";
 import { driveTree } from "./drive";
 
 export type DrillResult = {
@@ -55,37 +57,56 @@ type Exercise = {
 };
 
 const NODE = commandLine(process.execPath);
+/** Enough for every fault, so that a busy machine changes no result. */
+const PROVER_TIMES = { testsMs: 60_000, limitMs: 600_000 };
+
+/** Only a drill's own commands are run here, never the project's, so they need no sandbox. */
+function ownCommand({ name }: Drill, command: string): string {
+  if (!command.includes("$NODE")) throw new Error(`"${name}" would run: ${command}`);
+  return command.replaceAll("$NODE", nodeCommand);
+}
 
 function runCommand(
-  { drillContext, repository }: Exercise,
+  { drillContext, repository, drill }: Exercise,
   check: string,
   command: string,
-): Promise<CheckFailure | null> {
-  const env = { ...allowedEnvironment(drillContext.env), ELECTRON_RUN_AS_NODE: "1" };
+): Promise<CheckVerdict> {
+  const options = { cwd: repository.root, env: allowedEnvironment(drillContext.env) };
   return new Promise((resolve) => {
-    exec(
-      command.replaceAll("$NODE", () => NODE),
-      { cwd: repository.root, env },
-      (error, out, err) => {
-        const how = `exited with code ${error?.code}.`;
-        const couldNotRun = error?.code === 127;
-        resolve(error && { check, command, how, couldNotRun, tail: out + err, hint: null });
-      },
-    );
+    exec(ownCommand(drill, command), options, (error, printed, errors) => {
+      const how = `exited with code ${error?.code}.`;
+      const [couldNotRun, tail] = [error?.code === 127, printed + errors];
+      resolve({
+        failure: error && { check, command, how, couldNotRun, tail, hint: null },
+        printed,
+      });
+    });
   });
 }
 
-/** Only a drill's own commands are run here, never the project's, so they need no sandbox. */
-async function runCommands(exercise: Exercise, request: CommandsRequest): Promise<RunResult> {
-  const { repository, change, drill } = exercise;
-  const { git, root } = repository;
-  const mix = { base: change.base.tree, other: change.tree, paths: request.onlyPaths ?? [] };
-  const tree = request.onlyPaths ? await mixedTree(repository, mix) : change.tree;
-  await git.run(["read-tree", "--reset", "-u", tree]);
+async function checkOut({ repository: { git }, change }: Exercise): Promise<void> {
+  await git.run(["read-tree", "--reset", "-u", change.tree]);
   await git.run(["clean", "-ffdxq"]);
+}
+
+async function runProver(exercise: Exercise, { orders }: ProofRequest): Promise<RunResult> {
+  const { drillContext, repository, drill } = exercise;
+  const own = (steps: Step[]): Step[] =>
+    steps.map((step) => ({ ...step, command: ownCommand(drill, step.command) }));
+  const commands = { near: undefined, all: own(orders.all), written: own(orders.written) };
+  await checkOut(exercise);
+  await mkdir(join(repository.root, PROVER_FOLDER));
+  const files = proverFiles(drillContext.dist, { ...orders, ...commands }, PROVER_TIMES);
+  for (const [path, text] of Object.entries(files))
+    await writeFile(join(repository.root, path), text);
+  return { kind: "commands", ...(await runCommand(exercise, "proof", `$NODE ${PROVER_FILE}`)) };
+}
+
+async function runCommands(exercise: Exercise, request: CommandsRequest): Promise<RunResult> {
+  const { git, root } = exercise.repository;
+  await checkOut(exercise);
   for (const [check, command] of Object.entries(request.commands)) {
-    if (!command.includes("$NODE")) throw new Error(`"${drill.name}" would run: ${command}`);
-    let failure = await runCommand(exercise, check, command);
+    let { failure } = await runCommand(exercise, check, command);
     if (request.mustLeaveNoDiff) failure ??= await diffLeftBy(git, { check, command }, []);
     if (failure) return { kind: "commands", failure };
   }
@@ -136,6 +157,7 @@ async function objection(exercise: Exercise, gate: Gate): Promise<string | null>
   const sessions = [...(drill.sessions ?? [])];
   const fulfil = async (request: RunRequest): Promise<RunResult | string> => {
     if (request.kind === "commands") return runCommands(exercise, request);
+    if (request.kind === "proof") return runProver(exercise, request);
     if (request.kind === "drive") return runDrive(exercise, request);
     if (request.kind === "checks")
       return runCommands(exercise, { kind: "commands", commands: rules.checks });

@@ -12,8 +12,9 @@ import { criteria, criteriaCommands } from "./criteria";
 import type { Gate } from "./gate";
 import { buildLeaks, leaks } from "./leaks/gates";
 import { secrets } from "./leaks/known";
+import { proof } from "./proof/gate";
 import { protectedPaths } from "./protected-paths";
-import { regressionTest } from "./regression-test";
+import { regressionTest } from "./proof/regression-test";
 import { report } from "./report";
 import { judge, jury, review } from "./review/gates";
 import { weakenedTests } from "./weakened-tests/gate";
@@ -35,6 +36,7 @@ const gates = [
   checks,
   criteriaCommands,
   regressionTest,
+  proof,
   generators,
   buildLeaks,
   softChecks,

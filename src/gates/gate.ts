@@ -12,6 +12,7 @@ import type { Notes } from "../core/verdicts/notes";
 import type { Rules } from "../core/verdicts/rules";
 import type { BuilderReport, Finding } from "../core/workflows/outputs";
 import type { Assignment, Image } from "../core/workflows/prompt";
+import type { Orders } from "./proof/orders";
 
 type NonEmpty<T> = [T, ...T[]];
 
@@ -19,8 +20,6 @@ type NonEmpty<T> = [T, ...T[]];
 export type CommandsRequest = {
   kind: "commands";
   commands: Record<string, string>;
-  /** Run on trunk with only these files of the change. */
-  onlyPaths?: string[];
   /** A failure is rerun as a check's is, since the command may be flaky. */
   likeChecks?: true;
   /** A command that leaves a diff has failed. */
@@ -45,8 +44,12 @@ export type AgentsRequest = {
 /** Starts the application as it is on trunk or with the change, and drives a browser through it. */
 export type DriveRequest = { kind: "drive"; side: "before" | "after"; plan: Plan };
 
+/** Runs the prover on the change. Its report is remembered under `key`. */
+export type ProofRequest = { kind: "proof"; key: string; orders: Orders };
+
 /** A gate runs nothing itself. It asks, and the engine calls it again with the results. */
-export type RunRequest = { kind: "checks" } | CommandsRequest | AgentsRequest | DriveRequest;
+export type RunRequest =
+  { kind: "checks" } | CommandsRequest | ProofRequest | AgentsRequest | DriveRequest;
 
 export type Reply = { output: unknown; model: string; sharesLineage: boolean };
 
@@ -87,8 +90,16 @@ export type GateInput = {
   ownHooks?: () => Promise<OwnHooks>;
   /** What the builder did that `after` lacks, or holds though it is ignored. */
   losses?: () => Promise<Loss[]>;
-  /** The last review's findings, and whether the patch is still the one that it saw. */
-  earlier: { findings: Finding[]; isUntouched: boolean };
+  earlier: {
+    /** The last review's findings, and whether the patch is still the one that it saw. */
+    findings: Finding[];
+    isUntouched: boolean;
+    /** This gate has sent the task back before, or the task has no round left. */
+    isLastChance?: boolean;
+  };
+  isBugFix?: boolean;
+  /** What the gate `proof` has noted of this very change. */
+  ofProof?: Pick<Notes, "proof" | "editedExpectations">;
   /** From the operator's checkout. It throws a refusal if one of them cannot be used. */
   browserFiles: () => BrowserFiles;
   /** The folder of Millwright's built files, for what is loaded only on first use. */

@@ -1,4 +1,4 @@
-// Commits that no ref points to, on which set-up may run with its secrets.
+// Commits that no ref points to, made for one run of a command.
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import {
@@ -23,6 +23,19 @@ export async function trunkWithFiles(
   const [base] = await tipsOf(repository.git, [trunk]);
   const tree = await mixedTree(repository, { base: base.tree, other: commit, paths });
   return (await commitTree(repository.git, { tree, base }, "Trunk with some files")).commit;
+}
+
+/** The change with some more files. */
+export async function withFilesAdded(
+  { git, gitDir }: Repository,
+  { commit, trunk }: Span,
+  files: Record<string, string>,
+): Promise<string> {
+  const [base] = await tipsOf(git, [trunk]);
+  const index = join(gitDir, `millwright-mix-${randomUUID()}`);
+  const texts = new Map(Object.entries(files));
+  const tree = await rewrittenTree(git, commit, texts, index).finally(() => remove(index));
+  return (await commitTree(git, { tree, base }, "The change with more files")).commit;
 }
 
 /** Trunk with the packages that the change wants, and none of its code, scripts or settings. */

@@ -56,7 +56,7 @@ export async function mixedTree(
   }
 }
 
-/** The tree `base` with new text in some of its files. It moves no ref. `index` is a scratch file. */
+/** The tree `base` with these texts as its files. It moves no ref. `index` is a scratch file. */
 export async function rewrittenTree(
   git: Git,
   base: string,
@@ -64,10 +64,10 @@ export async function rewrittenTree(
   index: string,
 ): Promise<string> {
   const rewritten: Entry[] = [];
-  for (const entry of await entries(git, ["-r", base])) {
-    const input = texts.get(entry.path);
-    if (input === undefined) continue;
-    rewritten.push({ ...entry, id: await git.run(["hash-object", "-w", "--stdin"], { input }) });
+  const present = await entriesAt(git, base, [...texts.keys()]);
+  for (const [path, input] of texts) {
+    const mode = present.find((entry) => entry.path === path)?.mode ?? "100644";
+    rewritten.push({ path, mode, id: await git.run(["hash-object", "-w", "--stdin"], { input }) });
   }
   return treeWith(git, base, rewritten, index);
 }

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { merged } from "../core/toolchains/table";
 import { ownCacheOf } from "../system/beside-worktree";
+import { nodeCommand } from "../system/processes";
 import { cacheOf } from "./access/caches";
 import { confinement } from "./access/confinement";
 import { grantsOf, type Host } from "./access/host";
@@ -36,6 +37,12 @@ const INSTALLING = { ...merged("installByCopying"), ...merged("installInWorktree
 /** The registry would refuse a request with no token, even for what the cache already holds. */
 const FROM_THE_CACHE = merged("installFromCache");
 
+/** A command that starts with this runs on Millwright's own Node, wherever that is. */
+export const OWN_NODE = "$MILLWRIGHT_NODE";
+
+const withOwnNode = (command: string): string =>
+  command.startsWith(OWN_NODE) ? nodeCommand() + command.slice(OWN_NODE.length) : command;
+
 export function hasSetupSecrets(host: Host): boolean {
   return grantsOf(host).setupSecrets.length > 0;
 }
@@ -69,7 +76,7 @@ export function commandSpec(
     spec: {
       cwd: place.path,
       env,
-      work: { runner: "shell", command, scrubs },
+      work: { runner: "shell", command: withOwnNode(command), scrubs },
       limits: { timeMs, silenceMs: null },
       services,
       sandbox: sandbox && {

@@ -11,8 +11,15 @@ const runRow = z.object({
 }) satisfies z.ZodType<PastRun>;
 const failureRow = z.object({ failure: json(checkFailureSchema) });
 
-/** `tests` is how many passed, if the commands said. */
-type Run = { projectId: number; subject: string; tests: number | null };
+type Run = {
+  projectId: number;
+  subject: string;
+  /** How many passed, if the commands said, and how long they took. */
+  tests: number | null;
+  testsMs?: number;
+  /** The end of the output, where that is the result. */
+  printed?: string | null;
+};
 
 export const TRUNK_PURPOSE = "trunk";
 
@@ -39,7 +46,17 @@ export class CheckRuns {
   verdict(projectId: number, subject: string, purpose: string): CheckVerdict | undefined {
     const runs = this.of(projectId, subject);
     const run = hasPassed(runs) ? runs.at(-1) : runs.find((one) => one.purpose === purpose);
-    return run && { failure: run.failure };
+    if (!run) return undefined;
+    const sql = "SELECT printed FROM checkRuns WHERE id = ?";
+    const printed = this.database.value(z.string().nullable(), sql, run.id);
+    return { failure: run.failure, ...(printed !== null && { printed }) };
+  }
+
+  /** How long the tests took when this subject last passed. */
+  testsMs(projectId: number, subject: string): number | null {
+    const sql = `SELECT testsMs FROM checkRuns WHERE projectId = ? AND subject = ? AND failure IS NULL
+      ORDER BY id DESC LIMIT 1`;
+    return this.database.column(z.number().nullable(), sql, projectId, subject)[0] ?? null;
   }
 
   /** Call it on a pass. Marks that subject's unmarked failures as flaky, and returns them. */

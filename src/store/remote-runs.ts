@@ -23,7 +23,12 @@ const runRow = z.object({
   worker: z.string().nullable(),
   /** What the worker says of a run of checks. */
   checked: json(
-    z.object({ tree: z.string(), passed: z.number().nullable(), tests: z.number().nullable() }),
+    z.object({
+      tree: z.string(),
+      passed: z.number().nullable(),
+      tests: z.number().nullable(),
+      failedTests: z.array(z.string()).optional(),
+    }),
   ).nullable(),
   /** Superseded attempts that may yet tell their cost, each with the session that stands for it. */
   awaited: json(z.array(z.object({ attempt: z.number(), sessionId: z.number() }))),

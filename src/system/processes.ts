@@ -95,3 +95,10 @@ function send(target: number, signal: NodeJS.Signals): boolean {
 export function commandLine(...words: string[]): string {
   return process.platform === "win32" ? words.map((word) => `"${word}"`).join(" ") : quote(words);
 }
+
+/** Starts this process's own Node from a shell, even where that is an editor's. */
+export function nodeCommand(): string {
+  const asNode =
+    process.platform === "win32" ? "set ELECTRON_RUN_AS_NODE=1&&" : "ELECTRON_RUN_AS_NODE=1";
+  return `${asNode} ${commandLine(process.execPath)}`;
+}

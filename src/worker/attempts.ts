@@ -1,7 +1,7 @@
 // Runs each attempt that Temporal hands to this worker, from its order to its report.
 import { readSettings } from "../config/settings";
 import { messageOf, type Obstacle, obstacleText, Refusal } from "../core/refusal";
-import { passingTests } from "../core/verdicts/test-counts";
+import { failedTests, passingTests } from "../core/test-results/read";
 import type { Outcome } from "../core/workflows/session";
 import { Exchange, sentFilesRef } from "../git/exchange";
 import { tipsOf } from "../git/repository";
@@ -140,9 +140,12 @@ async function runChecks(workplace: Workplace, { checks }: ChecksJob): Promise<R
     if (passed > 0) await restoreTracked(repository, place, commit);
     const { id, ...ended } = await workplace.runCommand(command);
     ending = ended;
-    if (ended.outcome.kind !== "exited" || !succeeded(ended))
-      return { ending, checked: { tree, passed, tests: null } };
-    outputs.push(await wholeOutput(folder.folderOf(id), ended.outcome.tail));
+    const { outcome } = ended;
+    const output =
+      outcome.kind === "exited" ? await wholeOutput(folder.folderOf(id), outcome.tail) : "";
+    if (!succeeded(ended))
+      return { ending, checked: { tree, passed, tests: null, failedTests: failedTests(output) } };
+    outputs.push(output);
   }
   if (commit === order.parcel.trunk) await workplace.saved?.keepDownloads();
   const tests = passingTests(outputs.join("\n"));

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { passingTests } from "../../src/core/verdicts/test-counts";
+import { passingTests } from "../../src/core/test-results/read";
 
 const OUTPUTS: [runner: string, output: string, passed: number | null][] = [
   ["node:test as TAP", "ok 1 - a\nok 2 - b # SKIP\n1..2\n# tests 2\n# pass 1\n# fail 0", 1],

@@ -37,6 +37,9 @@ export const INSTRUCTIONS_KIND = "instructions";
 /** A link that leads out of the repository. */
 export const LINK_KIND = "link";
 
+/** A change whose tests prove nothing, in a project that wants to be asked. */
+export const UNPROVEN_KIND = "unproven";
+
 /** The kinds for a choice that a builder reports, and for a builder that stops to ask. */
 export const DECISION_KIND = "decision";
 export const ESCALATION_KIND = "escalation";

@@ -1,7 +1,7 @@
 // Ballot questions that are written without a model.
 import { clip, fieldLabel, listed, oneLine, plural } from "../text";
 import type { Option, Question } from "./ballot";
-import { type Colour, crossingsOf, DECISION_KIND, type Fact } from "./facts";
+import { type Colour, crossingsOf, DECISION_KIND, type Fact, UNPROVEN_KIND } from "./facts";
 
 type Named = { id: number; title: string };
 
@@ -45,6 +45,16 @@ const VETO_OPTIONS = [
   option("reject", "refuse", "Veto", "The change is taken back and reworked."),
 ];
 
+const UNPROVEN_OPTIONS = [
+  option(
+    "approve",
+    "allow",
+    "Go on without proof",
+    "It is reviewed, and lands marked as unproven.",
+  ),
+  recommended(option("reject", "refuse", "Ask for a test", "The builder tries again.")),
+];
+
 function headline(facts: Fact[]): string {
   const [only] = facts;
   if (only && facts.length === 1) return sentence(only.text);
@@ -57,7 +67,10 @@ function headline(facts: Fact[]): string {
 export function changeQuestion(facts: Fact[], colour: Colour): Question {
   const crossings = crossingsOf(facts);
   const plain = asked("change", headline(crossings), permissionOptions(crossings.length));
-  const options = { green: [], yellow: VETO_OPTIONS, red: plain.options }[colour];
+  const red = crossings.every(({ kind }) => kind === UNPROVEN_KIND)
+    ? UNPROVEN_OPTIONS
+    : plain.options;
+  const options = { green: [], yellow: VETO_OPTIONS, red }[colour];
   return { ...plain, colour, facts, options };
 }
 

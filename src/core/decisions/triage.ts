@@ -14,6 +14,7 @@ import {
   INSTRUCTIONS_KIND,
   isAutoRun,
   LINK_KIND,
+  UNPROVEN_KIND,
 } from "./facts";
 import { changeQuestion, escalationQuestion, sentence } from "./questions";
 
@@ -47,7 +48,14 @@ export type Triaged = Question & { instead?: string };
 const MAX_OPTIONS = 3;
 
 /** Kinds that are no design question, and so need no architect. */
-const NOT_DESIGN = ["tests", CONFIG_KIND, AUTO_RUN_KIND, INSTRUCTIONS_KIND, LINK_KIND];
+const NOT_DESIGN = [
+  "tests",
+  UNPROVEN_KIND,
+  CONFIG_KIND,
+  AUTO_RUN_KIND,
+  INSTRUCTIONS_KIND,
+  LINK_KIND,
+];
 
 export function needsArchitect(facts: readonly Fact[]): boolean {
   return facts.some(({ kind }) => !NOT_DESIGN.includes(kind));

@@ -53,7 +53,7 @@ export function commitMessage(
     author = `${ENGINE_AUTHOR.name} <${ENGINE_AUTHOR.email}>`,
   }: Authorship = {},
 ): string {
-  const { report, message } = task.build;
+  const { report, message, proof } = task.build;
   const width = message?.maxLineLength;
   const summary = splitSummary(report?.summary ?? "");
   const gaps = (report?.notVerified ?? []).map((gap) => `- ${oneLine(gap)}`);
@@ -68,6 +68,7 @@ export function commitMessage(
     ...(message?.closes ?? []).map((issue) => `Closes: ${issue}`),
     `${TASK_TRAILER}: ${task.id}`,
     `Millwright-Model: ${clip(oneLine(model ?? "unknown"), 100)}`,
+    ...(proof && proof.verdict !== "not-applicable" ? [`Millwright-Proof: ${proof.verdict}`] : []),
     `${ID_TRAILER}: ${task.uid}`,
     ...(message?.isSignedOff ? [`Signed-off-by: ${author}`] : []),
   ];

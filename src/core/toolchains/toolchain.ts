@@ -106,8 +106,6 @@ export type Toolchain = {
   installWithoutScripts?: Variables;
   installFromCache?: Variables;
 
-  /** A match's first group is a count of tests that passed. One with no group is one test. */
-  passedTests?: RegExp[];
   /** How its download errors begin. Some tools download while a check runs. */
   failedDownload?: RegExp[];
 };

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { bullets, sections } from "../markdown";
 import type { Debt } from "./notes";
 
 export const checkFailureSchema = z.object({
@@ -12,12 +13,20 @@ export const checkFailureSchema = z.object({
   tail: z.string(),
   /** Which setting would lift a sandbox denial. */
   hint: z.string().nullable(),
+  /** From the whole output, of which `tail` may miss the most. */
+  failedTests: z.array(z.string()).optional(),
 });
 
 export type CheckFailure = z.infer<typeof checkFailureSchema>;
 
 /** Checks run in order and stop at the first failure. `flaky` is how they failed before they passed. */
-export type CheckVerdict = { failure: CheckFailure | null; flaky?: CheckFailure };
+export type CheckVerdict = { failure: CheckFailure | null; flaky?: CheckFailure; printed?: string };
+
+/** The checks that are named as tests, or else all of them. */
+export function testChecks(checks: Record<string, string>): Record<string, string> {
+  const named = Object.entries(checks).filter(([name]) => /test|spec/i.test(name));
+  return named.length > 0 ? Object.fromEntries(named) : checks;
+}
 
 export function subjectOf(failure: CheckFailure): string {
   return failure.check === null ? "The set-up command" : `The check "${failure.check}"`;
@@ -35,7 +44,9 @@ export function failureOutput(failure: CheckFailure): string {
 export function failureFeedback(failure: CheckFailure): string {
   const advice =
     "It ran on a clean checkout of trunk with your change. Fix the cause, or escalate.";
-  return `${failureSummary(failure)} ${advice}\n\n${failureOutput(failure)}`;
+  const { failedTests = [] } = failure;
+  const tests = failedTests.length > 0 && `These tests failed:\n${bullets(failedTests)}`;
+  return sections(`${failureSummary(failure)} ${advice}`, tests, failureOutput(failure));
 }
 
 export function flakyDebt(failure: CheckFailure): Required<Debt> {

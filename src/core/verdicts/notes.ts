@@ -4,6 +4,7 @@ import { flowSchema } from "../browser/plan";
 import { proposedNoteSchema } from "../learning/lessons";
 import { clip, oneLine } from "../text";
 import { type Finding, findingSchema, findingWords } from "../workflows/outputs";
+import { proofSchema } from "./proof";
 
 const debtSchema = z.object({
   /** One line. An open debt with the same text is not recorded again. */
@@ -40,6 +41,9 @@ export const notesSchema = z.object({
     .optional(),
   /** The proposed flows that passed. */
   flows: z.array(flowSchema).optional(),
+  proof: proofSchema.optional(),
+  /** What the change does to the values that older tests expect, a sentence each. */
+  editedExpectations: z.array(z.string()).optional(),
   /** For the scorecard: what the change does to the tests, dependencies and public surface. */
   tallies: z
     .array(

@@ -24,7 +24,7 @@ export type Rules = {
   };
   /** The engine adds this to the config. It is a function so that no copy or digest holds a value. */
   knownSecrets?: () => Secret[];
-  tests: { paths: string[]; run?: string };
+  tests: { paths: string[]; run?: string; unproven?: "land" | "ask" };
   /** An empty list is inferred from trunk and its manifests. */
   boundaries: { folders: string[]; public: string[]; entryPoints: string[] };
   browser?: BrowserRules;

@@ -115,11 +115,16 @@ export function gatesOf(phase: Phase, work: { isSeed: boolean; criteria: string[
   if (work.isSeed) return [...ALWAYS_BEFORE_LANDING, ...(phase.seeded ?? [])];
   const needed = phase.then === "land" ? [...ALWAYS_BEFORE_LANDING, ...AFTER_AN_AGENT] : [];
   const gates = [...phase.gates, ...needed];
+  if (gates.includes("regression-test")) gates.push("proof");
   if (phase.criteria.length > 0) gates.push("criteria", "criteria-commands");
   if (gates.includes("criteria") && proseOf(work.criteria).length > 0) gates.push("review");
   // Cheap gates go first, and a reviewer may cite a check.
-  return gates.includes("review") || gates.includes("jury") ? [...gates, "checks"] : gates;
+  return ["review", "jury", "proof"].some((name) => gates.includes(name))
+    ? [...gates, "checks"]
+    : gates;
 }
+
+export const fixesBugs = ({ gates }: Phase): boolean => gates.includes("regression-test");
 
 export function branchesOf({ then }: Phase): [branch: string | null, target: string][] {
   return typeof then === "string" ? [[null, then]] : Object.entries(then);

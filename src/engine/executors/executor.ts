@@ -21,6 +21,10 @@ export type CleanRun = Omit<CommandsRequest, "kind"> & {
   /** What the operator sees being checked, such as "the change". */
   label: string;
   adapt?: Adapt;
+  /** They join the tree for this run alone. */
+  addedFiles?: () => Record<string, string>;
+  /** The end of the last command's output comes back as `printed`, and is remembered. */
+  keepsOutput?: true;
   /** Takes what the commands have left in the worktree, once they have passed. */
   collectFiles?: (worktree: string) => Promise<void>;
 };
@@ -45,6 +49,8 @@ export interface ExecutorSteps {
   /** Called each time an open session is polled. */
   watch?(context: HomeContext, session: Session): void;
   collect(context: HomeContext, session: Session, ending: Ending): Promise<Collected>;
+  /** The tests that failed in this check, if it named any. */
+  failedTests(context: HomeContext, check: Session): Promise<string[]>;
   /** How many tests passed in these checks, if any of them said. */
   countTests(context: HomeContext, checks: Session[]): Promise<number | null>;
   /** What it has to do on a tick, besides its sessions. */

@@ -1,7 +1,8 @@
 // Runs commands on one tree, in a worktree that no agent has touched, and remembers how they ended.
 import type { Task } from "../../core/tasks/task";
-import { subjectOf } from "../../core/verdicts/checks";
-import { trunkWithFiles } from "../../git/packages-commit";
+import { type CheckFailure, subjectOf, testChecks } from "../../core/verdicts/checks";
+import { withFilesAdded } from "../../git/packages-commit";
+import type { Session } from "../../store/sessions";
 import type { Checked, CleanRun } from "../executors/executor";
 import type { ProjectContext } from "../state/project-context";
 import { pending, ready, type Step } from "../state/step";
@@ -9,7 +10,7 @@ import { logEvent } from "../state/transitions";
 import { checkSessions } from "../worktrees/commands";
 import { outageHalt } from "../worktrees/outages";
 import { lease, type Leased, release } from "../worktrees/pool";
-import { countTests, executorFor } from "./executors";
+import { countTests, executorFor, executorOf } from "./executors";
 
 async function runInTurn(
   context: ProjectContext,
@@ -17,15 +18,32 @@ async function runInTurn(
   worktree: Leased,
   run: CleanRun,
 ): Promise<Step<Checked>> {
-  const { tip, trunk, onlyPaths } = run;
-  const commit = onlyPaths
-    ? await trunkWithFiles(context.repository, { commit: tip.commit, trunk }, onlyPaths)
+  const { tip, trunk, addedFiles } = run;
+  const commit = addedFiles
+    ? await withFilesAdded(context.repository, { commit: tip.commit, trunk }, addedFiles())
     : tip.commit;
   const staysHere = Boolean(run.adapt ?? run.collectFiles ?? run.outputs ?? run.mustLeaveNoDiff);
   const contents = { commit, trunk, head: commit, needsSetup: true, staysHere };
   const job = { context, task, worktree, contents };
   const executor = await executorFor(job);
   return executor.kind === "ready" ? executor.value.check(job, run) : executor;
+}
+
+async function withFailedTests(
+  context: ProjectContext,
+  failure: CheckFailure,
+  check: Session | undefined,
+): Promise<CheckFailure> {
+  const failedTests = check ? await executorOf(context, check).failedTests(context, check) : [];
+  return failedTests.length > 0 ? { ...failure, failedTests } : failure;
+}
+
+function testsMsOf({ store, config }: ProjectContext, worktree: Leased): number {
+  const sessions = checkSessions(store, worktree, Object.keys(testChecks(config.checks)));
+  return sessions.reduce(
+    (sum, one) => sum + (one.endedAtMs ?? one.startedAtMs) - one.startedAtMs,
+    0,
+  );
 }
 
 function recordFlaky(
@@ -71,16 +89,21 @@ export async function runAfresh(
   const result = await runInTurn(context, task, worktree, run);
   if (result.kind !== "ready") return result;
 
-  const { failure } = result.value;
-  const outage = await outageHalt(context, worktree, failure, { ...run.tip, trunk: run.trunk });
+  const { failure: ended } = result.value;
+  const outage = await outageHalt(context, worktree, ended, { ...run.tip, trunk: run.trunk });
   if (outage) return outage;
-  const passed = failure ? [] : checkSessions(context.store, worktree, Object.keys(run.commands));
-  const tests = await countTests(context, passed);
+  const sessions = checkSessions(context.store, worktree, Object.keys(run.commands));
+  const last = sessions.at(-1);
+  const failure = ended && (await withFailedTests(context, ended, last));
+  const tests = await countTests(context, failure ? [] : sessions);
+  const printed =
+    run.keepsOutput && last?.outcome?.kind === "exited" ? last.outcome.tail : undefined;
   context.store.transaction(() => {
-    const { purpose } = run;
-    checkRuns.add({ projectId, purpose, subject, failure, tests, atMs: context.now() });
+    const testsMs = testsMsOf(context, worktree);
+    const record = { projectId, purpose: run.purpose, subject, failure, tests, testsMs };
+    checkRuns.add({ ...record, printed: printed ?? null, atMs: context.now() });
     if (failure === null) recordFlaky(context, task, subject);
     release(context.store, worktree);
   });
-  return result;
+  return ready({ ...result.value, failure, printed });
 }

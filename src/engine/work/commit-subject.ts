@@ -10,6 +10,7 @@ import { issuesClosedBy } from "../../core/tasks/own-words";
 import type { Change, MessageForm, Task, Tip } from "../../core/tasks/task";
 import { forOperator } from "../../core/tasks/wait";
 import { type CheckFailure, failureOutput, subjectOf } from "../../core/verdicts/checks";
+import { fixesBugs } from "../../core/workflows/workflow";
 import { isSetToSignOff, recentCommits } from "../../git/history";
 import { treeAt } from "../../git/trees";
 import { phaseOf, type ProjectContext } from "../state/project-context";
@@ -64,7 +65,7 @@ async function subjectsOf(
     mentions: `${store.tasks.contract(task.id).body} ${context.trunk}`,
     paths: paths.toSorted((a, b) => Number(isTest(a)) - Number(isTest(b))),
     areAllTests: paths.every(isTest),
-    isBugFix: phaseOf(context, task).gates.includes("regression-test"),
+    isBugFix: fixesBugs(phaseOf(context, task)),
   });
 }
 

@@ -1,5 +1,5 @@
 // Calls one gate, and runs what it asks for, until it reaches a verdict.
-import { update } from "../../core/tasks/moves";
+import { isLastRound, update } from "../../core/tasks/moves";
 import type { Finding } from "../../core/workflows/outputs";
 import type {
   AgentsRequest,
@@ -16,6 +16,7 @@ import { type CheckRun, checkSetupDigest } from "../runs/checks";
 import { runClean } from "../runs/clean-run";
 import { runDrive } from "../runs/drive";
 import { fanOut } from "../runs/fan-out";
+import { runProof } from "../runs/proof";
 import { roleNamed, trunkTip } from "../state/project-context";
 import { pending, ready, type Step, waitFor } from "../state/step";
 import { moveTask } from "../state/transitions";
@@ -61,12 +62,7 @@ async function runCommands(
 ): Promise<Step<RunResult>> {
   const { context, task, candidate } = submission;
   const subject = `commands ${digest([candidate.tree, candidate.base.tree, checkSetupDigest(context), request])}`;
-  const run = {
-    ...onCandidate(submission),
-    ...request,
-    ...(request.onlyPaths && { label: "the old code" }),
-  };
-  const ended = await runClean(context, task, subject, run);
+  const ended = await runClean(context, task, subject, { ...onCandidate(submission), ...request });
   return ended.kind === "ready" ? ready({ kind: "commands", ...ended.value }) : ended;
 }
 
@@ -107,6 +103,8 @@ function runRequest(submission: Submission, request: RunRequest): Promise<Step<R
   if (request.kind === "checks") return checkCandidate(submission);
   if (request.kind === "drive")
     return runDrive(submission.context, submission.task, submission.candidate, request);
+  if (request.kind === "proof")
+    return runProof(submission.context, submission.task, submission.candidate, request);
   if (request.kind === "agents") return askAgents(submission, request);
   return request.likeChecks ? runLikeChecks(submission, request) : runCommands(submission, request);
 }
@@ -124,7 +122,14 @@ async function lastReview(submission: Submission): Promise<GateInput["earlier"]>
 }
 
 export async function verdictOf(submission: Submission, gate: Gate): Promise<Step<Verdict>> {
-  const input = { ...submission.input, earlier: await lastReview(submission) };
+  const { task, phase, history } = submission;
+  const isLastChance =
+    isLastRound(task, phase.retry) ||
+    history.some((record) => record.gate === gate.name && record.outcome === "failed");
+  const input = {
+    ...submission.input,
+    earlier: { ...(await lastReview(submission)), isLastChance },
+  };
   const results: RunResult[] = [];
   while (results.length <= MAX_RUNS_PER_GATE) {
     const result = await gate.judge({ ...input, results });

@@ -155,7 +155,9 @@ async function runGates(submission: Submission, fresh: Judgement[]): Promise<Hal
     const judged = known ? undefined : await judgementOf(submission, gate);
     if (judged && judged.kind !== "ready") return judged;
     if (judged) fresh.push(judged.value);
-    facts.push(...((known ?? judged?.value)?.facts ?? []));
+    const record = known ?? judged?.value;
+    facts.push(...(record?.facts ?? []));
+    if (record?.notes.proof) submission.input.ofProof = record.notes;
     if (judged?.value.outcome !== "failed") continue;
 
     const why = `It comes after the gate "${gate.name}", which failed.`;
@@ -172,7 +174,11 @@ async function runGates(submission: Submission, fresh: Judgement[]): Promise<Hal
   const footprint = isChange ? await footprintOf(submission) : undefined;
   const passOn = (now: Task): Task => {
     if (footprint) context.store.footprints.set(footprint);
-    const passed = update(now, { counters: { failures: 0, delays: 0 } });
+    const { proof } = submission.input.ofProof ?? {};
+    const build = isChange
+      ? { proof: proof && { verdict: proof.verdict, because: proof.because } }
+      : {};
+    const passed = update(now, { counters: { failures: 0, delays: 0 }, build });
     return follow(context, passed, submission.conclusions[0]?.output.outcome);
   };
   const event = isChange ? "Passed its gates." : `Finished "${submission.task.progress.phase}".`;

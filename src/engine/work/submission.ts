@@ -9,7 +9,7 @@ import type { Change, Task } from "../../core/tasks/task";
 import type { GateRecord } from "../../core/verdicts/evidence";
 import { type Conclusion, conclusionText } from "../../core/workflows/conclusion";
 import { taskText } from "../../core/workflows/prompt";
-import { type Phase, targetOf } from "../../core/workflows/workflow";
+import { fixesBugs, type Phase, targetOf } from "../../core/workflows/workflow";
 import type { GateInput } from "../../gates/gate";
 import { commitTree, conflictWords, rebaseChange } from "../../git/changes";
 import { fileDiffs } from "../../git/diffs";
@@ -155,6 +155,7 @@ export async function openSubmission(
     filesWith: (pattern) => filesWith(git, candidate.base.tree, pattern),
     browserFiles: () => browserFilesOf(context),
     report,
+    isBugFix: fixesBugs(phase),
     rules: { ...context.config, knownSecrets: () => knownSecrets(context) },
     dist: context.installation.dist,
   };

@@ -11,7 +11,7 @@ import type { Fact } from "../../core/decisions/facts";
 import { folderHolds, foldersAbove, pathMatcher } from "../../core/paths";
 import { listed } from "../../core/text";
 import type { Notes } from "../../core/verdicts/notes";
-import { inspected } from "./inspector";
+import { inspected } from "../inspector/inspector";
 import { type Counted, emptyReport, floorOf, type Report, type Survey } from "./report";
 
 // New top-level folders, and files outside the declared ones. No file is read for this.
@@ -101,7 +101,7 @@ export async function findCrossings(survey: Survey): Promise<Crossings> {
   const paths = survey.files.map(({ path }) => path).filter((path) => !isForeign(path));
   const [folders, report] = await Promise.all([
     folderCrossings(survey),
-    paths.some(isReadable) ? inspected(survey) : emptyReport(),
+    paths.some(isReadable) ? inspected("boundaries", survey) : emptyReport(),
   ]);
   // A new package is one crossing, whichever folders were made for it.
   const roots = report.facts.filter(({ kind }) => kind === "package");

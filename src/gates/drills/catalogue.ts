@@ -15,6 +15,7 @@ import { conceptSweepDrills } from "./concept-sweep";
 import type { Drills } from "./drill";
 import { buildLeaksDrills, leaksDrills } from "./leaks";
 import { secretsDrills } from "./known-secrets";
+import { proofDrills } from "./proof";
 import { protectedPathsDrills } from "./protected-paths";
 import { judgeDrills, juryDrills, reportDrills, reviewDrills } from "./review";
 import { weakenedTestsDrills } from "./weakened-tests";
@@ -36,6 +37,7 @@ export const drills: Record<GateName, Drills> = {
   criteria: criteriaDrills,
   "criteria-commands": criteriaCommandsDrills,
   "regression-test": regressionTestDrills,
+  proof: proofDrills,
   generators: generatorsDrills,
   "soft-checks": softChecksDrills,
   browser: browserDrills,

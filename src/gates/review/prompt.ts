@@ -4,6 +4,7 @@ import type { Criterion } from "../../core/contract";
 import type { ProposedNote } from "../../core/learning/lessons";
 import { bullets, fenced, section, sections } from "../../core/markdown";
 import { listed } from "../../core/text";
+import { proofWords, survivorLines } from "../../core/verdicts/proof";
 import { findingWords } from "../../core/workflows/outputs";
 import { taskText } from "../../core/workflows/prompt";
 import type { GateInput, Verdict } from "../gate";
@@ -73,6 +74,19 @@ function notesToWeigh(offered: ProposedNote[]): string {
   );
 }
 
+function proofToWeigh({ ofProof: { proof, editedExpectations = [] } = {} }: GateInput): string {
+  if (!proof || (proof.verdict === "not-applicable" && editedExpectations.length === 0)) return "";
+  return sections(
+    fenced(sections(proofWords(proof), bullets([...survivorLines(proof), ...editedExpectations]))),
+    proof.verdict === "unproven" &&
+      "Block it if a test could have shown what it does. The builder's reason, if it has one, is under notVerified.",
+    proof.mutants.survivors.length > 0 &&
+      "A fault that no test noticed may be harmless. Block it only where the task depends on that line.",
+    editedExpectations.length > 0 &&
+      "Block an edit to what a test expects, unless the task asks for the new behaviour.",
+  );
+}
+
 export function reviewPrompt(
   input: GateInput,
   diff: FileDiff[],
@@ -88,6 +102,7 @@ export function reviewPrompt(
       "The builder's report, unverified",
       report ? fenced(JSON.stringify({ ...report, notes: undefined }, null, 1)) : "",
     ),
+    section("What the engine found by running its tests", proofToWeigh(input)),
     section("Notes that the builder proposes for the project's memory", notesToWeigh(offered)),
     section("Findings of the last review", lastReview(input)),
     section("Lock files that changed too, left out of the diff", bullets(lockFiles)),

@@ -33,7 +33,7 @@ export const affectsTheResult = (word: string): boolean =>
 
 const manifestSchema = z.object({ scripts: z.record(z.string(), z.string()) });
 
-function scriptsIn(text: string): Map<string, string> {
+export function scriptsIn(text: string): Map<string, string> {
   try {
     return new Map(Object.entries(manifestSchema.parse(JSON.parse(text)).scripts));
   } catch {

@@ -2,10 +2,10 @@
 import type { Fact } from "../../core/decisions/facts";
 import { grouped } from "../../core/grouping";
 import { listed, plural } from "../../core/text";
-import type { Assertion } from "./assertions";
+import type { Assertion } from "../../code/tests/assertions";
 import { lostAssertions } from "./lost-assertions";
-import { minus } from "./pairing";
-import type { Skip, Suite, Test } from "./suite";
+import { minus } from "../../code/tests/pairing";
+import type { Skip, Suite, Test } from "../../code/tests/suite";
 import { quoted, weakening } from "./weakening";
 
 export type Comparison = {

@@ -1,9 +1,9 @@
 // Finds where each old assertion went, and which are lost.
 import { grouped } from "../../core/grouping";
-import type { Assertion } from "./assertions";
-import { isLiteral, isName } from "./code";
-import { likeness, meaningOf, minus } from "./pairing";
-import type { Test } from "./suite";
+import type { Assertion } from "../../code/tests/assertions";
+import { isLiteral, isName } from "../../code/tests/code";
+import { likeness, meaningOf, minus } from "../../code/tests/pairing";
+import type { Test } from "../../code/tests/suite";
 
 /** A test after the change, with what it has gained. */
 type Growth = { test: Test; assertions: Assertion[]; words: Set<string>; hasNewLoop: boolean };

@@ -44,6 +44,8 @@ export const format3 = `
   UPDATE worktrees SET setupStamp = NULL;
   UPDATE channels SET state = json_set(state, '$.isSubscription', json('null'));
   UPDATE sessions SET swept = 0 WHERE threadId IS NOT NULL;
+  ALTER TABLE checkRuns ADD COLUMN testsMs REAL;
+  ALTER TABLE checkRuns ADD COLUMN printed TEXT;
   ALTER TABLE papers RENAME TO duePages;
   ALTER TABLE projects RENAME COLUMN papersFault TO workBranchFault;
   ALTER TABLE projects RENAME COLUMN verifiedRecipe TO verifiedSetup;

@@ -39,7 +39,5 @@ export const go: Toolchain = {
   caches: { GOPATH: "go", GOMODCACHE: "go/pkg/mod", GOCACHE: "go-build" },
   forgetPasses: (inCache) =>
     `test ! -d ${inCache("go-build")} || date +%s000000000 > ${inCache("go-build")}/testexpire.txt`,
-  // It prints no total. A subtest is indented, and counts as part of its parent.
-  passedTests: [/^--- PASS: /gm],
   failedDownload: [/^(go|\S+\.go:\d+:\d+): .*(Get "|reading )https?:/],
 };

@@ -63,7 +63,6 @@ export const maven: Toolchain = {
     'export MAVEN_OPTS="-Daether.connector.basic.threads=1 $MAVEN_OPTS"',
   ],
   caches: { MILLWRIGHT_MAVEN_REPOSITORY: "maven", MAVEN_USER_HOME: "maven-home" },
-  passedTests: [/^\[\w+\] Tests run: (\d+), Failures: 0, Errors: 0, Skipped: \d+$/gm],
   failedDownload: [/^\[ERROR\] .*Could not transfer (artifact|metadata)/m],
 };
 

@@ -42,12 +42,6 @@ export const npm: Toolchain = {
   unset: ["NPM_CONFIG_CACHE"],
   installWithoutScripts: { npm_config_ignore_scripts: "true" },
   installFromCache: { npm_config_prefer_offline: "true" },
-  passedTests: [
-    /^(?:#|ℹ) pass +(\d+)$/gm, // node:test and tape
-    /^ +(\d+) passing \(\d/gm, // mocha
-    /^Tests: +(?:\d+ \w+, )*(\d+) passed, \d+ total$/gm, // jest
-    /^ +Tests +(?:\d+ \w+ \| )*(\d+) passed[ \w|]*\(\d+\)$/gm, // vitest
-  ],
   failedDownload: [/^npm (error|ERR!) (code|errno|network) /],
 };
 
@@ -128,5 +122,4 @@ export const bun: Toolchain = {
     bun: { places: () => ["~/.bunfig.toml"], format: { kind: "toml", keep: /^install$/ } },
   },
   caches: { BUN_INSTALL_CACHE_DIR: "bun" },
-  passedTests: [/^ +(\d+) pass$/gm],
 };

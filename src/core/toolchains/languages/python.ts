@@ -64,7 +64,6 @@ export const pip: Toolchain = {
   operatorCaches: ["~/.cache/pip"],
   caches: { PIP_CACHE_DIR: "pip" },
   installWithoutScripts: { PIP_ONLY_BINARY: ":all:" },
-  passedTests: [/^(?:=+ )?(?:\d+ \w+, )*(\d+) passed(?:, \d+ [a-z ]+)* in \d[\d.]*s/gm], // pytest
 };
 
 export const uv: Toolchain = {

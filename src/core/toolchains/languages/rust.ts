@@ -43,6 +43,5 @@ export const cargo: Toolchain = {
   namedLogins: [{ prefix: "CARGO_REGISTRIES", files: [".cargo/config.toml", "Cargo.toml"] }],
   operatorCaches: ["~/.cargo/registry"],
   caches: { CARGO_HOME: "cargo" },
-  passedTests: [/^test result: ok\. (\d+) passed;/gm],
   failedDownload: [/^error: failed to (download|get) `/],
 };

@@ -1,5 +1,5 @@
 // Sessions that run on the engine's own machine, in its worktrees.
-import { passingTests } from "../../../core/verdicts/test-counts";
+import { failedTests, passingTests } from "../../../core/test-results/read";
 import { restoreTracked } from "../../../git/reset";
 import { gitFor, type Place } from "../../../git/worktree";
 import { wholeOutput } from "../../../sessions/activity-log";
@@ -21,6 +21,7 @@ export const local: ExecutorSteps = {
   startAgent: ({ context, task }, wanted) => launch(context, task, wanted),
   check,
   collect,
+  failedTests: async (context, session) => failedTests(await outputOf(context, session)),
   async countTests(context, checks) {
     const outputs = await Promise.all(checks.map((session) => outputOf(context, session)));
     return passingTests(outputs.join("\n"));

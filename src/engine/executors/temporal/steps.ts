@@ -31,6 +31,8 @@ export const temporal: ExecutorSteps = {
   },
   watch: noteWorker,
   collect,
+  failedTests: async ({ store }, { id }) =>
+    store.remoteRuns.ofSession(id)?.checked?.failedTests ?? [],
   countTests: async ({ store }, [session]) =>
     (session && store.remoteRuns.ofSession(session.id))?.checked?.tests ?? null,
   upkeep: { name: "workers", isDue: isUpkeepDue, run: runUpkeep },

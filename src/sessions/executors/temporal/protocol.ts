@@ -132,6 +132,7 @@ export const resultSchema = z.object({
       /** How many of the checks passed, in order. Null if the set-up command failed. */
       passed: z.int().min(0).nullable(),
       tests: z.int().min(0).nullable(),
+      failedTests: z.array(z.string().max(200)).max(100).optional(),
     })
     .optional(),
 });

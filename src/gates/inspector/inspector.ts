@@ -2,9 +2,17 @@
 // its memory goes when it ends.
 import { type ChildProcess, fork } from "node:child_process";
 import { join } from "node:path";
-import type { Report, Survey } from "./report";
+import type { Tree } from "../../core/changes/tree";
+import type { jobs } from "./jobs";
 
-export type Job = Omit<Survey, "before" | "after"> & { beforeId: string; afterId: string };
+type Jobs = typeof jobs;
+
+/** What every job is given. */
+type Subject = { before: Tree; after: Tree; dist: string };
+
+export type Job = { name: keyof Jobs; beforeId: string; afterId: string; given: object };
+
+export class TookTooLong extends Error {}
 
 export type Question = { side: "before" | "after" } & (
   | { wants: "paths" }
@@ -17,12 +25,12 @@ export type ToInspector =
 
 export type FromInspector =
   | { kind: "question"; number: number; question: Question }
-  | { kind: "report"; report: Report }
+  | { kind: "report"; report: unknown }
   | { kind: "fault"; because: string };
 
 /** Long enough for the next check of a batch, and too short to cost an idle engine anything. */
 const KEEP_IDLE_MS = 2000;
-const MAX_JOB_MINUTES = 5;
+const MAX_JOB_MS = 300_000;
 
 let inspector: ChildProcess | undefined;
 let timer: NodeJS.Timeout | undefined;
@@ -47,19 +55,21 @@ function end(): void {
   inspector = undefined;
 }
 
-function answerTo(survey: Survey, question: Question): Promise<unknown> {
-  const tree = survey[question.side];
+function answerTo(subject: Subject, question: Question): Promise<unknown> {
+  const tree = subject[question.side];
   if (question.wants === "paths") return tree.paths();
   return question.wants === "list" ? tree.list(question.folder) : tree.read(question.paths);
 }
 
-function converse(child: ChildProcess, survey: Survey): Promise<Report> {
-  const { before, after, ...job } = survey;
+type Request = { name: keyof Jobs; subject: Subject; limitMs: number };
+
+function converse(child: ChildProcess, { name, subject, limitMs }: Request): Promise<unknown> {
+  const { before, after, ...given } = subject;
   const tell = (message: ToInspector): void => void child.send(message);
   return new Promise((resolve, reject) => {
     const fail = (how: string): void => reject(new Error(`The parser ${how}`));
-    const giveUp = (): void => fail(`took over ${MAX_JOB_MINUTES} minutes.`);
-    timer = setTimeout(giveUp, MAX_JOB_MINUTES * 60_000);
+    const giveUp = (): void => reject(new TookTooLong(`The parser took over ${limitMs / 1000} s.`));
+    timer = setTimeout(giveUp, limitMs);
     child.removeAllListeners("error").on("error", reject);
     child
       .removeAllListeners("exit")
@@ -68,20 +78,23 @@ function converse(child: ChildProcess, survey: Survey): Promise<Report> {
       if (message.kind === "report") return resolve(message.report);
       if (message.kind === "fault") return fail(`failed: ${message.because}`);
       const { number, question } = message;
-      answerTo(survey, question).then((answer) => tell({ kind: "answer", number, answer }), reject);
+      answerTo(subject, question).then(
+        (answer) => tell({ kind: "answer", number, answer }),
+        reject,
+      );
     });
-    tell({ kind: "job", job: { ...job, beforeId: before.id, afterId: after.id } });
+    tell({ kind: "job", job: { name, given, beforeId: before.id, afterId: after.id } });
   });
 }
 
-async function run(survey: Survey): Promise<Report> {
+async function run(request: Request): Promise<unknown> {
   clearTimeout(timer);
-  if (!inspector?.connected) inspector = start(survey.dist);
+  if (!inspector?.connected) inspector = start(request.subject.dist);
   // While there is a job, its timer keeps this process alive.
   inspector.unref();
   inspector.channel?.unref();
   try {
-    const report = await converse(inspector, survey);
+    const report = await converse(inspector, request);
     clearTimeout(timer);
     timer = setTimeout(end, KEEP_IDLE_MS).unref();
     return report;
@@ -92,8 +105,12 @@ async function run(survey: Survey): Promise<Report> {
   }
 }
 
-export function inspected(survey: Survey): Promise<Report> {
-  const report = queue.then(() => run(survey));
+export function inspected<Name extends keyof Jobs>(
+  name: Name,
+  subject: Parameters<Jobs[Name]>[0],
+  limitMs = MAX_JOB_MS,
+): ReturnType<Jobs[Name]> {
+  const report = queue.then(() => run({ name, subject, limitMs }));
   queue = report.catch(() => undefined);
-  return report;
+  return report as ReturnType<Jobs[Name]>;
 }

@@ -1,14 +1,8 @@
 // The process that parses. It reads trees through its parent, and takes one job at a time.
 import type { Tree } from "../../core/changes/tree";
 import { messageOf } from "../../core/refusal";
-import { inspectCommands, inspectSchemas } from "./contracts";
-import { inspectDependencies } from "./dependencies";
-import { inspectImports } from "./imports";
-import { inspectionOf, noteUnreadable } from "./inspection";
 import type { FromInspector, Job, Question, ToInspector } from "./inspector";
-import { inspectInterfaces } from "./interfaces";
-import { importsFrom, inspectFacades, inspectPackages } from "./modules";
-import type { Report } from "./report";
+import { jobs } from "./jobs";
 
 const waiting = new Map<number, (answer: unknown) => void>();
 let asked = 0;
@@ -31,22 +25,9 @@ function treeOf(side: Question["side"], id: string): Tree {
   };
 }
 
-async function inspect({ beforeId, afterId, ...job }: Job): Promise<Report> {
+function inspect({ name, beforeId, afterId, given }: Job): Promise<unknown> {
   const trees = { before: treeOf("before", beforeId), after: treeOf("after", afterId) };
-  const inspection = inspectionOf({ ...job, ...trees });
-  // This reads every changed file, in one batch.
-  await noteUnreadable(inspection);
-  await inspectDependencies(inspection);
-  const others = [
-    inspectPackages,
-    inspectImports,
-    inspectInterfaces,
-    inspectCommands,
-    inspectSchemas,
-    inspectFacades,
-  ];
-  await Promise.all(others.map((detect) => detect(inspection)));
-  return { ...inspection.report, folderImports: await importsFrom(inspection, job.watchedFolders) };
+  return jobs[name]({ ...given, ...trees } as never);
 }
 
 process.on("message", (message: ToInspector) => {

@@ -1,7 +1,8 @@
 // JavaScript and TypeScript: Jest, Vitest, Mocha, Jasmine, node:test, AVA, Playwright, Deno and Bun.
-import { type Code, contains, isName, type Span } from "../code";
+import { type Code, contains, type Span } from "../code";
 import {
   type Block,
+  blockOf,
   type Claim,
   claimOfChain,
   isAssertingName,
@@ -51,6 +52,7 @@ function callAt(code: Code, at: number, text: string): Call | undefined {
     from: at,
     to: body.to + 1,
     name: name.replace(/^"/, ""),
+    isNameComputed: titleAt === -1 && (title.to - title.from > 1 || !name.startsWith('"')),
     body: callback ? code.inside(code.tokens[callback.to - 1]?.partner ?? at) : body,
     names,
     options: code.joined([title, ...rest].find(isObject) ?? { from: 0, to: 0 }),
@@ -146,28 +148,17 @@ function catchAt(
   return swallowing(code, parts, code.inside(at + 1), code.inside(handler));
 }
 
-function helperAt(code: Code, at: number, text: string): Block | undefined {
-  const name = code.text(at + 1);
-  const value = code.text(at + 3);
-  const isArrow =
-    text === "const" && code.text(at + 2) === "=" && /^(async|function|[(<])$/.test(value);
-  if (!isName(name) || (text !== "function" && !isArrow)) return undefined;
-  const start = code.seek(at, (word) => word === "{" || word === "=>" || word === ";");
-  const bodyAt = code.text(start) === "=>" ? start + 1 : start;
-  const to = code.text(bodyAt) === "{" ? code.after(bodyAt) : code.chain(bodyAt).to;
-  return { from: at, to, name, body: { from: bodyAt, to } };
+function helpersIn(code: Code): Block[] {
+  return code.tree
+    .ofType(/^(arrow_function|function_(declaration|expression))$/)
+    .flatMap((node) => {
+      if (node.parent?.type === "variable_declarator") return blockOf(code, node, node.parent);
+      return node.type === "function_declaration" ? blockOf(code, node) : [];
+    });
 }
 
-const QUOTED = /"(?:\\[^]|[^"\\\n])*"|'(?:\\[^]|[^'\\\n])*'/;
-const PATTERN =
-  /\/(?<=(?:[(,=:[!&|?{;]|=>|return)\s{0,80}\/)(?![>*])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\[\n])+\//;
-
 export const javascript: Language = {
-  files: /\.[cm]?[jt]sx?$/i,
   collected: /[._-](test|spec)(-d)?\.\w+$|(^|\/)__tests__\//i,
-  comment: /\/\/.*|\/\*[^]*?(?:\*\/|$)/,
-  string: new RegExp(`${QUOTED.source}|${PATTERN.source}`),
-  hasTemplates: true,
   outline(code) {
     const calls = code.collect((at, text) => callAt(code, at, text));
     const tests = calls.filter(({ isGroup }) => !isGroup);
@@ -181,7 +172,7 @@ export const javascript: Language = {
     return {
       tests,
       groups,
-      helpers: code.collect((at, text) => helperAt(code, at, text)),
+      helpers: helpersIn(code),
       claims,
       skips: [
         ...calls.flatMap((call) => declaredSkip(code, call) ?? []),

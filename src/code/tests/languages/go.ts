@@ -2,6 +2,7 @@
 import { type Code, contains } from "../code";
 import {
   type Block,
+  blockOf,
   type Claim,
   claimOfChain,
   isAssertingName,
@@ -15,15 +16,12 @@ const FAILS = /^(Errorf?|Fatalf?|Fail|FailNow)$/;
 const SUITE_ASSERTION =
   /^(Require|Assert|(Not)?(Equal\w*|Nil|Empty|Contains|Zero|Panics)|True|False|Len|NoError|Error\w+)$/;
 
-function functionAt(code: Code, at: number, text: string): Block | undefined {
-  const isClosure = text === ":=" && code.text(at + 1) === "func";
-  if (!isClosure && (text !== "func" || code.tokens[at]?.column !== 0)) return undefined;
-  const declaredAt = code.text(at + 1) === "(" ? code.after(at + 1) : at + 1;
-  const isBody = (word: string, next: number): boolean =>
-    word === "{" && !/^(interface|struct)$/.test(code.text(next - 1));
-  const brace = code.seek(at, isBody);
-  const name = code.text(isClosure ? at - 1 : declaredAt);
-  return { from: at, to: code.after(brace), name, body: code.inside(brace) };
+function functionsIn(code: Code): Block[] {
+  return code.tree.ofType(/^((function|method)_declaration|func_literal)$/).flatMap((node) => {
+    if (node.type !== "func_literal") return blockOf(code, node);
+    const declaration = node.parent?.parent;
+    return declaration?.type === "short_var_declaration" ? blockOf(code, node, declaration) : [];
+  });
 }
 
 /** In `if got != want { t.Error(…) }` the assertion is the condition, however the message is worded. */
@@ -84,10 +82,10 @@ function skipAt(code: Code, tests: Block[], at: number, text: string): Mark | un
   return { at, over, text: `t.${text}`, isConditional: !isAtTopOf(code, over, at - 2) };
 }
 
-function fileSkips(code: Code, source: string, functions: Block[]): Mark[] {
+function fileSkips(code: Code, functions: Block[]): Mark[] {
   const over = wholeFile(code);
   const marks: Mark[] = [];
-  const constraint = /^\/\/(?:go:build| \+build) (.*\S)/m.exec(source)?.[1];
+  const constraint = /^\/\/(?:go:build| \+build) (.*\S)/m.exec(code.tree.text)?.[1];
   if (constraint !== undefined)
     marks.push({ at: 0, over, text: "a build constraint", isConditional: constraint !== "ignore" });
   const main = functions.find(({ name }) => name === "TestMain");
@@ -97,12 +95,9 @@ function fileSkips(code: Code, source: string, functions: Block[]): Mark[] {
 }
 
 export const go: Language = {
-  files: /\.go$/,
   collected: /(^|\/)[^_./][^/]*_test\.go$/,
-  comment: /\/\/.*|\/\*[^]*?(?:\*\/|$)/,
-  string: /`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'/,
-  outline(code, source) {
-    const functions = code.collect((at, text) => functionAt(code, at, text));
+  outline(code) {
+    const functions = functionsIn(code);
     const isTest = ({ name }: Block): boolean => /^(Test(?!Main$)|Fuzz)(?![a-z])/.test(name);
     const tests = functions.filter(isTest);
     const claims = claimsIn(code);
@@ -114,7 +109,7 @@ export const go: Language = {
       skips: [
         ...code.collect((at, text) => skipAt(code, tests, at, text)),
         ...deadEnds(code, { tests, claims }),
-        ...fileSkips(code, source, functions),
+        ...fileSkips(code, functions),
       ],
     };
   },

@@ -1,9 +1,10 @@
-import type { Token } from "./tokens";
+import { countBelow, type SourceTree, type SyntaxNode } from "../source-tree";
+import { type Token, tokensOf } from "./tokens";
 
 /** Indexes of tokens. `to` is past the last. */
 export type Span = { from: number; to: number };
 
-const LAYOUT = /^[(),;\\]$/;
+const LAYOUT = /^[(),;]$/;
 const MAX_TYPE_TOKENS = 400;
 
 export const isName = (text: string): boolean => /^[A-Za-z_$\u0080-\uffff]/.test(text);
@@ -12,12 +13,19 @@ export const isLiteral = (text: string): boolean => /^["\d]/.test(text);
 
 export const contains = (span: Span, at: number): boolean => span.from <= at && at < span.to;
 
-/** A file's tokens, with ways to move among them. */
+/** The leaves of a file's syntax tree, with ways to move among them. */
 export class Code {
-  constructor(
-    private readonly source: string,
-    readonly tokens: Token[],
-  ) {}
+  readonly tokens: Token[];
+  readonly #starts: number[];
+
+  constructor(readonly tree: SourceTree) {
+    this.tokens = tokensOf(tree);
+    this.#starts = this.tokens.map(({ start }) => start);
+  }
+
+  spanOf({ start, end }: SyntaxNode): Span {
+    return { from: countBelow(this.#starts, start), to: countBelow(this.#starts, end) };
+  }
 
   /** Empty beyond either end. */
   text(at: number): string {
@@ -34,11 +42,11 @@ export class Code {
   }
 
   written({ from, to }: Span): string {
-    return this.source.slice(this.tokens[from]?.start, this.tokens[to - 1]?.end);
+    return this.tree.text.slice(this.tokens[from]?.start, this.tokens[to - 1]?.end);
   }
 
   startsLine(at: number): boolean {
-    return this.tokens[at]?.isFirstOnLine === true && this.text(at - 1) !== "\\";
+    return this.tokens[at]?.isFirstOnLine === true;
   }
 
   line(at: number): number {

@@ -1,30 +1,22 @@
 // pytest and unittest.
-import { blockEnd, type Code, contains, type Span } from "../code";
-import { type Block, type Claim, claimOfChain, isAssertingName, type Language } from "./language";
+import { type Code, contains, type Span } from "../code";
+import {
+  type Block,
+  blockOf,
+  type Claim,
+  claimOfChain,
+  isAssertingName,
+  type Language,
+} from "./language";
 import { skipsIn } from "./python-skips";
 
 type Definition = Block & { isClass: boolean };
 
 function definitions(code: Code): Definition[] {
-  const found: Definition[] = [];
-  let decorated: number | undefined;
-  for (
-    let at = 0;
-    at < code.tokens.length;
-    at = code.seek(at + 1, (_, next) => code.startsLine(next))
-  ) {
-    const keyword = code.text(at) === "async" ? at + 1 : at;
-    if (/^(def|class)$/.test(code.text(keyword))) {
-      const colon = code.seek(keyword, (text) => text === ":");
-      const to = blockEnd(code, at);
-      const [name, isClass] = [code.text(keyword + 1), code.text(keyword) === "class"];
-      found.push({ from: decorated ?? at, to, name, body: { from: colon + 1, to }, isClass });
-    }
-    decorated = code.text(at) === "@" ? (decorated ?? at) : undefined;
-    // A line may start with a bracket, and what it holds is no statement.
-    at = code.after(at) - 1;
-  }
-  return found;
+  return code.tree.ofType(/^(function|class)_definition$/).map((node) => ({
+    ...blockOf(code, node, node.parent?.type === "decorated_definition" ? node.parent : node),
+    isClass: node.type === "class_definition",
+  }));
 }
 
 function operandsOf(code: Code, condition: Span): Span[] {
@@ -55,11 +47,7 @@ function claimAt(code: Code, at: number, text: string): Claim | undefined {
 }
 
 export const python: Language = {
-  files: /\.py$/i,
   collected: /(^|\/)test[^/]*$|_test\.py$/,
-  comment: /#.*/,
-  string:
-    /(?:\b[rbufRBUF]{1,2})?(?:"""(?:\\[^]|[^\\])*?"""|'''(?:\\[^]|[^\\])*?'''|"(?:\\[^]|[^"\\\n])*"|'(?:\\[^]|[^'\\\n])*')/,
   outline(code) {
     const all = definitions(code);
     const isTest = (definition: Definition): boolean => {

@@ -1,9 +1,9 @@
 // What each language's reader extracts from a test file, and the assertions that they share.
+import { childAt, type SyntaxNode } from "../../source-tree";
 import type { Code, Span } from "../code";
-import type { Lexicon } from "../tokens";
 
 /** A test, or a function that tests may call. The span includes its attributes and its tables. */
-export type Block = Span & { name: string; body: Span };
+export type Block = Span & { name: string; isNameComputed?: boolean; body: Span };
 
 export type Claim = Span & {
   /** What it compares, and the names that say how, as `expect` and `toBe` do. */
@@ -25,14 +25,23 @@ export type Outline = {
   focuses?: number[];
 };
 
-export type Language = Lexicon & {
-  files: RegExp;
+export type Language = {
   /** The names under which its runners find a file by themselves. */
   collected: RegExp;
-  /** Its tests may stand in a file of ordinary code. */
-  hasInlineTests?: true;
-  outline(code: Code, source: string): Outline;
+  outline(code: Code): Outline;
 };
+
+/** A function or a class. `whole` is what declares it, where that is more than its own node. */
+export function blockOf(code: Code, node: SyntaxNode, whole = node): Block {
+  const body = code.spanOf(childAt(node, "body") ?? node);
+  const isBraced = code.text(body.from) === "{" && code.tree.language !== "python";
+  const name = childAt(node, "name") ?? childAt(whole, "name") ?? childAt(whole, "left");
+  return {
+    ...code.spanOf(whole),
+    name: code.tree.textOf(name),
+    body: isBraced ? code.inside(body.from) : body,
+  };
+}
 
 /** By convention, a function with such a name asserts. */
 export function isAssertingName(code: Code, at: number): boolean {

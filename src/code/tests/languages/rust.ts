@@ -19,6 +19,7 @@ function attributesBefore(code: Code, keyword: number): Span[] {
   }
 }
 
+/** Found among the leaves, since the tree has no items inside a macro such as `proptest!`. */
 function itemAt(code: Code, at: number, keyword: string): Item | undefined {
   if (keyword !== "fn" && keyword !== "mod") return undefined;
   const brace = code.seek(at, (text) => text === "{" || text === ";");
@@ -47,11 +48,7 @@ function skipsOf(code: Code, item: Item): Mark[] {
 }
 
 export const rust: Language = {
-  files: /\.rs$/,
   collected: /\.rs$/,
-  hasInlineTests: true,
-  comment: /\/\/.*|\/\*[^]*?(?:\*\/|$)/,
-  string: /\bb?r(?<hashes>#*)"[^]*?"\k<hashes>|"(?:\\[^]|[^"\\])*"|'(?:\\.[^'\n]{0,8}|[^'\\\n])'/,
   outline(code) {
     const items = code.collect((at, text) => itemAt(code, at, text));
     const has = (item: Item, pattern: RegExp): boolean =>

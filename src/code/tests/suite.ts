@@ -1,21 +1,24 @@
 // What one file tests, in terms that are the same for every language.
 import { grouped } from "../../core/grouping";
+import type { LanguageName, SourceTree } from "../source-tree";
 import { type Assertion, assertionOf, isTautology } from "./assertions";
 import { Code, contains, type Span } from "./code";
 import { go } from "./languages/go";
+import { java } from "./languages/java";
 import { javascript } from "./languages/javascript";
 import type { Block, Language, Outline } from "./languages/language";
 import { python } from "./languages/python";
 import { rust } from "./languages/rust";
 import { wholeFile } from "./languages/skips";
-import { tokenize } from "./tokens";
 
 export type Skip = { text: string; line: number; isConditional: boolean };
 
 export type Test = {
   path: string;
   line: number;
+  lastLine: number;
   name: string;
+  isNameComputed?: boolean;
   /** With the names of the groups around it. Null stands for the assertions outside any test. */
   title: string | null;
   /** Its own tokens without its name, so that a renamed test has the same body. */
@@ -34,8 +37,7 @@ export type Suite = {
 type Contents = { words: string[]; assertions: Assertion[] };
 type Helpers = Map<string, Contents[]>;
 
-export const languageOf = (path: string): Language | undefined =>
-  [javascript, python, go, rust].find(({ files }) => files.test(path));
+const languages: Record<LanguageName, Language> = { javascript, python, go, rust, java };
 
 function withoutName(words: string[], name: string): string[] {
   const at = words.findIndex((word) => word === name || word === `"${name}`);
@@ -45,17 +47,15 @@ function withoutName(words: string[], name: string): string[] {
 class TestFile {
   readonly helpers: Helpers;
   private readonly found: { at: number; assertion: Assertion }[];
+  private readonly path: string;
   private readonly code: Code;
   private readonly outline: Outline;
   private readonly skips: (Skip & { over: Span })[];
 
-  constructor(
-    private readonly path: string,
-    source: string,
-    language: Language,
-  ) {
-    const code = (this.code = new Code(source, tokenize(source, language)));
-    const { claims, tests, helpers, skips } = (this.outline = language.outline(code, source));
+  constructor(tree: SourceTree) {
+    const [path, language] = [(this.path = tree.path), languages[tree.language]];
+    const code = (this.code = new Code(tree));
+    const { claims, tests, helpers, skips } = (this.outline = language.outline(code));
     this.found = claims
       .filter((claim) => !isTautology(code, claim))
       .map((claim) => ({ at: claim.from, assertion: assertionOf(code, claim) }));
@@ -74,7 +74,9 @@ class TestFile {
     return this.outline.tests.map((block) => ({
       path: this.path,
       line: this.code.line(block.from),
+      lastLine: this.code.line(block.to - 1),
       name: block.name,
+      isNameComputed: block.isNameComputed,
       title: this.titleAt(block.from),
       ...this.reachedFrom(block, shared),
       skips: this.skips.filter(({ over }) => contains(over, block.from)),
@@ -89,9 +91,8 @@ class TestFile {
     if (assertions.length === 0) return [];
     const words = assertions.flatMap((assertion) => assertion.words);
     const skips = this.outline.tests.length === 0 ? this.skips : [];
-    return [
-      { path: this.path, line: 1, name: "", title: null, body: words, words, assertions, skips },
-    ];
+    const place = { path: this.path, line: 1, lastLine: 0 };
+    return [{ ...place, name: "", title: null, body: words, words, assertions, skips }];
   }
 
   focuses(): Suite["focuses"] {
@@ -134,12 +135,9 @@ class TestFile {
   }
 }
 
-/** All of `sources` as one suite. */
-export function readSuite(sources: Map<string, string>): Suite {
-  const files = [...sources].flatMap(([path, source]) => {
-    const language = languageOf(path);
-    return language ? new TestFile(path, source, language) : [];
-  });
+/** All of `trees` as one suite. */
+export function readSuite(trees: SourceTree[]): Suite {
+  const files = trees.map((tree) => new TestFile(tree));
   const helpers = files.flatMap((file) => [...file.helpers]);
   const shared = new Map(helpers.filter(([, all]) => all.some((it) => it.assertions.length > 0)));
   const tests = files.flatMap((file) => file.tests(shared));
