@@ -8,8 +8,10 @@ import { testChecks } from "../../src/core/verdicts/checks";
 import { scratchContext } from "../../src/drills/drill-context";
 import { Scratch } from "../../src/drills/scratch";
 import { projectAt } from "../../src/engine/api/commands/projects";
+import { checkTrunk } from "../../src/engine/runs/checks";
 import { openHomeContext } from "../../src/engine/state/context";
 import { openProject } from "../../src/engine/state/project-context";
+import { tipsOf } from "../../src/git/repository";
 import { installationAt } from "../../src/system/installation";
 import { commitsFrom } from "../replay/replay";
 import { CLI, environmentIn } from "../trial/trial";
@@ -54,6 +56,9 @@ async function measure(clone: string, folder: string, count: number): Promise<vo
       ...whole,
       config: { ...whole.config, checks: testChecks(whole.config.checks) },
     };
+    // As before a project's first task. It fills the compiler's cache.
+    const [tip] = await tipsOf(context.repository.git, ["HEAD"]);
+    await scratch.settle(() => checkTrunk(context, null, tip), new AbortController().signal);
     const rows: Row[] = [];
     for (const commit of await commitsFrom(context.repository, "HEAD", count, BY_PEOPLE)) {
       rows.push(await rowFor({ context, scratch }, commit));

@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import { costText, spending } from "../core/capacity/cost";
 import type { TaskState } from "../core/tasks/task";
+import { proofLabel, proofWords, survivorLines } from "../core/verdicts/proof";
 import { conclusionText } from "../core/workflows/conclusion";
 import { ballotsToAnswer } from "../engine/api/views/ballots";
 import { diffText } from "../engine/api/views/changes";
@@ -40,7 +41,13 @@ function printUnder(text: string): void {
 export function printRow(task: TaskSummary, showsBranch = false): void {
   const { id, state, title, commit, activity, reason, next, resumesAt } = task;
   const branch = showsBranch && task.branch && `onto ${task.branch}`;
-  const facts = [activity, branch, commit?.slice(0, 7), ...spending(task)]
+  const facts = [
+    activity,
+    proofLabel(task.proofVerdict),
+    branch,
+    commit?.slice(0, 7),
+    ...spending(task),
+  ]
     .filter(Boolean)
     .join(" · ");
   printStyled(
@@ -113,6 +120,7 @@ function printWork(task: TaskDetail, gaps: string[]): void {
   const { report, detail, decisions, debts } = task;
   const summary = report?.summary && report.summary !== detail ? [report.summary] : [];
   printSection("The builder's summary", summary);
+  printList("Proof", task.proof ? [proofWords(task.proof), ...survivorLines(task.proof)] : []);
   printList("Decisions", [
     ...decisions.map(
       ({ ballot, colour, question, outcome }) =>

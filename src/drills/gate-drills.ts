@@ -8,6 +8,7 @@ import { isAllowed } from "../core/decisions/facts";
 import { messageOf } from "../core/refusal";
 import type { Change, Tip } from "../core/tasks/task";
 import type { CheckVerdict } from "../core/verdicts/checks";
+import { PROVER_FOLDER } from "../core/verdicts/proof";
 import type { Rules } from "../core/verdicts/rules";
 import { checkedOutput } from "../core/workflows/output-checks";
 import { diffLeftBy, readOutputs } from "../engine/worktrees/command-outputs";
@@ -21,7 +22,7 @@ import type {
   RunRequest,
   RunResult,
 } from "../gates/gate";
-import { PROVER_FILE, PROVER_FOLDER, proverFiles, type Step } from "../gates/proof/orders";
+import { PROVER_FILE, proverFiles, type Step } from "../gates/proof/orders";
 import { fileDiffs } from "../git/diffs";
 import { Git } from "../git/git";
 import { importCommits } from "../git/fast-import";

@@ -4,8 +4,9 @@ import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { affectsSetup, onlyInstalls, setupReadsSchema } from "../core/changes/setup-reads";
-import { foldersOf } from "../core/paths";
+import { folderHolds, foldersOf } from "../core/paths";
 import { unlessBroken } from "../core/refusal";
+import { PROVER_FOLDER } from "../core/verdicts/proof";
 import { isUnread, markUnread, recordsReads } from "../system/access-times";
 import { writeAtomically } from "../system/atomic-write";
 import { ownCacheOf, savedFolderOf } from "../system/beside-worktree";
@@ -84,7 +85,8 @@ export class SavedSetup {
   async readsChange(from: string, to: string): Promise<boolean> {
     const read = this.#record()?.read;
     if (read === undefined || from === to) return false;
-    const changed = await changedFiles(this.repository.git, { base: { commit: from }, commit: to });
+    const all = await changedFiles(this.repository.git, { base: { commit: from }, commit: to });
+    const changed = all.filter(({ path }) => !folderHolds(PROVER_FOLDER, path));
     return read === null ? changed.length > 0 : affectsSetup(read, changed);
   }
 

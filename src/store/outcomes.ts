@@ -3,7 +3,9 @@ import * as z from "zod";
 import type { Facts } from "../core/scorecard/figures";
 import { gateOutcomes } from "../core/verdicts/evidence";
 import { notesSchema } from "../core/verdicts/notes";
+import { proofVerdicts } from "../core/verdicts/proof";
 import { type Database, flag, json } from "./database";
+import { proofSql } from "./gate-results";
 import { chargeRow, IS_CHARGED } from "./sessions";
 
 /** `untilMs` is outside it. With no stream it is the whole project. */
@@ -19,6 +21,7 @@ const landingRow = z.object({
   commit: maybeText,
   undoes: maybeNumber,
   summary: maybeText,
+  proof: z.enum(proofVerdicts).nullable(),
   notVerified: json(z.array(z.string())),
   undoneBy: maybeNumber,
   isUndone: flag,
@@ -55,7 +58,7 @@ const REPORTS = `${SPAN} SELECT tasks.id FROM span CROSS JOIN tasks
   ORDER BY changedAtMs DESC, tasks.id DESC`;
 
 const LANDINGS = `${LANDED} SELECT landed.id, landed.title, landed.stream, landed."commit",
-    landed.undoes, landed.build ->> '$.report.summary' AS summary,
+    landed.undoes, landed.build ->> '$.report.summary' AS summary, ${proofSql("landed.id")} AS proof,
     coalesce(landed.build -> '$.report.notVerified', '[]') AS notVerified,
     revert.id AS undoneBy, revert.state IS 'done' AS isUndone,
     linesAdded, linesRemoved, treeBefore, treeAfter,

@@ -12,6 +12,7 @@ import type { Change, Scorecard, Tally } from "./shape";
 type Landing = Pick<Task, "id" | "title" | "stream" | "commit" | "undoes"> & {
   /** The builder's own words. */
   summary: string | null;
+  proof: Change["proof"];
   notVerified: string[];
   undoneBy: number | null;
   /** The revert has landed too. */
@@ -61,10 +62,22 @@ function outcomeOf({ undoes, undoneBy, isUndone }: Landing): Change["fate"] {
 }
 
 function changeOf(landing: Landing): Change {
-  const { id, title, stream, commit, undoes, undoneBy, linesAdded, linesRemoved } = landing;
+  const { id, title, stream, commit, undoes, undoneBy, linesAdded, linesRemoved, proof } = landing;
   const summary = clip(oneLine(landing.summary ?? ""), MAX_SUMMARY_LENGTH) || null;
   const fate = outcomeOf(landing);
-  return { id, title, summary, stream, commit, fate, undoes, undoneBy, linesAdded, linesRemoved };
+  return {
+    id,
+    title,
+    summary,
+    stream,
+    commit,
+    fate,
+    undoes,
+    undoneBy,
+    linesAdded,
+    linesRemoved,
+    proof,
+  };
 }
 
 /** A change and its revert cancel out when the period holds both. `landings` is newest first. */

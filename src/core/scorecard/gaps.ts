@@ -29,6 +29,7 @@ const KINDS: Kind[] = [
     gate: /^review$/,
     says: /workflow/,
   },
+  { text: "Unproven: no test fails without it", how: "said", gate: /^proof$/ },
   { text: "No lens judged the pictures", how: "skipped", gate: /^lenses$/, says: /^No lens/ },
   { text: "Ran outside the sandbox", how: "said", gate: /^checks$/, says: /sandbox/ },
   { text: "The builder left things unchecked", how: "said", gate: BUILDER },

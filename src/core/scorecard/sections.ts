@@ -1,6 +1,7 @@
 // The three lists of a scorecard. Each has a fixed number of lines, however much has happened.
 import { grouped } from "../grouping";
 import { plural } from "../text";
+import { proofLabel } from "../verdicts/proof";
 import { spanText } from "../time";
 import {
   aboutTasks,
@@ -78,11 +79,13 @@ export function changeRow(card: Scorecard, change: Change): Row {
     const detail = `#${undoneBy} reverts it.`;
     return { mark: "undone", text, detail, aside, opens: { kind: "task", id } };
   }
+  const lines = linesAdded !== null && linesText(linesAdded, linesRemoved ?? 0);
+  const mark = change.proof === "unproven" ? "gap" : "landed";
   return {
-    mark: fate === "landed" ? "landed" : "undone",
+    mark: fate === "landed" ? mark : "undone",
     text,
     detail: fate === "landed" ? (summary ?? undefined) : `It takes back #${undoes}.`,
-    aside: linesAdded === null ? undefined : linesText(linesAdded, linesRemoved ?? 0),
+    aside: [proofLabel(change.proof), lines].filter(Boolean).join(" · ") || undefined,
     opens: { kind: "changes", id },
   };
 }

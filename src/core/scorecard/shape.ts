@@ -1,6 +1,7 @@
 // `Scorecard` is the CLI's JSON, and so is public. Null is unknown, never zero.
 import * as z from "zod/mini";
 import { costSchema } from "../capacity/cost";
+import { proofVerdicts } from "../verdicts/proof";
 
 const ids = z.array(z.number());
 const count = z.nullable(z.number());
@@ -18,6 +19,8 @@ const changeSchema = z.object({
   undoneBy: z.nullable(z.number()),
   linesAdded: count,
   linesRemoved: count,
+  /** Null if its workflow asks for none. */
+  proof: z.nullable(z.enum(proofVerdicts)),
 });
 export type Change = z.infer<typeof changeSchema>;
 

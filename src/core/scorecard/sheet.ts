@@ -14,13 +14,22 @@ function inWords(parts: string[]): string {
   return parts.length < 2 ? parts.join("") : `${parts.slice(0, -1).join(", ")} and ${parts.at(-1)}`;
 }
 
-/** A landing that skipped the checks or the review must not read as all being well. */
-function caveat({ notVerified, landed }: Figures): string {
-  const [gravest] = notVerified;
-  const kept = new Set(landed.flatMap(({ id, fate }) => (fate === "landed" ? id : [])));
-  const count = gravest?.tasks.filter((task) => kept.has(task)).length ?? 0;
-  if (!gravest?.caveat || count === 0) return "";
-  return count === kept.size ? ` ${gravest.caveat}` : ` (${count} ${gravest.caveat})`;
+function proofCounts({ landed }: Figures): string[] {
+  return (["proven", "unproven"] as const).flatMap((verdict) => {
+    const { length } = landed.filter(({ fate, proof }) => fate === "landed" && proof === verdict);
+    return length > 0 ? `${length} ${verdict}` : [];
+  });
+}
+
+/** A landing that is unproven, or skipped the checks or the review, must not read as all being well. */
+function caveat(figures: Figures): string {
+  const [gravest] = figures.notVerified;
+  const kept = new Set(figures.landed.flatMap(({ id, fate }) => (fate === "landed" ? id : [])));
+  const count = gravest?.caveat ? gravest.tasks.filter((task) => kept.has(task)).length : 0;
+  const ofAll = count > 0 && count === kept.size ? ` ${gravest?.caveat}` : "";
+  const ofSome = count > 0 && !ofAll ? [`${count} ${gravest?.caveat}`] : [];
+  const counts = [...proofCounts(figures), ...ofSome];
+  return counts.length > 0 ? `${ofAll} (${counts.join(", ")})` : ofAll;
 }
 
 function outcome(figures: Figures): string {

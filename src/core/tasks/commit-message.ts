@@ -1,5 +1,6 @@
 import type { Task } from "./task";
 import { clip, oneLine, printable } from "../text";
+import { proofLabel, type ProofVerdict } from "../verdicts/proof";
 
 /** The task's number, for people. It is not unique across homes or stores. */
 export const TASK_TRAILER = "Millwright-Task";
@@ -40,10 +41,11 @@ function splitSummary(summary: string): { prose: string; trailers: string[] } {
   return { prose: paragraphs.slice(0, -1).join("\n\n"), trailers };
 }
 
-type Authorship = {
+type Trailers = {
   model?: string | null;
   /** Who signs it off, as `Name <address>`. A sign-off must match the commit's author. */
   author?: string;
+  proof?: ProofVerdict | null;
 };
 
 export function commitMessage(
@@ -51,9 +53,10 @@ export function commitMessage(
   {
     model = task.build.builtBy?.model,
     author = `${ENGINE_AUTHOR.name} <${ENGINE_AUTHOR.email}>`,
-  }: Authorship = {},
+    proof,
+  }: Trailers = {},
 ): string {
-  const { report, message, proof } = task.build;
+  const { report, message } = task.build;
   const width = message?.maxLineLength;
   const summary = splitSummary(report?.summary ?? "");
   const gaps = (report?.notVerified ?? []).map((gap) => `- ${oneLine(gap)}`);
@@ -68,7 +71,7 @@ export function commitMessage(
     ...(message?.closes ?? []).map((issue) => `Closes: ${issue}`),
     `${TASK_TRAILER}: ${task.id}`,
     `Millwright-Model: ${clip(oneLine(model ?? "unknown"), 100)}`,
-    ...(proof && proof.verdict !== "not-applicable" ? [`Millwright-Proof: ${proof.verdict}`] : []),
+    ...(proofLabel(proof) ? [`Millwright-Proof: ${proof}`] : []),
     `${ID_TRAILER}: ${task.uid}`,
     ...(message?.isSignedOff ? [`Signed-off-by: ${author}`] : []),
   ];

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { sizes, type Tier, tierSchema } from "../capacity/sizing";
 import { lossSchema } from "../changes/losses";
-import { proofSchema } from "../verdicts/proof";
 import { itemSchema } from "../workflows/conclusion";
 import { builderReportSchema } from "../workflows/outputs";
 import type { Wait } from "./wait";
@@ -124,8 +123,6 @@ export const buildSchema = z.object({
   losses: z.array(lossSchema).optional(),
   report: builderReportSchema.nullable(),
   message: messageFormSchema.optional(),
-  /** As of when it last passed its gates. */
-  proof: proofSchema.pick({ verdict: true, because: true }).optional(),
   builtBy: z
     .object({ model: z.string(), lineage: z.string(), isEngine: z.boolean().optional() })
     .nullable(),

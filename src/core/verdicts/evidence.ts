@@ -3,8 +3,8 @@ import type { Fact } from "../decisions/facts";
 import type { BuilderReport } from "../workflows/outputs";
 import type { Debt, Notes } from "./notes";
 
-/** `asked` waits on a red decision. `waived` failed, and its findings were taken on as debts. */
-export const gateOutcomes = ["passed", "failed", "asked", "waived", "skipped"] as const;
+/** `asked` waits on a red decision. `waived` failed, and its findings were taken on as debts. `unproven` goes on, and is no pass. */
+export const gateOutcomes = ["passed", "failed", "asked", "waived", "unproven", "skipped"] as const;
 
 export type GateRecord = {
   round: number;

@@ -2,6 +2,9 @@
 import * as z from "zod";
 import { plural } from "../text";
 
+/** It holds the prover in the tree that is proven, and is deleted before any test runs. */
+export const PROVER_FOLDER = ".millwright-proof";
+
 export const proofVerdicts = ["proven", "unproven", "not-applicable"] as const;
 export type ProofVerdict = (typeof proofVerdicts)[number];
 
@@ -21,6 +24,10 @@ const HEADINGS: Record<ProofVerdict, string> = {
   unproven: "Unproven.",
   "not-applicable": "No proof is needed.",
 };
+
+/** The word for a row, a commit or a card. */
+export const proofLabel = (verdict: ProofVerdict | null | undefined): string | undefined =>
+  verdict === "proven" || verdict === "unproven" ? verdict : undefined;
 
 export const proofHeading = ({ verdict }: Pick<Proof, "verdict">): string => HEADINGS[verdict];
 

@@ -30,11 +30,11 @@ const quote = (gitSays: string): string => `git says: ${clip(oneLine(gitSays), 3
 
 /** The message that lands, signed off by the operator where the project asks for that. */
 export async function finalMessage(
-  { repository }: Pick<ProjectContext, "repository">,
+  { repository, store }: Pick<ProjectContext, "repository" | "store">,
   task: Task,
 ): Promise<string> {
   const author = task.build.message?.isSignedOff ? await authorOf(repository.git) : undefined;
-  return commitMessage(task, { author });
+  return commitMessage(task, { author, proof: store.gateResults.proofOf(task.id) });
 }
 
 /** Writes the commits that land, under the operator's name and signature. Returns the last. */

@@ -174,11 +174,7 @@ async function runGates(submission: Submission, fresh: Judgement[]): Promise<Hal
   const footprint = isChange ? await footprintOf(submission) : undefined;
   const passOn = (now: Task): Task => {
     if (footprint) context.store.footprints.set(footprint);
-    const { proof } = submission.input.ofProof ?? {};
-    const build = isChange
-      ? { proof: proof && { verdict: proof.verdict, because: proof.because } }
-      : {};
-    const passed = update(now, { counters: { failures: 0, delays: 0 }, build });
+    const passed = update(now, { counters: { failures: 0, delays: 0 } });
     return follow(context, passed, submission.conclusions[0]?.output.outcome);
   };
   const event = isChange ? "Passed its gates." : `Finished "${submission.task.progress.phase}".`;

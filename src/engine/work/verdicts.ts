@@ -131,6 +131,8 @@ export async function judgementOf(submission: Submission, gate: Gate): Promise<S
   const notes = notesSchema.parse(verdict.value);
   for (const criterion of notes.criteria ?? []) criterion.id += submission.criteriaLeft;
   const record = { ...blank, notes, ...outcomeOf(submission, verdict.value) };
+  if (record.outcome === "passed" && notes.proof?.verdict === "unproven")
+    return ready({ ...record, outcome: "unproven", summary: notes.proof.because });
   // Only an opinion has findings, so a free gate's failure is never waived.
   const isDisputed = isChange && record.outcome === "failed" && notes.findings !== undefined;
   const landsAnyway = context.config.review.unresolved === "merge-with-concerns";

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Cause } from "../../core/test-results/result";
+import { PROVER_FOLDER } from "../../core/verdicts/proof";
 
 /** A command, and the folder that it runs in. "" is the top. */
 export type Step = { folder: string; command: string };
@@ -44,8 +45,6 @@ export type Trial = {
 /** With `obstacle`, the tests did not pass on the change itself. */
 export type Report = Trial | { obstacle: string };
 
-/** The prover deletes it before anything of the project's runs. */
-export const PROVER_FOLDER = ".millwright-proof";
 export const PROVER_FILE = `${PROVER_FOLDER}/prover.cjs`;
 
 /** They go into the tree, so that they reach a worker as the change does. */

@@ -1,7 +1,7 @@
 // The prover's process. Its last line is its report.
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { PROVER_FOLDER } from "./orders";
+import { PROVER_FOLDER } from "../../core/verdicts/proof";
 import { prove } from "./prover";
 
 const orders = JSON.parse(readFileSync(join(PROVER_FOLDER, "orders.json"), "utf8"));

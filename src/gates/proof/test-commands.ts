@@ -27,7 +27,8 @@ const launched = (program: string): RegExp => new RegExp(`${LAUNCHER}(${program}
 const LINTER = launched(
   "eslint|xo|standard|prettier|oxlint|biome|tsd|tstyche|attw|publint|knip|size-limit|ruff|flake8|mypy|pyright|black|pylint|isort|golangci-lint|staticcheck|go vet|cargo (clippy|fmt)|(vue-)?tsc .*--noEmit|(nyc|c8) (report|check-coverage)",
 );
-const MEASURES_COVERAGE = /^--(cov|coverage|experimental-test-coverage)\b|^-(race|cover)/;
+/** Go's such flags stay, since its cache holds what was compiled with them. */
+const MEASURES_COVERAGE = /^--(cov|coverage|experimental-test-coverage)\b/;
 const TAKES_A_VALUE =
   /^(-[rcpmkWR]|--(require|config|import|loader|project|rootdir|root|dir|ignore|exclude|file|cov|setupFiles))$/;
 

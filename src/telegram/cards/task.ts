@@ -7,6 +7,7 @@ import { isFinished } from "../../core/tasks/task";
 import { clip, clipStart, fieldLabel, oneLine } from "../../core/text";
 import { conclusionText } from "../../core/workflows/conclusion";
 import { REPLY } from "../../core/workflows/workflow";
+import { proofLabel } from "../../core/verdicts/proof";
 import { attemptOf, type News } from "../../engine/api/views/chat-news";
 import { queueOf } from "../../engine/api/views/queue";
 import { showTask, type TaskDetail } from "../../engine/api/views/tasks";
@@ -46,7 +47,9 @@ function agentSummary({ report, proceedings }: TaskDetail): string {
 }
 
 function figures(task: TaskDetail): string[] {
-  return task.commit === null ? spending(task) : [task.commit.slice(0, 7), ...spending(task)];
+  return task.commit === null
+    ? spending(task)
+    : [proofLabel(task.proofVerdict) ?? [], task.commit.slice(0, 7), ...spending(task)].flat();
 }
 
 export function taskCard(context: HomeContext, projectId: number, id: number): Card {

@@ -3,6 +3,7 @@ import { fenced, sections } from "../../core/markdown";
 import { numbered } from "../../core/tasks/dispatch";
 import { plural, printable } from "../../core/text";
 import { type Gap, gapWords } from "../../core/verdicts/evidence";
+import { proofDetail, proofHeading, survivorLines } from "../../core/verdicts/proof";
 import { NOT_JUDGED } from "../../engine/api/views/evidence";
 import type { TaskDetail } from "../../engine/api/views/tasks";
 import type { Round } from "../../engine/api/views/timeline";
@@ -56,6 +57,14 @@ function standingOf(subject: Subject): string {
   return boxed(`standing ${toneOf(subject)}`, text);
 }
 
+function proofOf({ proof }: TaskDetail): string {
+  if (!proof) return "";
+  const tone = { proven: "passed", unproven: "failed", "not-applicable": "" }[proof.verdict];
+  const survivors = survivorLines(proof).map((text) => element("div", "aside", escaped(text)));
+  const words = `<strong>${proofHeading(proof)}</strong> ${escaped(proofDetail(proof))}`;
+  return element("ul", "marked", element("li", tone, words, ...survivors));
+}
+
 function criteriaOf({ criteriaResults }: TaskDetail): string {
   const rows = criteriaResults.map(({ text, met, evidence }) => {
     const isJudged = evidence !== NOT_JUDGED;
@@ -105,6 +114,7 @@ export function taskPage(subject: Subject): string {
     boxed("aside", factsOf(task)),
     standingOf(subject),
     part("Evidence", evidence),
+    part("Proof", proofOf(task)),
     part("The builder's report", literal(report?.summary ?? "")),
     part("Pictures", picturesText(task.pictures)),
     part("Acceptance criteria", criteriaOf(task)),

@@ -11,6 +11,7 @@ const outcomeWords: Record<GateEntry["outcome"], string> = {
   failed: "Failed",
   asked: "Asked you",
   waived: "Waived",
+  unproven: "Went on without",
   skipped: "Did not run",
 };
 
@@ -44,7 +45,7 @@ function gateHtml({ gate, outcome, summary, notes, feedback }: GateEntry): strin
     feedback && folded("What the builder was told", element("pre", "", escaped(feedback)));
   return element(
     "li",
-    outcome,
+    outcome === "unproven" ? "waived" : outcome,
     strong(`${outcomeWords[outcome]}: ${gate}`),
     findings.length > 0 ? items(findings) : ` ${escaped(summary)}${told ?? ""}`,
   );

@@ -3,6 +3,7 @@ import { costText, spending } from "../../core/capacity/cost";
 import type { Ballot } from "../../core/decisions/ballot";
 import { numbered } from "../../core/tasks/dispatch";
 import { clip, oneLine } from "../../core/text";
+import { proofLabel } from "../../core/verdicts/proof";
 import type { QueueItem } from "../../engine/api/views/queue";
 import type { TaskRef } from "../state/project";
 import { literal, standing, taskName } from "../state/text";
@@ -44,6 +45,8 @@ export function iconOf(task: QueueItem): vscode.ThemeIcon {
   if (task.isAtForge) return icon("git-pull-request", "charts.blue");
   if (state === "running") return icon("loading~spin", "charts.blue");
   if (state === "landing") return icon("git-merge", "charts.blue");
+  if (state === "done" && task.proofVerdict === "unproven")
+    return icon("unverified", "list.warningForeground");
   if (state === "done") return icon("pass", "testing.iconPassed");
   if (state === "cancelled") return icon("circle-slash", "disabledForeground");
   if (resumesAt) return icon("clock", "descriptionForeground");
@@ -78,13 +81,16 @@ export function notesOf(task: QueueItem): string[] {
 function landedWords(task: QueueItem): string {
   const fate =
     task.undoneBy === null ? task.canBeVetoed && "open to veto" : `undone by #${task.undoneBy}`;
-  return [fate, task.commit?.slice(0, 7), ...spending(task)].filter(Boolean).join(" · ");
+  return [fate, proofLabel(task.proofVerdict), task.commit?.slice(0, 7), ...spending(task)]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 function progressOf(task: QueueItem): string {
   if (phaseGoesBelow(task)) return "";
   if (task.commit !== null) return landedWords(task);
   if (task.state === "done") return `${standing(task)} · ${costText(task.cost)}`;
+  if (task.proofVerdict === "unproven") return `${stateOf(task)} · unproven`;
   if (task.state !== "queued") return stateOf(task);
   return [
     task.after.length > 0 && `after ${numbered(task.after.map((id) => ({ id })))}`,
@@ -123,7 +129,9 @@ export function taskRow(ref: TaskRef): vscode.TreeItem {
   row.contextValue = menuContext(ref);
   row.command = { command: "millwright.openTask", title: "Open", arguments: [ref] };
   row.accessibilityInformation = {
-    label: oneLine(`${name}, ${standing(task)}. ${task.reason ?? ""}`),
+    label: oneLine(
+      `${[name, standing(task), proofLabel(task.proofVerdict) ?? []].flat().join(", ")}. ${task.reason ?? ""}`,
+    ),
   };
   return row;
 }

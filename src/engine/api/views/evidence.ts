@@ -12,6 +12,7 @@ import {
   type GateRecord,
   latestRound,
 } from "../../../core/verdicts/evidence";
+import type { Proof } from "../../../core/verdicts/proof";
 import type { Store } from "../../../store/store";
 import type { HomeContext } from "../../state/context";
 import { galleryOf } from "./pictures";
@@ -25,6 +26,8 @@ export type Evidence = {
   gates: (Pick<GateRecord, "gate" | "round" | "outcome" | "summary"> & { passed: boolean })[];
   /** One for each criterion, as of the latest round. */
   criteriaResults: { id: number; text: string; met: boolean; evidence: string }[];
+  /** Null until the gate `proof` has judged the latest round. */
+  proof: Proof | null;
   notVerified: string[];
   debts: string[];
   decisions: { ballot: number; colour: Colour; question: string; outcome: string }[];
@@ -50,6 +53,7 @@ export function evidenceOf(context: Pick<HomeContext, "home" | "store">, task: T
       const result = judged.find(({ id }) => id === at + 1);
       return { id: at + 1, text, met: false, evidence: NOT_JUDGED, ...result };
     }),
+    proof: latestRound(records).findLast(({ notes }) => notes.proof)?.notes.proof ?? null,
     notVerified: gapsOf(task.build.report, records).map(gapWords),
     debts: debtsOf(records).map(({ text }) => text),
     decisions: ballots.map((ballot) => {

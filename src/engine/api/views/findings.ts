@@ -1,6 +1,7 @@
-// The reviewers' findings in one file of a task, mapped to the file's current lines.
+// The reviewers' findings and the faults that no test noticed, in one file of a task, mapped to the file's current lines.
 import { lineNow } from "../../../core/changes/line-comments";
 import type { GateRecord } from "../../../core/verdicts/evidence";
+import { unnoticedWords } from "../../../core/verdicts/proof";
 import type { GitContext } from "../../state/context";
 import { fileAt } from "./changes";
 
@@ -24,6 +25,13 @@ function foundIn({ notes, outcome }: GateRecord, path: string): Found[] {
     const [, line, problem] = /^:(\d+): (.*)$/s.exec(rest) ?? [];
     return problem === undefined ? [] : { line: Number(line), problem, isBlocking: false };
   });
+  const survivors = (notes.proof?.mutants.survivors ?? []).filter((one) => one.path === path);
+  if (survivors.length > 0)
+    return survivors.map((one) => ({
+      line: one.line,
+      problem: unnoticedWords(one),
+      isBlocking: outcome === "failed",
+    }));
   // A waived finding has become a debt too.
   if (outcome === "waived") return style;
   return [...blocking.map(({ line, problem }) => ({ line, problem, isBlocking: true })), ...style];
@@ -36,9 +44,9 @@ export async function findingsOn(
   { path, text }: { path: string; text: string },
 ): Promise<PlacedFinding[]> {
   const { projectId } = context.store.tasks.get(taskId);
-  const records = context.store.gateResults
-    .ofTask(taskId)
-    .filter((one) => one.outcome !== "skipped");
+  const all = context.store.gateResults.ofTask(taskId);
+  const records = all.filter((one) => one.outcome !== "skipped");
+  const lastProof = all.findLast(({ notes }) => notes.proof);
   // Keyed to drop duplicates, since a cached pass repeats its findings in later rounds.
   const placed = new Map<string, PlacedFinding>();
   for (const record of records) {
@@ -48,6 +56,8 @@ export async function findingsOn(
     const [commit = ""] = candidate.split(" ");
     const judged = await fileAt(context, projectId, commit, path);
     const isLatest = !records.some((later) => later.gate === gate && later.round > round);
+    // A later round's tests may notice it.
+    if (record.notes.proof && record !== lastProof) continue;
     for (const finding of found) {
       const now = lineNow(judged, Math.trunc(finding.line), text);
       const at = now ?? lineNow(text, Math.trunc(finding.line), text) ?? 1;

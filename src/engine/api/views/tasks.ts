@@ -5,6 +5,7 @@ import type { Contract } from "../../../core/contract";
 import type { Obstacle } from "../../../core/refusal";
 import { numbered, unfinished } from "../../../core/tasks/dispatch";
 import { isFinished, type Task, type TaskState } from "../../../core/tasks/task";
+import type { ProofVerdict } from "../../../core/verdicts/proof";
 import type { BuilderReport } from "../../../core/workflows/outputs";
 import type { Project } from "../../../store/projects";
 import type { Session } from "../../../store/sessions";
@@ -46,6 +47,8 @@ export type TaskSummary = {
   /** When a timer wakes it, in ISO 8601. */
   resumesAt: string | null;
   pullRequest: Link | null;
+  /** Of its latest round, once that has been judged. */
+  proofVerdict: ProofVerdict | null;
 };
 
 type SessionSummary = Pick<
@@ -126,6 +129,7 @@ export function summaryOf(context: HomeContext, project: Project, task: Task): T
     activity: activityOf(context, task),
     resumesAt: resumesAtMs === null ? null : iso(resumesAtMs),
     pullRequest: pullRequestOf(context.store, id),
+    proofVerdict: task.progress.stage === "work" ? null : context.store.gateResults.proofOf(id),
   };
 }
 
