@@ -43,21 +43,18 @@ export async function withoutNewAssertions(
     const added = tests.filter(({ path }) => path === tree.path).flatMap(addedLines);
     const isNew = ({ start, end }: SyntaxNode): boolean =>
       added.some(({ line }) => tree.lineAt(start) <= line && line <= tree.lineAt(end));
-    const isInNewTest = (node: SyntaxNode): boolean => {
-      // A new row of a table is a new use of the assertions that loop over it.
-      const test = around(node, (one) =>
-        /^(decorated_definition|function_declaration)$/.test(one.type),
-      );
-      return test !== undefined && isNew(test);
-    };
+    const asserting = tree
+      .ofType(/^(expression|assert|with|return)_statement$/)
+      .filter((node) => harmless(tree, node));
+    const testOf = (node: SyntaxNode): SyntaxNode | undefined =>
+      around(node, ({ type }) => /^(decorated_definition|function_declaration)$/.test(type));
+    const withNewOnes = new Set(asserting.filter(isNew).map(testOf));
+    // A new row of a table is a new use of the assertions that loop over it.
+    const hasOnlyNewRows = (test?: SyntaxNode): boolean =>
+      test !== undefined && isNew(test) && !withNewOnes.has(test);
     const edits = new Map<SyntaxNode, string>();
-    for (const node of tree.ofType(/^(expression|assert|with|return)_statement$/)) {
-      const text =
-        (isNew(node) || isInNewTest(node)) &&
-        !around(node, (one) => edits.has(one)) &&
-        harmless(tree, node);
-      if (text) edits.set(node, text);
-    }
+    for (const node of asserting.filter((one) => isNew(one) || hasOnlyNewRows(testOf(one))))
+      if (!around(node, (one) => edits.has(one))) edits.set(node, harmless(tree, node) ?? "");
     let { text } = tree;
     for (const [{ start, end }, edit] of [...edits].toReversed())
       text = text.slice(0, start) + edit + text.slice(end);

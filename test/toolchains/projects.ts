@@ -1,8 +1,34 @@
 // One small project for each toolchain. Its test passes while answer.txt starts with 4.
 import type { Files } from "../support/machine";
 
-/** `tools` are found by scripts/tools.mjs. `lock` is what the project's owner ran once. */
-export type SmallProject = { tools: string[]; files: Files; lock?: string };
+/**
+ * `tools` are found by scripts/tools.mjs. `lock` is what the project's owner ran once. `feature` adds a
+ * function whose test misses its boundary.
+ */
+export type SmallProject = { tools: string[]; files: Files; lock?: string; feature?: Files };
+
+const FEATURES = {
+  python: {
+    "tests/__init__.py": "",
+    "cart.py": "def is_free(total):\n    return total >= 50\n",
+    "tests/test_cart.py": "import cart\n\ndef test_free():\n    assert cart.is_free(60)\n",
+  },
+  go: {
+    "cart.go": "package small\n\nfunc IsFree(total int) bool {\n\treturn total >= 50\n}\n",
+    "cart_test.go": `package small\n\nimport "testing"\n
+func TestFree(t *testing.T) {\n\tif !IsFree(60) {\n\t\tt.Error("not free")\n\t}\n}\n`,
+  },
+  rust: {
+    "src/main.rs": `fn main() {}\npub fn is_free(total: u32) -> bool {\n    total >= 50\n}\n
+#[cfg(test)]\nmod tests {\n    #[test]\n    fn free() {\n        assert!(super::is_free(60));\n    }\n}\n`,
+  },
+  java: {
+    "src/main/java/Cart.java":
+      "class Cart {\n  static boolean isFree(int total) {\n    return total >= 50;\n  }\n}\n",
+    "src/test/java/CartTest.java": `public class CartTest {
+  @org.junit.Test public void free() { org.junit.Assert.assertTrue(Cart.isFree(60)); }\n}\n`,
+  },
+};
 
 const javascript = (more = {}): Files => ({
   ".gitignore": "node_modules\n",
@@ -64,6 +90,7 @@ git add yarn.cjs && YARN_ENABLE_IMMUTABLE_INSTALLS=false node yarn.cjs install &
     tools: ["uv", "python"],
     files: python('[dependency-groups]\ntest = ["pytest"]\n'),
     lock: "uv lock",
+    feature: FEATURES.python,
   },
   Poetry: {
     tools: ["poetry"],
@@ -74,6 +101,7 @@ git add yarn.cjs && YARN_ENABLE_IMMUTABLE_INSTALLS=false node yarn.cjs install &
   },
   Go: {
     tools: ["go"],
+    feature: FEATURES.go,
     files: {
       "go.mod": "module example.com/small\n\ngo 1.21\n",
       "answer_test.go": `package small
@@ -92,6 +120,7 @@ func TestAnswer(t *testing.T) {
   },
   Cargo: {
     tools: ["cargo"],
+    feature: FEATURES.rust,
     files: {
       ".gitignore": "target\nCargo.lock\n",
       "Cargo.toml":
@@ -104,6 +133,7 @@ fn answer() {
   },
   Maven: {
     tools: ["maven", "java"],
+    feature: FEATURES.java,
     files: {
       ...JAVA_TEST,
       ".gitignore": "target\n",

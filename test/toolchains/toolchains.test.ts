@@ -14,7 +14,7 @@ describe("a small project, with real installs and the sandbox on", function () {
   this.timeout(600_000);
   const open = shops();
 
-  for (const [name, { tools, files, lock }] of Object.entries(PROJECTS)) {
+  for (const [name, { tools, files, lock, feature }] of Object.entries(PROJECTS)) {
     it(`is set up by init --yes and lands a change, with ${name}`, async function () {
       needs(this, "sandbox");
       const folders = tools.map((tool) => dirname(needs(this, tool)));
@@ -42,10 +42,16 @@ describe("a small project, with real installs and the sandbox on", function () {
       grantTo(shop.context, shop.context.store.projects.get(shop.projectId), {
         ports: [shop.agents.port],
       });
-      const id = shop.add("Raise the answer", writes({ "answer.txt": "42" }));
+      const id = shop.add("Raise the answer", writes({ "answer.txt": "42", ...feature }), {
+        allow: ["package:*"],
+      });
       await shop.settle();
       assert.equal(shop.task(id).state, "done", `${shop.task(id).reason}\n${shop.task(id).detail}`);
       assert.equal(shop.repo.read("answer.txt"), "42");
+      if (!feature) return;
+      const { rounds, proof } = shop.task(id);
+      assert.deepEqual([rounds, proof.verdict], [1, "proven"], proof.because);
+      assert.equal(proof.mutants.survivors[0].change, "`>=` became `>`");
     });
   }
 });

@@ -26,7 +26,10 @@ export async function runProof(
     project.project.id,
     checkSubject(project, candidate.tree),
   );
-  const times = { testsMs: testsMs ?? 0, limitMs: checkTimeout * SHARE_OF_TIMEOUT };
+  const times = {
+    testsMs: testsMs ?? config.checkTimeout / 10,
+    limitMs: checkTimeout * SHARE_OF_TIMEOUT,
+  };
   // What a fault makes the code reach for is nothing to ask the operator about.
   const context = { ...project, config: { ...config, checkTimeout }, mayAsk: false };
   const ended = await runClean(context, task, `proof ${digest([key, checkSetupDigest(project)])}`, {

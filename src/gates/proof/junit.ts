@@ -22,7 +22,7 @@ function resultOf(test: Element): TestResult {
   const [problem] = test.failure ?? test.error ?? [];
   if (!problem) return { name, outcome: test.skipped ? "skipped" : "passed" };
   const said = [problem["@type"], problem["@message"]].filter(Boolean).join(": ");
-  const cause = causeOf(said);
+  const cause = said === "collection failure" ? "load" : causeOf(said);
   // An `error` is a crash. A `failure` may be one too, where its type says so.
   const isPlainFailure = test.failure !== undefined && !/(Error|Exception)\b/.test(said);
   return failure(name, cause === "error" && isPlainFailure ? "assertion" : cause);

@@ -32,23 +32,20 @@ class Prover {
   readonly #repeatable = new Set<Step[]>();
   #near: Step[] = [];
   #nearMs = 0;
-  /** A better guess of the next run's time, since the first also filled the compiler's caches. */
+  /** A better guess of the next run's time, since the first may have filled a compiler's cache. */
   #latestMs: number | undefined;
 
-  constructor(private readonly orders: Orders & Times) {}
+  constructor(
+    private readonly orders: Orders & Times,
+    private readonly say: (activity: string) => void,
+  ) {}
 
-  async prove(say: (activity: string) => void): Promise<Report> {
-    const { oldCode, faults } = this.orders;
-    say("Running the tests on the change");
-    const failed = await this.#chooseCommand();
+  async prove(): Promise<Report> {
+    const failed = await this.#runBothSides();
     if (failed) return { obstacle: clipStart(failed.output.trim(), MAX_OBSTACLE_CHARACTERS) };
-    if (oldCode) {
-      say("Running them on the old code");
-      this.#trial.onOldCode = await withFiles(oldCode, () => this.#run(this.#near, true));
-    }
-    for (const fault of faults) {
+    for (const fault of this.orders.faults) {
       if (!this.#wantsAnother()) break;
-      say(`Running them with a fault in ${fault.path}`);
+      this.say(`Running them with a fault in ${fault.path}`);
       this.#trial.faults.push(await this.#try([fault], this.#near));
     }
     // Tests that leave something behind would fail every later run, and seem to notice everything.
@@ -66,16 +63,24 @@ class Prover {
     return this.#near === this.orders.near;
   }
 
-  /** Takes the cheapest that passes and runs some test. Gives the last one's ending if none does. */
-  async #chooseCommand(): Promise<Ended | undefined> {
-    const { near, all, written, ownTests, limitMs } = this.orders;
+  /**
+   * With the cheapest command that passes on the change and runs some test. Gives the last one's ending if none does.
+   * The old code goes first, so that the pass also shows that the tests can be run twice.
+   */
+  async #runBothSides(): Promise<Ended | undefined> {
+    const { near, all, written, oldCode, ownTests, limitMs } = this.orders;
     const others = JSON.stringify(all) === JSON.stringify(written) ? [written] : [all, written];
     let ended: Ended | undefined;
     for (const steps of near ? [near, ...others] : others) {
+      if (oldCode) this.say("Running the tests on the old code");
+      const old = oldCode ? await withFiles(oldCode, () => this.#run(steps, true)) : null;
+      this.say("Running the tests on the change");
       ended = await runTests(steps, { ownTests, limitMs: limitMs - this.#spentMs });
       if (ended.run.outcome !== "passed" || (steps === near && !ended.passed)) continue;
+      this.#repeatable.clear();
+      if (old && !(old.outcome === "failed" && old.cause === "load")) this.#repeatable.add(steps);
       [this.#near, this.#nearMs] = [steps, ended.ms];
-      this.#trial.isRead = ended.passed !== null;
+      Object.assign(this.#trial, { isRead: ended.passed !== null, onOldCode: old });
       return undefined;
     }
     return ended;
@@ -150,5 +155,5 @@ class Prover {
 }
 
 export function prove(orders: Orders & Times, say: (activity: string) => void): Promise<Report> {
-  return new Prover(orders).prove(say);
+  return new Prover(orders, say).prove();
 }

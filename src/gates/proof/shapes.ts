@@ -44,7 +44,7 @@ function isInertPython(tree: SourceTree, node: SyntaxNode): boolean {
   const [first] = partsOf(node);
   if (node.type === "if_statement") return /^(\w+\.)?TYPE_CHECKING$/.test(tree.textOf(first));
   if (node.type !== "expression_statement" || !first) return false;
-  return isString(first) || /^__(all|version)__$/.test(tree.textOf(childAt(first, "left")));
+  return isString(first) || /^__\w+__$/.test(tree.textOf(childAt(first, "left")));
 }
 
 /** It has no effect that a test could see. */

@@ -62,6 +62,7 @@ const RUNNERS: Runner[] = [
     narrowed: (flags, { files, names }) => [
       ...flags,
       "-v",
+      "-vet=off",
       ...(names.length > 0 ? ["-run", shellWord(`^(${names.join("|")})$`)] : []),
       ...new Set(files.map((path) => `./${folderOf(path)}`)),
     ],
@@ -102,6 +103,18 @@ export function testCommands({ tests, checks }: Pick<Rules, "tests" | "checks">)
 
 const wordsOf = (command: string): string[] => command.match(/(?:[^\s"']|"[^"]*"|'[^']*')+/g) ?? [];
 
+/** More than programs with their arguments, one after another. */
+function usesTheShell(command: string): boolean {
+  const words = wordsOf(command);
+  const changesShell = (word: string, at: number): boolean =>
+    (words[at - 1] ?? "&&") === "&&" &&
+    (/^(export|source|\.|set)$/.test(word) ||
+      (/^\w+=/.test(word) && (words[at + 1] ?? "&&") === "&&"));
+  return words.some(
+    (word, at) => (word !== "&&" && /^[^"']*[|;&`(<>\\#]/.test(word)) || changesShell(word, at),
+  );
+}
+
 const CALLS_A_SCRIPT =
   /^(?:(?:npm|pnpm|yarn)(?: -\S+)*(?: run(?:-script)?)?|bun run)(?: -s| --silent)? ([\w:.-]+)(?: --(?= ))?(.*)$/;
 const MAX_SCRIPT_DEPTH = 5;
@@ -110,14 +123,11 @@ type ReadManifest = (path: string) => Promise<string>;
 
 /** Follows `&&`, `cd` and a package's scripts. Any other use of the shell stays one step. */
 export async function stepsIn(whole: Step, read: ReadManifest, depth = 0): Promise<Step[]> {
-  const words = wordsOf(whole.command.trim().replaceAll(/\s*\n\s*/g, " && "));
-  const hasSyntax = words.some(
-    (word) => word !== "&&" && /^[^"']*[|;&`(<>\\#]|^(export|source|\.|set)$|^\w+=\S*\$/.test(word),
-  );
-  if (hasSyntax || depth > MAX_SCRIPT_DEPTH) return [whole];
+  const joined = whole.command.trim().replaceAll(/\s*\n\s*/g, " && ");
+  if (usesTheShell(joined) || depth > MAX_SCRIPT_DEPTH) return [whole];
   const steps: Step[] = [];
   let { folder } = whole;
-  for (const command of words.join(" ").split(" && ")) {
+  for (const command of joined.split(/\s+&&\s+(?=(?:[^"']|"[^"]*"|'[^']*')*$)/)) {
     const [, inside] = /^cd ([\w./-]+)$/.exec(command) ?? [];
     if (inside !== undefined) folder = posix.join(folder, inside).replace(/^\.$|\/$/, "");
     else if (command.startsWith("cd ")) return [whole];
@@ -145,7 +155,9 @@ async function followScript(step: Step, read: ReadManifest, depth: number): Prom
 }
 
 const runnerOf = ({ command }: Step): Runner | undefined =>
-  RUNNERS.find(({ program }) => program.test(command));
+  usesTheShell(command) || command.includes("\n")
+    ? undefined
+    : RUNNERS.find(({ program }) => program.test(command));
 
 /** Undefined if the runner has none of the selected files to run. */
 function narrowedStep(
