@@ -129,4 +129,22 @@ describe("comments on a task's diff", function () {
       await outlined.locator("h2").click();
     }
   });
+
+  it("show a fault that no test noticed on its line, and a row and a page say unproven", async () => {
+    const test = 'require("node:test")("loads", () => require("../cart"));\n';
+    const files = { "cart.js": "exports.sum = (a, b) => a + b;\n", "test/cart.test.js": test };
+    const repo = rig.project("unproven", { checks: { test: "node --test" } }, files);
+    const shipping = "exports.shipping = (total) => total >= 50;\n";
+    rig.script("Ship", writes({ "cart.js": files["cart.js"] + shipping }));
+    await rig.cli(repo, "add", "Ship");
+    await rig.cli(repo, "run", "--until-idle");
+    const ui = await rig.show(repo);
+    await ui.sees(ui.row("Ship"), "unproven");
+    await ui.row("Ship").click();
+    await ui.sees(ui.document.locator("body"), "Unproven. It comes with no test.");
+    await ui.screenshot("proof-page");
+    await ui.act(ui.row("Ship"), "Show Changes");
+    await ui.sees(thread(ui, "`>=` became `>` and no test noticed."), "Proof of round 2");
+    await ui.screenshot("proof-comment");
+  });
 });

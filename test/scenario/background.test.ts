@@ -10,6 +10,7 @@ import { writeFiles } from "../support/machine";
 import { processesIn } from "../support/processes";
 import { held, writes } from "../support/scripted-agents";
 import { type Shop, shops } from "../support/shop";
+import { inTerminal } from "../support/terminal";
 
 describe("the queue without the editor", () => {
   const opened: Shop[] = [];
@@ -23,6 +24,16 @@ describe("the queue without the editor", () => {
     return opened.at(-1);
   };
   const inBackground = (shop: Shop) => engineStatus(shop.context.home).background.length;
+
+  it("ends an editor's terminal once its session is over and no window is left", async () => {
+    const shop = await open();
+    const id = shop.add("Task");
+    await shop.settle();
+    const [session] = shop.context.store.sessions.ofTask(id).filter(({ role }) => role);
+    shop.machine.env.MILLWRIGHT_TERMINAL_FOR = "a session";
+    const shown = await inTerminal(shop, ["attach", "1", "--session", String(session.id)], []);
+    assert.match(shown, /This session has ended/);
+  });
 
   it("says first that no engine runs, then starts one, lands the work and stops it", async () => {
     const shop = await open();
