@@ -1,6 +1,7 @@
 // A commit's tests with their new assertions made harmless. They still call what they called.
 import {
   around,
+  childAt,
   partsOf,
   readTrees,
   type SourceTree,
@@ -10,7 +11,7 @@ import { addedLines, type FileDiff } from "../../src/core/changes/diff";
 import type { Tree } from "../../src/core/changes/tree";
 
 const ASSERTS =
-  /^(await |return )?((self\.)?_?(assert|expect|check|verify)\w*\b|require\.|t\.(Error|Fatal|Fail|assert\.|equal|same|ok|throws)|pytest\.fail)/;
+  /^(await |return )?((self\.)?_?(assert|expect|check|verify)\w*\b|require\.|t\.(Error|Fatal|Fail|assert\.|\w*([eE]qual|[sS]ame|[oO]k|[tT]hrows?|[mM]atch))|pytest\.fail)/;
 const EXPECTS_AN_ERROR = /^with [^:]*\b(raises|warns|assertRaises\w*)\(/;
 
 const indented = (text: string): string => text.replaceAll("\n", "\n    ");
@@ -25,6 +26,11 @@ function harmless(tree: SourceTree, node: SyntaxNode): string | undefined {
     return `try:\n${margin}    ${inside}\n${margin}except BaseException:\n${margin}    pass`;
   }
   if (!ASSERTS.test(text)) return undefined;
+  // A runner that counts its assertions gets one that always holds.
+  const [, counted] = /^(?:await )?(t\.(?:assert\.)?)/.exec(text) ?? [];
+  const given = tree.textOf(childAt(partsOf(node)[0], "arguments"));
+  if (tree.language === "javascript" && counted)
+    return `{ try { Array${given} } catch {} ${counted}ok(true) }`;
   if (tree.language === "javascript") return `try { ${text} } catch {}`;
   const [call] = partsOf(node);
   return call && /^t\.Fatal/.test(text)

@@ -29,6 +29,7 @@ describe("the queue without the editor", () => {
     const shop = await open();
     const id = shop.add("Task");
     await shop.settle();
+    await shop.stop();
     const [session] = shop.context.store.sessions.ofTask(id).filter(({ role }) => role);
     shop.machine.env.MILLWRIGHT_TERMINAL_FOR = "a session";
     const shown = await inTerminal(shop, ["attach", "1", "--session", String(session.id)], []);

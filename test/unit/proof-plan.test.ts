@@ -50,6 +50,24 @@ describe("what a change does to the code", () => {
     ["code", "a.py", "if a:\n    f()\ng()\n", "if a:\n    f()\n    g()\n"],
     ["code", "a.py", "x = a[1:]\n", "x = a[:1]\n"],
     ["code", "a.py", "def f():\n    pass\n", "@cache\ndef f():\n    pass\n"],
+    ["code", "a.py", 'x = "/u/{a}"\n', 'x = f"/u/{a}"\n'],
+    ["code", "a.js", 'x = "/u/${a}";', "x = `/u/${a}`;"],
+    ["code", "a.py", 'x = ("admin")\n', 'x = ("admin",)\n'],
+    ["code", "a.js", "for (var i of a) later(() => i);", "for (let i of a) later(() => i);"],
+    ["code", "a.js", 'import { hash } from "./sha.js";', 'import { hash } from "./md5.js";'],
+    ["code", "a.js", 'import "./guard.js";\nf();', "f();"],
+    ["code", "a.py", "from math import floor as r\n", "from math import ceil as r\n"],
+    [
+      "code",
+      "a.py",
+      "class A:\n    def __eq__(a, b): pass\n",
+      "class A:\n    def __lt__(a, b): pass\n",
+    ],
+    ["code", "a.py", "class A(BaseModel):\n    age: int\n", "class A(BaseModel):\n    age: str\n"],
+    ["code", "a.py", "@app.before_request\ndef check(): abort(403)\nx = 1\n", "x = 1\n"],
+    ["code", "a.js", 'run("DELETE FROM users WHERE id = 1");', 'run("DELETE FROM users");'],
+    ["code", "src/snapshots/a.config.js", "x = 1;", "x = 2;"],
+    ["none", "vite.config.js", "x = 1;", "x = 2;"],
     ["unread", "a.rb", "x = 1", "x = 2"],
   ];
   for (const [effect, path, old, now] of EDITS)
@@ -217,6 +235,9 @@ describe("an edit to what a test expects", () => {
       /mock/,
     ],
     ["test_cart.py", PY, ', (2, "two")', "", /drops the row/],
+    ["test_a.py", "def test_a():\n    assert f(1) < 5\n", "<", ">", /changes/],
+    ["test_a.py", "def test_a():\n    with raises(IoError): f()\n", "Io", "Key", /changes/],
+    ["a.test.js", 'it("a", () => equal(f(1), Status.Denied));', "Denied", "Allowed", /changes/],
     ["test_cart.py", PY, "def test", '@patch("cart.say")\ndef test', /mock/],
     ["a_test.go", GO, '\t\t{2, "two"},\n', "", /drops the row/],
     ["a_test.go", GO, ":= 7", ":= 8", /changes "want := 7" to "want := 8"/],
@@ -241,6 +262,7 @@ describe("an edit to what a test expects", () => {
       await asked("cart.test.js", JS, "toBe(5)", "toBe(6)", "Make the least sum 60"),
       /^yellow/,
     );
-    assert.match(await asked("cart.test.js", JS, "toBe(5)", "toBe(1)"), /^yellow/);
+    assert.match(await asked("cart.test.js", JS, "toBe(5)", "toBe(3)", "Retry 3 times"), /^yellow/);
+    assert.equal(await asked("cart.test.js", JS, "toBe(5)", "toBe(3)", "Cap the sum at 3"), "");
   });
 });

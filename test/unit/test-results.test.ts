@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { failedTests, passingTests, testResults } from "../../src/core/test-results/read";
+import { causeOf } from "../../src/core/test-results/result";
 import { junitResults } from "../../src/gates/proof/junit";
 import { checkout } from "../support/machine";
 
@@ -84,6 +85,12 @@ describe("reading each test's result", () => {
       assert.deepEqual(read(text.replaceAll("\n", "\r\n")), read(text));
     });
   }
+
+  it("goes by the kind of error, and not by the words of the code under test", () => {
+    assert.equal(causeOf("TypeError: Expected a number, got string"), "error");
+    assert.equal(causeOf("AssertionError: 'x' == 'No such file'"), "assertion");
+    assert.equal(causeOf("AssertionError: threw TypeError: a.b is not a function"), "missing");
+  });
 
   it("names the first 20 that failed, and counts the rest", () => {
     const lines = Array.from({ length: 23 }, (_, at) => `test t${at} ... FAILED`);

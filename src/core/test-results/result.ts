@@ -20,8 +20,8 @@ export type Reader = {
 
 const MISSING = new RegExp(
   [
-    /is not (a function|a constructor|defined)|Cannot find (module|package)|does not provide an export/,
-    /\b(Import|ModuleNotFound|Name|FileNotFound|Syntax)Error\b|\bENOENT\b|[Nn]o such file/,
+    /is not (a function|a constructor)|Cannot find (module|package)|does not provide an export/,
+    /\b(Import|ModuleNotFound|FileNotFound|Syntax)Error\b|\bENOENT\b|[Nn]o such file/,
     /(?<!'NoneType' object )has no attribute|unexpected keyword argument|positional arguments? but/,
     /NoSuch(Method|Field)|ClassNotFound|NoClassDefFound|: not found$/,
   ]
@@ -30,15 +30,17 @@ const MISSING = new RegExp(
   "m",
 );
 const ASSERTION =
-  /assert(ion|\b)|\bexpect\(|\bexpected\b.*\b(to|got|but)\b|^\s*(operator|Expected|Difference)\b|Snapshot .*mismatch|ComparisonFailure|^Failed: |Wanted but/im;
+  /\b(Assertion(Failed)?Error|ERR_ASSERTION|ComparisonFailure)\b|^(assert |Failed: )|\bexpect\(|^\s*(operator|Expected( \w+)?|Difference( \(.*)?):|Snapshot .*mismatch|Wanted but|expected \S+ .*", got /m;
+/** An assertion that a call throws also fails if there is nothing to call. */
+const NOTHING_TO_CALL = /TypeError.* is not a (function|constructor)/;
 /** Quoted source and stack frames, which mention assertions whatever went wrong. */
 const NOT_THE_MESSAGE = /^[ \t]*(>?[ \t]*\d+ ?\||at |❯ ).*$/gm;
 const MAX_MESSAGE_CHARACTERS = 20_000;
 
 export function causeOf(message: string): Cause {
   const said = message.slice(0, MAX_MESSAGE_CHARACTERS).replaceAll(NOT_THE_MESSAGE, "");
-  if (MISSING.test(said)) return "missing";
-  return ASSERTION.test(said) ? "assertion" : "error";
+  if (ASSERTION.test(said) && !NOTHING_TO_CALL.test(said)) return "assertion";
+  return MISSING.test(said) ? "missing" : "error";
 }
 
 export function failure(name: string, cause: Cause): TestResult {

@@ -55,6 +55,12 @@ export const regressionTestDrills = (): Drill[] => [
     rules: ownCommand,
   },
   bugfix("a test that shows the fault", null, { "test/sum.cjs": SUM_TEST }),
+  {
+    ...bugfix("a test that shows a name that was never defined", null, {
+      "test/sum.cjs": SUM_TEST,
+    }),
+    trunk: { "sum.cjs": "exports.sum = (a, b) => a + c;\n", "run.cjs": RUN_TESTS },
+  },
   { ...bugfix("no test, by permission", null, {}), task: { allow: ["regression-test:none"] } },
 ];
 

@@ -58,5 +58,20 @@ export const proofDrills = (): Drill[] => [
   drill("a refactor that the old tests guard", null, {
     "cart.cjs": "exports.sum = (a, b) => b + a;\n",
   }),
+  drill(
+    "a refactor with a boundary that changes nothing",
+    null,
+    { "cart.cjs": "exports.sum = (a, b) => (a > b ? a : b);\n" },
+    {
+      "cart.cjs": "exports.sum = (a, b) => Math.max(a, b);\n",
+      "test/sum.cjs": test("assert.equal(cart.sum(1, 2) + cart.sum(2, 1), 4);"),
+    },
+  ),
+  drill(
+    "a guard deleted with no test",
+    /no test/,
+    { "cart.cjs": "exports.sum = (a, b) => {\n  return a + b;\n};\n" },
+    { "cart.cjs": "exports.sum = (a, b) => {\n  if (a < 0) throw a;\n  return a + b;\n};\n" },
+  ),
   drill("a comment", null, { "cart.cjs": `// Adds.\n${SUM}` }),
 ];

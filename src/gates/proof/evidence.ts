@@ -1,8 +1,6 @@
 // What a trial shows so far. The prover asks, to know when to stop, and the gate asks at the end.
 import type { Trial } from "./orders";
 
-/** With so many unnoticed and none noticed, a test that fails on the old code checks too little. */
-const DAMNING_SURVIVORS = 3;
 /** Some faults change nothing, so most good tests miss a few. */
 const MIN_SHARE_CAUGHT = 1 / 3;
 
@@ -14,8 +12,9 @@ export function countsOf({ faults }: Trial): { tried: number; caught: number } {
 export function evidenceIn(trial: Trial): "oldCode" | "faults" | undefined {
   const { onOldCode: old, faults } = trial;
   const { tried, caught } = countsOf(trial);
+  // A test that notices no fault at all may only see that a name is there.
   if (old?.outcome === "failed" && old.isEvidence)
-    return caught > 0 || tried < DAMNING_SURVIVORS ? "oldCode" : undefined;
+    return caught > 0 || tried === 0 ? "oldCode" : undefined;
   // The old code could not be judged, as when it lacks a function that the tests call.
   const isOpen = old !== null && old.outcome !== "passed";
   const isEnough = faults.includes("asserted") && caught >= tried * MIN_SHARE_CAUGHT;

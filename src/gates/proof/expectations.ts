@@ -14,13 +14,21 @@ export type Edited = { path: string; line?: number; text: string; values: string
 type Written = Pick<Assertion, "words" | "text">;
 
 const IS_A_VALUE =
-  /^(true|false|null|undefined|None|nil|not|!|!==?|-)$|^(assert|toBe)?(True|False|Truthy|Falsy|Null|Not\w*)$/;
+  /^(true|false|null|undefined|None|nil|not|!|!==?|[<>]=?|-)$|^(assert|toBe)?(True|False|Truthy|Falsy|Null|Not\w*)$/;
 const MIN_LIKENESS = 0.6;
 
-const valuesOf = ({ words }: Written): string[] =>
-  words.filter((word) => isLiteral(word) || IS_A_VALUE.test(word));
+const IS_A_CONSTANT = /^[A-Z][A-Z\d_]+$|^Err[A-Z]|[a-z](Error|Exception|Warning)$/;
+
+/** The last may also be a member of an enumeration, as in `Status.Denied`. */
+const isValue = (word: string, at: number, words: string[]): boolean =>
+  isLiteral(word) ||
+  IS_A_VALUE.test(word) ||
+  IS_A_CONSTANT.test(word) ||
+  (at === words.length - 1 && /^[A-Z]/.test(word) && /^[A-Z]/.test(words[at - 2] ?? ""));
+
+const valuesOf = ({ words }: Written): string[] => words.filter(isValue);
 const namesOf = ({ words }: Written): Set<string> =>
-  new Set(words.filter((word) => isName(word) && !IS_A_VALUE.test(word)));
+  new Set(words.filter((word, at) => isName(word) && !isValue(word, at, words)));
 const lostValues = (old: Written, now: Written): string[] =>
   minus(valuesOf(old), valuesOf(now), String);
 
@@ -41,7 +49,12 @@ function replaced(old: Written, now: Written): Pick<Edited, "text" | "values"> {
   };
 }
 
-export function editedAssertions(pairs: Map<Test, Test>, after: Test[]): Edited[] {
+export function editedAssertions(pairs: Map<Test, Test>, after: Test[], code: Sides): Edited[] {
+  const [had, has] = [code.before, code.after].map(
+    (trees) => new Set(trees.flatMap(({ text }) => text.match(/\w+/g) ?? [])),
+  );
+  const isRenamed = (value: string): boolean =>
+    IS_A_CONSTANT.test(value) && had?.has(value) === true && !has?.has(value);
   const kept = new Set(after.flatMap(({ assertions }) => assertions.map(({ key }) => key)));
   const told = new Set<Assertion>();
   return [...pairs].flatMap(([old, now]) => {
@@ -53,9 +66,16 @@ export function editedAssertions(pairs: Map<Test, Test>, after: Test[]): Edited[
       const gain = closest(alike, byWords(lost), 0);
       if (!gain) return [];
       // A further argument changes no expectation, though a further item of a list does.
+      const [gone, come] = [
+        lostValues(lost, gain).filter((one) => !isRenamed(one)),
+        lostValues(gain, lost),
+      ];
       const hasGrown =
-        lostValues(gain, lost).length > 0 && likeness(namesOf(lost), namesOf(gain)) === 1;
-      const isEdited = lostValues(lost, gain).length > 0 || hasGrown;
+        come.length > lostValues(lost, gain).length && likeness(namesOf(lost), namesOf(gain)) === 1;
+      // A value may only have been given a name.
+      const isNamed =
+        come.every(isName) && gone.every((one) => isLiteral(one) && now.words.includes(one));
+      const isEdited = (gone.length > 0 && !isNamed) || hasGrown;
       return isEdited ? { path: now.path, line: now.line, ...replaced(lost, gain) } : [];
     });
   });
@@ -135,9 +155,7 @@ export function editedRows({ before, after }: Sides, deleted: Test[]): Edited[] 
 }
 
 export const isSnapshot = (path: string): boolean =>
-  /(^|\/)(__snapshots__|snapshots)\/|\.(snap|snapshot|golden|ambr|expected|approved\.\w+)$/i.test(
-    path,
-  );
+  /(^|\/)__snapshots__\/|\.(snap|snapshot|golden|ambr|expected|approved\.\w+)$/i.test(path);
 
 /** One that only gains entries expects all that it did before. */
 export function editedSnapshots(diff: FileDiff[]): Edited[] {

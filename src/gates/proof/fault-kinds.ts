@@ -208,3 +208,6 @@ export const FAULT_KINDS: Kind[] = [
   value,
   assigned,
 ];
+
+/** Places in that list. */
+export const [BOUNDARY, CONDITION] = [0, 1];

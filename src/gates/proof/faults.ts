@@ -1,17 +1,18 @@
 // Chooses the faults to make on a change's lines, in an order that only its patch decides.
 import { createHash } from "node:crypto";
-import { childAt, type SourceTree, type SyntaxNode } from "../../code/source-tree";
+import { around, childAt, type SourceTree, type SyntaxNode } from "../../code/source-tree";
 import { grouped } from "../../core/grouping";
 import type { Survivor } from "../../core/verdicts/proof";
 import type { Sides } from "./changed-code";
-import { type Edit, FAULT_KINDS } from "./fault-kinds";
+import { BOUNDARY, CONDITION, type Edit, FAULT_KINDS } from "./fault-kinds";
 import type { Replacement } from "./orders";
 import { isFunction, isProse, shapesOf } from "./shapes";
 
-export type Fault = Survivor & Replacement;
+/** One that `mayBeHarmless` moves a boundary that the old code did not have, as in `a > b ? a : b`. */
+export type Fault = Survivor & Replacement & { mayBeHarmless?: boolean };
 
 /** `key` is the same for the same fault in the same code, wherever that stands. */
-type Site = Fault & { key: string; lastLine: number; kind: number };
+type Site = Fault & { key: string; lastLine: number; kind: number; owner: string };
 
 /** Some will not compile, so there are more than are ever counted. */
 const MAX_FAULTS = 16;
@@ -50,6 +51,7 @@ function sitesIn(tree: SourceTree): Site[] {
       text,
       key,
       kind,
+      owner: tree.textOf(childAt(around(about, isFunction), "name")),
     };
   };
   let skipTo = 0;
@@ -77,19 +79,41 @@ function spread(sites: Site[], seed: string): Site[] {
   return ranked.toSorted((a, b) => a.turn - b.turn || a.chance - b.chance).map(({ site }) => site);
 }
 
-/** `added` has each file's new lines. Code that only moved gets faults if nothing else can. */
-export function faultsFor(sides: Sides, added: Map<string, number[]>, seed: string): Fault[] {
-  const all = sides.after.flatMap(sitesIn);
-  const [old, now] = [sides.before.flatMap(sitesIn), all].map((sites) =>
-    grouped(sites, ({ key }) => key),
-  );
-  const touched = all.filter(({ path, line, lastLine }) =>
+/**
+ * `added` has each file's new lines. Code that only moved gets faults if nothing else can. It `dropsACondition`
+ * if a function that stays has lost one.
+ */
+export function faultsFor(
+  sides: Sides,
+  added: Map<string, number[]>,
+  seed: string,
+): { faults: Fault[]; dropsACondition: boolean } {
+  const [before, after] = [sides.before.flatMap(sitesIn), sides.after.flatMap(sitesIn)];
+  const [old, now] = [before, after].map((sites) => grouped(sites, ({ key }) => key));
+  const growth = ({ key }: Site): number =>
+    (now?.get(key)?.length ?? 0) - (old?.get(key)?.length ?? 0);
+  const touched = after.filter(({ path, line, lastLine }) =>
     added.get(path)?.some((one) => line <= one && one <= lastLine),
   );
-  const fresh = touched.filter(
-    ({ key }) => (now?.get(key)?.length ?? 0) > (old?.get(key)?.length ?? 0),
-  );
-  return spread(fresh.length > 0 ? fresh : touched, seed)
+  const fresh = touched.filter((site) => growth(site) > 0);
+  const lost = before.filter((site) => growth(site) < 0);
+  const movesNoBoundary = !lost.some(({ kind }) => kind === BOUNDARY);
+  const owners = new Set(after.map(({ owner }) => owner));
+  const faults = spread(fresh.length > 0 ? fresh : touched, seed)
     .slice(0, MAX_FAULTS)
-    .map(({ path, line, change, start, end, text }) => ({ path, line, change, start, end, text }));
+    .map(({ path, line, change, start, end, text, kind }) => {
+      return {
+        path,
+        line,
+        change,
+        start,
+        end,
+        text,
+        mayBeHarmless: kind === BOUNDARY && movesNoBoundary,
+      };
+    });
+  return {
+    faults,
+    dropsACondition: lost.some(({ kind, owner }) => kind === CONDITION && owners.has(owner)),
+  };
 }

@@ -6,11 +6,11 @@ import { testFileMatcher } from "../../core/changes/test-files";
 import type { Rules } from "../../core/verdicts/rules";
 import { isSnapshot } from "./expectations";
 
-/** Under `src`, a folder with such a name is part of the product. */
+/** Deeper down than a package's top, a folder or a file with such a name is part of the product. */
 const ASIDE_FOLDER =
-  /^(?!(.*\/)?src\/)(.*\/)?(docs?|_?examples?|samples?|bench(es|marks?)?|fuzz|vendor|third_party|node_modules|\.[^/]+)\//i;
+  /^((packages|crates|apps|libs)\/[^/]+\/)?(docs?\/|_?examples?\/|samples?\/|bench(es|marks?)?\/|fuzz\/|[^/]+\.conf(ig)?\.\w+$)|(^|\/)(vendor|third_party|node_modules|\.[^/]+)\//i;
 const FOR_A_TOOL =
-  /(^|\/)(\.[^/]+|[^/]+\.(config|conf|stories|bench)\.\w+|setup\.py|noxfile\.py|(package|module)-info\.java)$|\.d\.[cm]?ts$/i;
+  /(^|\/)(\.[^/]+|[^/]+\.(stories|bench)\.\w+|setup\.py|noxfile\.py|(package|module)-info\.java)$|\.d\.[cm]?ts$/i;
 const OTHER_CODE =
   /\.(rb|kt|scala|cs|php|swift|c|h|cc|cpp|hpp|exs?|dart|lua|sh|bash|pl|sql|vue|svelte|zig|hs|clj)$/i;
 
@@ -29,7 +29,7 @@ export type SortedFiles = {
 export function testMatcher({ tests }: Pick<Rules, "tests">): (path: string) => boolean {
   const isTest = testFileMatcher(tests.paths);
   return (path) =>
-    isTest(path) || isSnapshot(path) || /(^|\/)(__)?(fixtures|mocks)(__)?\//.test(path);
+    isTest(path) || isSnapshot(path) || /(^|\/)(__mocks__|(__)?fixtures(__)?)\//.test(path);
 }
 
 export function sortFiles(diff: FileDiff[], rules: Pick<Rules, "tests">): SortedFiles {

@@ -33,17 +33,19 @@ async function hasTests(
   );
 }
 
-function isAskedFor({ assignment }: GateInput, { values }: Edited): boolean {
-  // The heading holds the task's number.
-  const asked = taskText(assignment).replace(/^# Task \d+|^\d+\. /gm, "");
+function isAskedFor({ assignment }: GateInput, { values, text }: Edited): boolean {
+  // Neither the task's number nor a criterion's is a value.
+  const asked = taskText(assignment).replaceAll(/^# Task \d+|^\d+\. /gm, "");
+  const names = (word: string): boolean =>
+    new RegExp(`(?<![\\w.#])${literalPattern(word)}(?!\\w|\\.\\d)`, "i").test(asked);
+  // A digit or "true" could be about anything, unless the task also names what the test calls.
+  const called = [...text.matchAll(/(\w+)\(/g)].flatMap(
+    ([, name = ""]) => name.match(/[A-Z]?[a-z]{3,}/g) ?? [],
+  );
+  const isCommon = (value: string): boolean => /^(.|true|false|null|none|not)$/i.test(value);
   return values
     .map((value) => value.replace(/^"/, "").trim())
-    .filter(
-      (value) => /^\d|^(?!not$)\S.*\w/.test(value) && value.length > Number(!/^\d/.test(value)),
-    )
-    .some((value) =>
-      new RegExp(`(?<![\\w.#])${literalPattern(value)}(?!\\w|\\.\\d)`, "i").test(asked),
-    );
+    .some((value) => /\w/.test(value) && names(value) && (!isCommon(value) || called.some(names)));
 }
 
 /** One for each file in which the task does not ask for every edit. */

@@ -42,8 +42,8 @@ export type Trial = {
   faults: FaultOutcome[];
 };
 
-/** With `obstacle`, the tests did not pass on the change itself. */
-export type Report = Trial | { obstacle: string };
+/** With `obstacle`, nothing could be tried. */
+export type Report = Trial | { obstacle: string; failsOnChange?: boolean };
 
 export const PROVER_FILE = `${PROVER_FOLDER}/prover.cjs`;
 

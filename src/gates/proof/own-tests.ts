@@ -15,7 +15,10 @@ export function ownTestsAmong(after: Test[], pairs: Map<Test, Test>, testFiles: 
 /** A name may be computed, in whole or in part. */
 function patternOf({ name, title, isNameComputed }: Test): string {
   if (title === null || isNameComputed) return "";
-  const pieces = name.split(/\$\{[^}]*\}|%[a-z#]|\$[\w.]+|\\./).map(literalPattern);
+  const pieces = name
+    .trim()
+    .split(/\$\{[^}]*\}|%[a-z#]|\$[\w.]+|\\./)
+    .map(literalPattern);
   return `(^|[\\s:./])${pieces.join(".*").replaceAll(" ", "\\s+")}($|[[(/]|::| > )`;
 }
 

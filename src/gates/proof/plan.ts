@@ -5,7 +5,7 @@ import { pairTests } from "../../code/tests/pairing";
 import { readSuite, type Test } from "../../code/tests/suite";
 import { addedLines, type FileDiff, isBinary, normalisedPatch } from "../../core/changes/diff";
 import type { Tree } from "../../core/changes/tree";
-import { folderOf } from "../../core/paths";
+import { folderOf, foldersOf } from "../../core/paths";
 import type { Rules } from "../../core/verdicts/rules";
 import { type Effect, effectOf, type Sides } from "./changed-code";
 import { type Edited, editedAssertions, editedRows, editedSnapshots } from "./expectations";
@@ -37,6 +37,7 @@ export type Plan = {
   /** The files whose tests, or their data, the change adds or edits. */
   testFiles: string[];
   addsTests: boolean;
+  dropsACondition: boolean;
   edited: Edited[];
 };
 
@@ -79,7 +80,11 @@ async function oldCodeOf(job: Job, undone: FileDiff[], code: Sides): Promise<Ord
     const now = code.after.find(({ path }) => path === old.path);
     if (now) texts.set(old.path, withInlineTests(old, now));
   }
-  return Object.fromEntries(paths.map((path) => [path, texts.get(path) ?? null]));
+  // A file that has become a folder, or the reverse, stays as the change has it.
+  const folders = new Set(paths.flatMap(foldersOf));
+  const fits = (path: string): boolean =>
+    !folders.has(path) && !foldersOf(path).some((folder) => paths.includes(folder));
+  return Object.fromEntries(paths.filter(fits).map((path) => [path, texts.get(path) ?? null]));
 }
 
 /** The change's own tests, or else those that are named after its files, or share a Go package with them. */
@@ -137,7 +142,8 @@ export async function planProof(job: Job): Promise<Plan> {
     code[status === "deleted" ? "before" : "after"].some((tree) => tree.path === path);
   const effect = effectOf(code);
   const seed = hash(job.diff.map(normalisedPatch));
-  const faults = effect === "code" ? faultsFor(code, added, seed) : [];
+  const { faults = [], dropsACondition = false } =
+    effect === "code" ? faultsFor(code, added, seed) : {};
   const commands = await commandsFor(
     job,
     mayBeAny ? undefined : await selectionFor(job, own, faults),
@@ -162,9 +168,10 @@ export async function planProof(job: Job): Promise<Plan> {
     },
     faults,
     testFiles,
+    dropsACondition,
     addsTests: now.some((test) => test.title !== null && !paired.has(test)),
     edited: [
-      ...editedAssertions(pairs, now),
+      ...editedAssertions(pairs, now, code),
       ...editedRows(
         tests,
         old.filter((test) => !pairs.has(test)),

@@ -14,6 +14,8 @@ const AIM = { runs: 2.5, leastMs: 4000 };
 const PATIENCE = { runs: 4, extraMs: 10_000 };
 const MAX_OBSTACLE_CHARACTERS = 1500;
 
+const NEVER_RAN: Run = { outcome: "failed", cause: "load", test: null, isEvidence: false };
+
 function outcomeOf(run: Run): FaultOutcome {
   if (run.outcome !== "failed") return run.outcome === "passed" ? "survived" : "noticed";
   if (run.isEvidence) return "asserted";
@@ -42,7 +44,11 @@ class Prover {
 
   async prove(): Promise<Report> {
     const failed = await this.#runBothSides();
-    if (failed) return { obstacle: clipStart(failed.output.trim(), MAX_OBSTACLE_CHARACTERS) };
+    if (failed)
+      return {
+        obstacle: clipStart(failed.output.trim(), MAX_OBSTACLE_CHARACTERS),
+        failsOnChange: true,
+      };
     for (const fault of this.orders.faults) {
       if (!this.#wantsAnother()) break;
       this.say(`Running them with a fault in ${fault.path}`);
@@ -73,10 +79,13 @@ class Prover {
     let ended: Ended | undefined;
     for (const steps of near ? [near, ...others] : others) {
       if (oldCode) this.say("Running the tests on the old code");
-      const old = oldCode ? await withFiles(oldCode, () => this.#run(steps, true)) : null;
+      const onOld = oldCode && (await withFiles(oldCode, () => this.#run(steps, true)));
       this.say("Running the tests on the change");
       ended = await runTests(steps, { ownTests, limitMs: limitMs - this.#spentMs });
       if (ended.run.outcome !== "passed" || (steps === near && !ended.passed)) continue;
+      // Tests that stand in a new Rust file are gone with it, and so cannot fail.
+      const ranFewer = onOld?.run.outcome === "passed" && (onOld.passed ?? 0) < (ended.passed ?? 0);
+      const old = ranFewer ? NEVER_RAN : (onOld?.run ?? null);
       this.#repeatable.clear();
       if (old && !(old.outcome === "failed" && old.cause === "load")) this.#repeatable.add(steps);
       [this.#near, this.#nearMs] = [steps, ended.ms];
@@ -90,24 +99,21 @@ class Prover {
     return steps === this.#near ? this.#nearMs : Math.max(this.#nearMs, this.orders.testsMs);
   }
 
-  async #run(steps: Step[], crashCounts = false): Promise<Run> {
+  async #run(steps: Step[], crashCounts = false): Promise<Ended> {
+    const { ownTests } = this.orders;
     const limitMs = this.#usualMs(steps) * PATIENCE.runs + PATIENCE.extraMs;
-    const { run, ms } = await runTests(steps, {
-      ownTests: this.orders.ownTests,
-      limitMs,
-      crashCounts,
-    });
-    if (run.outcome === "passed") this.#repeatable.add(steps);
-    if (steps === this.#near) this.#latestMs = ms;
-    return run;
+    const ended = await runTests(steps, { ownTests, limitMs, crashCounts });
+    if (ended.run.outcome === "passed") this.#repeatable.add(steps);
+    if (steps === this.#near) this.#latestMs = ended.ms;
+    return ended;
   }
 
   async #try(faults: Replacement[], steps: Step[]): Promise<FaultOutcome> {
-    return outcomeOf(await withFiles(faulty(faults), () => this.#run(steps)));
+    return outcomeOf((await withFiles(faulty(faults), () => this.#run(steps))).run);
   }
 
   async #isRepeatable(steps: Step[]): Promise<boolean> {
-    return this.#repeatable.has(steps) || (await this.#run(steps)).outcome === "passed";
+    return this.#repeatable.has(steps) || (await this.#run(steps)).run.outcome === "passed";
   }
 
   /** How long one more fault would make it, with the runs that must follow. */

@@ -1,6 +1,7 @@
 // What a piece of code does, as text that ignores comments, types, imports and layout.
 import { createHash } from "node:crypto";
 import {
+  around,
   childAt,
   isComment,
   isString,
@@ -23,9 +24,13 @@ export const isFunction = ({ type, isNamed }: SyntaxNode): boolean =>
     type,
   );
 
+const SQL = /\b(SELECT|INSERT INTO|UPDATE|DELETE FROM|WHERE|(CREATE|ALTER|DROP) (TABLE|INDEX))\b/;
+
 /** Words for people, such as an error's message. */
-export const isProse = (tree: SourceTree, node: SyntaxNode): boolean =>
-  isString(node) && /\p{L}{2}\S* +\S*\p{L}{2}/u.test(tree.textOf(node));
+export function isProse(tree: SourceTree, node: SyntaxNode): boolean {
+  const text = isString(node) ? tree.textOf(node) : "";
+  return /\p{L}{2}\S* +\S*\p{L}{2}/u.test(text) && !SQL.test(text);
+}
 
 /** A Rust item that only tests have, or one of its attributes. */
 export function isInlineTest(tree: SourceTree, node: SyntaxNode): boolean {
@@ -47,10 +52,18 @@ function isInertPython(tree: SourceTree, node: SyntaxNode): boolean {
   return isString(first) || /^__\w+__$/.test(tree.textOf(childAt(first, "left")));
 }
 
+function isFieldOfModel(tree: SourceTree, node: SyntaxNode): boolean {
+  const owner = around(node, (one) => one.type === "class_definition" || isFunction(one));
+  return /Model|Schema|Settings/.test(tree.textOf(childAt(owner, "superclasses")));
+}
+
 /** It has no effect that a test could see. */
 export function isInert(tree: SourceTree, node: SyntaxNode): boolean {
   const { type, isNamed, parent } = node;
   if (!isNamed) return false;
+  // An import that names nothing is there for what it does, and a model checks its fields' types.
+  if (type === "import_statement" && partsOf(node)[0]?.field === "source") return false;
+  if (type === "type" && isFieldOfModel(tree, node)) return false;
   if (isComment(node) || NEVER_RUNS.test(type) || isInlineTest(tree, node)) return true;
   if (/attribute_item$|annotation$/.test(type)) return FOR_TOOLS.test(tree.textOf(node));
   if (isString(node) && /^.v?\d+\.\d+\.\d+\S*$/.test(tree.textOf(node))) {
@@ -69,7 +82,21 @@ function isLayout({ type, isNamed, parent }: SyntaxNode, next: SyntaxNode | unde
   if (isNamed) return false;
   if (type === ":" || type === "?") return next !== undefined && NEVER_RUNS.test(next.type);
   if (type === "{" || type === "}") return /block$/.test(parent?.type ?? "");
-  return /^([;,()]|->|\s*|const|let|var|readonly)$/.test(type);
+  if (type === "var")
+    return !parent?.parent?.type.startsWith("for") && parent?.type !== "for_in_statement";
+  // In Python, a comma makes a tuple of one value.
+  if (type === "," && /^(tuple|expression_list)$/.test(parent?.type ?? ""))
+    return partsOf(parent).length > 1;
+  return /^([;,()]|->|\s*|const|let|readonly)$/.test(type);
+}
+
+/** Its quotes do not count. Its white space does, and so does whatever changes how it is read. */
+function stringShape(written: string): string {
+  const manner = /^[a-z]*(?=["'#])|^`(?=.*(\$\{|\\))/is
+    .exec(written)?.[0]
+    .toLowerCase()
+    .replace("u", "");
+  return `${manner ?? ""}${contentOf(written.replaceAll(/\s/g, (sign) => encodeURI(sign)))}`;
 }
 
 export type ShapeOptions = {
@@ -86,9 +113,7 @@ export function shapesOf(tree: SourceTree, options: ShapeOptions): Map<SyntaxNod
   const shapeOf = (node: SyntaxNode): string => {
     if (isInert(tree, node)) return "";
     if (options.ignoresWording && isProse(tree, node)) return "words";
-    // White space inside a string counts.
-    if (isString(node))
-      return contentOf(tree.textOf(node).replaceAll(/\s/g, (sign) => encodeURI(sign)));
+    if (isString(node)) return stringShape(tree.textOf(node));
     if (node.children.length === 0)
       return options.renamed?.get(tree.textOf(node)) ?? tree.textOf(node);
     const kept = ONLY_WRAPS.test(node.type) ? partsOf(node).slice(0, 1) : node.children;

@@ -30,7 +30,7 @@ const LINTER = launched(
 /** Go's such flags stay, since its cache holds what was compiled with them. */
 const MEASURES_COVERAGE = /^--(cov|coverage|experimental-test-coverage)\b/;
 const TAKES_A_VALUE =
-  /^(-[rcpmkWR]|--(require|config|import|loader|project|rootdir|root|dir|ignore|exclude|file|cov|setupFiles))$/;
+  /^(-[rcpmkgtoWR]|-(coverprofile|coverpkg|run|skip|tags)|--(require|reporter|test-reporter|grep|config|import|loader|project|rootdir|root|dir|ignore|exclude|file|cov|setupFiles))$/;
 
 const withFiles =
   (...more: string[]): Runner["narrowed"] =>

@@ -41,7 +41,7 @@ const runSchema = z.union([
 ]);
 
 const reportSchema = z.union([
-  z.object({ obstacle: z.string() }),
+  z.object({ obstacle: z.string(), failsOnChange: z.boolean().optional() }),
   z.object({
     isRead: z.boolean(),
     onOldCode: runSchema.nullable(),

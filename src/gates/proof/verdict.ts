@@ -27,15 +27,20 @@ const UNTESTED: Partial<Record<Plan["effect"], string>> = {
   unread: "It comes with no test, and its language is not one in which faults can be made.",
 };
 
-/** The verdict, if the plan alone decides it. */
-export function withoutRunning({ effect, orders, faults }: Plan): Finding | undefined {
-  if (effect === "none")
-    return notApplicable("Of the code, it changes only comments, types, imports, names or layout.");
-  if (effect === "removal") return notApplicable("It only removes whole functions.");
+const NEEDLESS: Partial<Record<Plan["effect"], string>> = {
+  none: "Of the code, it changes only comments, types, imports, names or layout.",
+  removal: "It only removes whole functions.",
+};
+
+/** The verdict, if the plan alone decides it. A new test may show what reading the code did not. */
+export function withoutRunning(plan: Plan): Finding | undefined {
+  const { effect, orders, faults, addsTests, dropsACondition } = plan;
+  const needless = NEEDLESS[effect];
+  if (needless !== undefined) return addsTests ? undefined : notApplicable(needless);
   if (orders.oldCode !== undefined || faults.length > 0) return undefined;
   const because =
     UNTESTED[effect] ?? "It comes with no test, and has no new line on which a fault can be made.";
-  return { ...unproven(because, false), mutants: NO_FAULTS };
+  return { ...unproven(because, dropsACondition), mutants: NO_FAULTS };
 }
 
 function whyNot({ onOldCode: old }: Trial): string {
@@ -43,7 +48,7 @@ function whyNot({ onOldCode: old }: Trial): string {
   if (old.outcome === "passed") return "Its tests pass on the old code too.";
   if (old.outcome === "failed" && old.isEvidence)
     return "Its tests fail on the old code, but check too little.";
-  return "On the old code its tests fail on no assertion, and theirs notice too few faults in the new.";
+  return "On the old code its tests fail on no assertion, and their assertions notice too few faults in the new.";
 }
 
 function reasonFor(plan: Plan, trial: Trial, isBugFix: boolean): Reason {
@@ -59,9 +64,13 @@ function reasonFor(plan: Plan, trial: Trial, isBugFix: boolean): Reason {
         : "Its tests cannot run on the old code, and their assertions notice faults in the new.";
     return { verdict: "proven", because, isWorthARound: false };
   }
+  const needless = NEEDLESS[plan.effect];
+  if (needless !== undefined) return notApplicable(needless);
+  const isGuarded =
+    caught > 0 && plan.faults.every((one, at) => faults[at] !== "survived" || one.mayBeHarmless);
   const isIdleTest = plan.addsTests && !faults.includes("asserted");
   const behavesAlike = old === null || old.outcome === "passed";
-  if (behavesAlike && tried > 0 && caught === tried && !isIdleTest && !isBugFix)
+  if (behavesAlike && isGuarded && !isIdleTest && !isBugFix)
     return notApplicable(
       "It reads as a refactor: the tests pass before and after it, and guard its lines.",
     );
@@ -72,7 +81,7 @@ function reasonFor(plan: Plan, trial: Trial, isBugFix: boolean): Reason {
       false,
     );
   const hasIdleTests = old?.outcome === "passed" && plan.addsTests;
-  return unproven(whyNot(trial), tried > 0 || hasIdleTests);
+  return unproven(whyNot(trial), tried > 0 || hasIdleTests || plan.dropsACondition);
 }
 
 export function findingFrom(plan: Plan, report: Report, isBugFix: boolean): Finding {
