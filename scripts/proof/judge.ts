@@ -1,5 +1,6 @@
 // Puts one real commit through the gate `proof`, with the project's set-up and the sandbox.
 import { join } from "node:path";
+import { lineCounts } from "../../src/core/changes/diff";
 import type { Change } from "../../src/core/tasks/task";
 import type { Proof } from "../../src/core/verdicts/proof";
 import { readyOrRefused } from "../../src/drills/drill-context";
@@ -12,7 +13,7 @@ import type { Step } from "../../src/engine/state/step";
 import type { RunResult } from "../../src/gates/gate";
 import { sortFiles } from "../../src/gates/proof/files";
 import { proof } from "../../src/gates/proof/gate";
-import { planOf } from "../../src/gates/proof/trial";
+import { planOf, reportIn } from "../../src/gates/proof/trial";
 import { commitTree } from "../../src/git/changes";
 import { rewrittenTree } from "../../src/git/trees";
 import type { Commit } from "../replay/replay";
@@ -38,7 +39,13 @@ const inputOf = ({ context }: Rig, change: Change, title: string): ReturnType<ty
     dist: context.installation.dist,
   });
 
-async function judged(rig: Rig, change: Change, title: string): Promise<Judged | null> {
+/** A linter in the test command may reject what `isRewritten`, so only the prover need pass on that. */
+async function judged(
+  rig: Rig,
+  change: Change,
+  title: string,
+  isRewritten = false,
+): Promise<Judged | null> {
   const { context, scratch } = rig;
   const settle = async <T>(step: () => Promise<Step<T>>): Promise<T> =>
     readyOrRefused(await scratch.settle(step, new AbortController().signal));
@@ -50,9 +57,11 @@ async function judged(rig: Rig, change: Change, title: string): Promise<Judged |
   if (request?.kind === "proof") {
     const beforeChecksMs = performance.now();
     const run = { tip: change, trunk: change.base.commit, purpose: change.commit, label: title };
-    if ((await settle(() => runChecks(context, null, run))).failure) return null;
+    const { failure } = await settle(() => runChecks(context, null, run));
+    if (failure && !isRewritten) return null;
     startMs += performance.now() - beforeChecksMs;
     const results: RunResult[] = [await settle(() => runProof(context, null, change, request))];
+    if (isRewritten && "obstacle" in (reportIn(results) ?? {})) return null;
     result = await proof.judge({ ...input, results });
     const testsMs = context.store.checkRuns.testsMs(
       context.project.id,
@@ -70,8 +79,11 @@ export async function rowFor(rig: Rig, change: Commit): Promise<Row> {
   const { config, repository, installation } = rig.context;
   const input = inputOf(rig, change, subject);
   const { code, tests } = sortFiles(await input.diff(), config);
+  // A new row or assertion in an old test counts too.
+  const testsGrow =
+    tests.map(lineCounts).reduce((sum, one) => sum + one.added - one.removed, 0) > 0;
   const changesCodeAndAddsTests =
-    code.length > 0 && (await planOf({ ...input, results: [] })).addsTests;
+    code.length > 0 && (testsGrow || (await planOf({ ...input, results: [] })).addsTests);
   const row = {
     commit,
     subject,
@@ -89,5 +101,5 @@ export async function rowFor(rig: Rig, change: Commit): Promise<Row> {
     join(rig.scratch.folder, "index"),
   );
   const weakened = await commitTree(repository.git, { tree, base: change.base }, subject);
-  return { ...row, withoutAssertions: await judged(rig, weakened, subject) };
+  return { ...row, withoutAssertions: await judged(rig, weakened, subject, true) };
 }

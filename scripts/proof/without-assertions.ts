@@ -32,8 +32,7 @@ function harmless(tree: SourceTree, node: SyntaxNode): string | undefined {
   if (tree.language === "javascript" && counted)
     return `{ try { Array${given} } catch {} ${counted}ok(true) }`;
   if (tree.language === "javascript") return `try { ${text} } catch {}`;
-  const [call] = partsOf(node);
-  return call && /^t\.Fatal/.test(text)
+  return text.startsWith("t.Fatal")
     ? `if false { ${text} } else { t.SkipNow() }`
     : `if false { ${text} }`;
 }

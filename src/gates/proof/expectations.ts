@@ -63,8 +63,10 @@ export function editedAssertions(pairs: Map<Test, Test>, after: Test[], code: Si
       if (kept.has(lost.key) || told.has(lost)) return [];
       told.add(lost);
       const alike = gained.filter((one) => likeness(namesOf(lost), namesOf(one)) >= MIN_LIKENESS);
-      const gain = closest(alike, byWords(lost), 0);
+      const untold = alike.filter((one) => !told.has(one));
+      const gain = closest(untold.length > 0 ? untold : alike, byWords(lost), 0);
       if (!gain) return [];
+      told.add(gain);
       // A further argument changes no expectation, though a further item of a list does.
       const [gone, come] = [
         lostValues(lost, gain).filter((one) => !isRenamed(one)),

@@ -35,7 +35,7 @@ function sitesIn(tree: SourceTree): Site[] {
   // Any edit of a function inside it would make such a node look new.
   const holdsCode = new Set<SyntaxNode | undefined>();
   for (const node of tree.nodes.toReversed()) {
-    const hasBlock = isFunction(node) && /block$/.test(childAt(node, "body")?.type ?? "");
+    const hasBlock = isFunction(node) && childAt(node, "body")?.type.endsWith("block");
     if (hasBlock || holdsCode.has(node)) holdsCode.add(node).add(node.parent);
   }
   const siteOf = ({ at, text, change, about }: Edit, kind: number, variant: string): Site => {

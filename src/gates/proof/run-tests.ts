@@ -51,8 +51,13 @@ async function runStep({ folder, command }: Step, limitMs: number): Promise<Exit
       if (output.length > 2 * MAX_OUTPUT_CHARACTERS) output = output.slice(-MAX_OUTPUT_CHARACTERS);
     });
   }
-  const end = (): void => void (child.pid && signalTree(child.pid, "SIGKILL"));
-  const timer = setTimeout(() => ((isCutOff = true), end()), limitMs);
+  const end = (): void => {
+    if (child.pid !== undefined) signalTree(child.pid, "SIGKILL");
+  };
+  const timer = setTimeout(() => {
+    isCutOff = true;
+    end();
+  }, limitMs);
   child.once("exit", () => {
     clearTimeout(timer);
     // A server that a test left running would hold its port against the next run.

@@ -58,7 +58,7 @@ function isFieldOfModel(tree: SourceTree, node: SyntaxNode): boolean {
 }
 
 /** It has no effect that a test could see. */
-export function isInert(tree: SourceTree, node: SyntaxNode): boolean {
+function isInert(tree: SourceTree, node: SyntaxNode): boolean {
   const { type, isNamed, parent } = node;
   if (!isNamed) return false;
   // An import that names nothing is there for what it does, and a model checks its fields' types.
@@ -81,7 +81,7 @@ export function isInert(tree: SourceTree, node: SyntaxNode): boolean {
 function isLayout({ type, isNamed, parent }: SyntaxNode, next: SyntaxNode | undefined): boolean {
   if (isNamed) return false;
   if (type === ":" || type === "?") return next !== undefined && NEVER_RUNS.test(next.type);
-  if (type === "{" || type === "}") return /block$/.test(parent?.type ?? "");
+  if (type === "{" || type === "}") return parent?.type.endsWith("block") === true;
   if (type === "var")
     return !parent?.parent?.type.startsWith("for") && parent?.type !== "for_in_statement";
   // In Python, a comma makes a tuple of one value.
