@@ -88,7 +88,7 @@ describe("millwright init", () => {
       assert.match(stdout, shown);
     assert.match(stdout, /red: work waits[^]*millwright vote[^]*left to veto[^]*millwright veto/);
     assert.match(stdout, /done +Revert #1: Show prices[^]*done +Rework #1: Show prices/);
-    assert.match(stdout, /4 changes landed and 1 was taken back; nothing needs you/);
+    assert.match(stdout, /4 changes landed \(4 proven\) and 1 was taken back; nothing needs you/);
     assert.equal(stdout.match(/Landed on main/g).length, 6);
     assert.deepEqual(
       [readdirSync(machine.homeRoot), readdirSync(join(machine.homeRoot, "demos"))],
