@@ -35,8 +35,8 @@ export type Run =
 export type FaultOutcome = "asserted" | "noticed" | "survived" | "uncounted";
 
 export type Trial = {
-  /** False if no known runner's results could be read. */
-  isRead: boolean;
+  /** How many tests passed on the change. Null if no known runner's results could be read. */
+  passed: number | null;
   onOldCode: Run | null;
   /** By the index of the fault. */
   faults: FaultOutcome[];

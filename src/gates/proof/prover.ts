@@ -29,7 +29,7 @@ const overlap = (a: Replacement, b: Replacement): boolean =>
 
 class Prover {
   readonly #startMs = performance.now();
-  readonly #trial: Trial = { isRead: false, onOldCode: null, faults: [] };
+  readonly #trial: Trial = { passed: null, onOldCode: null, faults: [] };
   /** The commands that have passed after some other run, and so can be run again and again. */
   readonly #repeatable = new Set<Step[]>();
   #near: Step[] = [];
@@ -89,7 +89,7 @@ class Prover {
       this.#repeatable.clear();
       if (old && !(old.outcome === "failed" && old.cause === "load")) this.#repeatable.add(steps);
       [this.#near, this.#nearMs] = [steps, ended.ms];
-      Object.assign(this.#trial, { isRead: ended.passed !== null, onOldCode: old });
+      Object.assign(this.#trial, { passed: ended.passed, onOldCode: old });
       return undefined;
     }
     return ended;

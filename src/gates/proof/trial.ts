@@ -43,7 +43,7 @@ const runSchema = z.union([
 const reportSchema = z.union([
   z.object({ obstacle: z.string(), failsOnChange: z.boolean().optional() }),
   z.object({
-    isRead: z.boolean(),
+    passed: z.number().nullable(),
     onOldCode: runSchema.nullable(),
     faults: z.array(z.enum(["asserted", "noticed", "survived", "uncounted"])),
   }),

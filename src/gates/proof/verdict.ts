@@ -74,7 +74,7 @@ function reasonFor(plan: Plan, trial: Trial, isBugFix: boolean): Reason {
     return notApplicable(
       "It reads as a refactor: the tests pass before and after it, and guard its lines.",
     );
-  const canBeRead = trial.isRead || tried > 0;
+  const canBeRead = trial.passed !== null || tried > 0;
   if (!canBeRead && !behavesAlike)
     return unproven(
       "Its tests fail on the old code, but the output does not show that an assertion did.",
