@@ -190,6 +190,16 @@ describe("the command that runs only a change's tests", () => {
     });
   }
 
+  it("takes no older test for the change's own, though the new one's name is computed", async () => {
+    const old = 'it("sums two", () => { assert.equal(f(), 1); });\n';
+    const now = `${old}it("sums up to " + most, () => { f(); });\n`;
+    const { orders } = await planOf(
+      inputFor({ "a.js": "x = 1", "a.test.js": old }, { "a.js": "x = 2", "a.test.js": now }),
+    );
+    const isOwn = (name) => orders.ownTests.some(({ pattern }) => new RegExp(pattern).test(name));
+    assert.deepEqual(["cart > sums up to 3", "cart > sums two"].map(isOwn), [true, false]);
+  });
+
   it("puts a Rust file's new tests beside its old code", async () => {
     const tests = "#[cfg(test)]\nmod tests { #[test] fn two() { assert_eq!(super::f(), 2); } }";
     const { orders } = await planFor(

@@ -14,7 +14,15 @@ export function ownTestsAmong(after: Test[], pairs: Map<Test, Test>, testFiles: 
 
 /** A name may be computed, in whole or in part. */
 function patternOf({ name, title, isNameComputed }: Test): string {
-  if (title === null || isNameComputed) return "";
+  if (title === null) return "";
+  // Its tokens are joined with no spaces, so a piece that has one is from a string.
+  if (isNameComputed)
+    return literalPattern(
+      name
+        .split(/[+"\\]|\$\{.*?\}/)
+        .find((piece) => /\w \w/.test(piece))
+        ?.trim() ?? "",
+    );
   const pieces = name
     .trim()
     .split(/\$\{[^}]*\}|%[a-z#]|\$[\w.]+|\\./)

@@ -79,7 +79,8 @@ class Prover {
     let ended: Ended | undefined;
     for (const steps of near ? [near, ...others] : others) {
       if (oldCode) this.say("Running the tests on the old code");
-      const onOld = oldCode && (await withFiles(oldCode, () => this.#run(steps, true)));
+      const onOld =
+        oldCode && (await withFiles(oldCode, () => this.#run(steps, { crashCounts: true })));
       this.say("Running the tests on the change");
       ended = await runTests(steps, { ownTests, limitMs: limitMs - this.#spentMs });
       if (ended.run.outcome !== "passed" || (steps === near && !ended.passed)) continue;
@@ -99,17 +100,22 @@ class Prover {
     return steps === this.#near ? this.#nearMs : Math.max(this.#nearMs, this.orders.testsMs);
   }
 
-  async #run(steps: Step[], crashCounts = false): Promise<Ended> {
+  async #run(
+    steps: Step[],
+    how: { crashCounts?: boolean; isFaulty?: boolean } = {},
+  ): Promise<Ended> {
     const { ownTests } = this.orders;
     const limitMs = this.#usualMs(steps) * PATIENCE.runs + PATIENCE.extraMs;
-    const ended = await runTests(steps, { ownTests, limitMs, crashCounts });
+    const ended = await runTests(steps, { ownTests, limitMs, ...how });
     if (ended.run.outcome === "passed") this.#repeatable.add(steps);
     if (steps === this.#near) this.#latestMs = ended.ms;
     return ended;
   }
 
   async #try(faults: Replacement[], steps: Step[]): Promise<FaultOutcome> {
-    return outcomeOf((await withFiles(faulty(faults), () => this.#run(steps))).run);
+    return outcomeOf(
+      (await withFiles(faulty(faults), () => this.#run(steps, { isFaulty: true }))).run,
+    );
   }
 
   async #isRepeatable(steps: Step[]): Promise<boolean> {

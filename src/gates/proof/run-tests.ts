@@ -1,6 +1,7 @@
 // Runs the project's tests once, from inside the prover, and reads what came of them.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { freemem } from "node:os";
 import { delimiter, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { foldersAbove } from "../../core/paths";
@@ -17,6 +18,8 @@ export type Ended = { run: Run; passed: number | null; output: string; ms: numbe
 const MAX_OUTPUT_CHARACTERS = 8_000_000;
 /** How long a process that a test left behind may keep its output open. */
 const LAST_OUTPUT_MS = 200;
+const MIN_RUNAWAY_BYTES = 2 * 2 ** 30;
+const LOOK_AT_MEMORY_EVERY_MS = 200;
 const ONLY_COVERAGE = /coverage.*(threshold|not reached|less than|not met)/i;
 
 function environment(folder: string): NodeJS.ProcessEnv {
@@ -32,7 +35,18 @@ function environment(folder: string): NodeJS.ProcessEnv {
 
 type Exit = { code: number | null | "timedOut"; output: string };
 
-async function runStep({ folder, command }: Step, limitMs: number): Promise<Exit> {
+/** A fault can make a loop endless that fills the memory, long before its time is up. */
+function watchMemory(onShortage: () => void): NodeJS.Timeout {
+  const atFirst = freemem();
+  const floor = Math.min(atFirst / 2, atFirst - MIN_RUNAWAY_BYTES);
+  return setInterval(() => freemem() < floor && onShortage(), LOOK_AT_MEMORY_EVERY_MS);
+}
+
+async function runStep(
+  { folder, command }: Step,
+  limitMs: number,
+  isFaulty: boolean,
+): Promise<Exit> {
   const isWindows = process.platform === "win32";
   const text = isWindows
     ? command.replaceAll(/\s*\n\s*/g, " && ")
@@ -54,12 +68,14 @@ async function runStep({ folder, command }: Step, limitMs: number): Promise<Exit
   const end = (): void => {
     if (child.pid !== undefined) signalTree(child.pid, "SIGKILL");
   };
-  const timer = setTimeout(() => {
+  const cutOff = (): void => {
     isCutOff = true;
     end();
-  }, limitMs);
+  };
+  const timers = [setTimeout(cutOff, limitMs), ...(isFaulty ? [watchMemory(cutOff)] : [])];
+  const stopTimers = (): void => timers.forEach(clearTimeout);
   child.once("exit", () => {
-    clearTimeout(timer);
+    stopTimers();
     // A server that a test left running would hold its port against the next run.
     if (!isWindows) end();
     setTimeout(
@@ -67,7 +83,7 @@ async function runStep({ folder, command }: Step, limitMs: number): Promise<Exit
       LAST_OUTPUT_MS,
     ).unref();
   });
-  const [code] = await once(child, "close").finally(() => clearTimeout(timer));
+  const [code] = await once(child, "close").finally(stopTimers);
   return { code: isCutOff ? "timedOut" : code, output: stripVTControlCharacters(output) };
 }
 
@@ -111,12 +127,13 @@ export async function runTests(
     ownTests,
     limitMs,
     crashCounts = false,
-  }: Pick<Orders, "ownTests"> & { limitMs: number; crashCounts?: boolean },
+    isFaulty = false,
+  }: Pick<Orders, "ownTests"> & { limitMs: number; crashCounts?: boolean; isFaulty?: boolean },
 ): Promise<Ended> {
   const [startMs, earlier] = [performance.now(), new Map(reportFiles("."))];
   let [output, last]: [string, Exit] = ["", { code: 0, output: "" }];
   for (const step of steps) {
-    last = await runStep(step, Math.max(1, startMs + limitMs - performance.now()));
+    last = await runStep(step, Math.max(1, startMs + limitMs - performance.now()), isFaulty);
     output += `${last.output}\n`;
     if (last.code !== 0) break;
   }
