@@ -5,12 +5,13 @@ const belowEngine = "gates sessions config store git code forge system core";
 
 /** The folders of `src`, each with those that it may import. */
 const layers = {
-  vscode: "telegram demo install setup drills engine system core",
-  cli: "telegram demo install setup drills worker engine system core",
+  vscode: "telegram demo install setup evaluation drills engine system core",
+  cli: "telegram demo install setup evaluation drills worker engine system core",
   telegram: "engine system core",
   demo: `engine ${belowEngine}`,
   install: `engine ${belowEngine}`,
   setup: `drills engine ${belowEngine}`,
+  evaluation: `drills engine ${belowEngine}`,
   drills: `engine ${belowEngine}`,
   engine: belowEngine,
   worker: "sessions config git system core",
@@ -27,7 +28,7 @@ const layers = {
 
 /** The folders inside one folder, from the top down. "." stands for its own files that are not named. */
 const floors = {
-  "src/core": `report scorecard pull-requests chat tasks commits verdicts test-results secrets changes workflows guidance plans
+  "src/core": `evaluation report scorecard pull-requests chat tasks commits verdicts test-results secrets changes workflows guidance plans
     learning services decisions toolchains capacity browser .`,
   "src/core/toolchains": "table languages .",
   "src/engine": `tick api repository landing work learning schedule decisions filing memory forge
@@ -36,7 +37,7 @@ const floors = {
   "src/engine/landing": "pull-requests .",
   "src/engine/executors": "temporal local .",
   "src/engine/work": ". take-over flow prompts",
-  "src/vscode": `. commands views ballots scorecard dashboard workflow discussion comments yaml
+  "src/vscode": `. commands views ballots scorecard dashboard evaluation workflow discussion comments yaml
     terminals memory documents queue panels trees state`,
 };
 

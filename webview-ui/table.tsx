@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { type Cell, legendFor, type Table } from "../../src/core/report/wording";
+import { type Cell, legendFor, type Table } from "../src/core/report/wording";
 
 const FIRST_ROWS = 7;
 

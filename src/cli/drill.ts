@@ -4,8 +4,8 @@ import { plural } from "../core/text";
 import { costOfModels, drillProject } from "../drills/drill";
 import { type DrillFinding, type DrillPart, faultsOf, PART_NAMES } from "../drills/findings";
 import { withProject } from "./context";
-import { confirm } from "./input";
-import { indented, print, printError, printJson, printStyled, styled } from "./output";
+import { consents } from "./input";
+import { indented, print, printJson, printStyled, styled } from "./output";
 import { interruption, showActivity } from "./progress";
 
 type Flags = { json?: boolean; models?: boolean; yes?: boolean };
@@ -36,14 +36,6 @@ function findingPrinter(): (part: DrillPart, finding: DrillFinding) => void {
       styled("reset", indented(lines.join("\n"), SUBJECT_WIDTH + 6)),
     );
   };
-}
-
-async function consents(cost: string, yes: boolean): Promise<boolean> {
-  printError(cost);
-  if (yes) return true;
-  if (process.stdin.isTTY) return confirm("Try the models?");
-  const because = "Trying the models needs your consent, and there is no terminal to ask at.";
-  throw new Refusal(because, "Add --yes to consent to that cost.", "input");
 }
 
 export function drill({ json = false, models = false, yes = false }: Flags): Promise<void> {

@@ -4,6 +4,7 @@ import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline/promises";
 import { messageOf, Refusal } from "../core/refusal";
 import { MAX_BODY_BYTES, TOO_LARGE } from "../engine/filing/tasks";
+import { printError } from "./output";
 
 /** A file's text, or standard input's for "-". It stops at the limit, so an endless one is refused at once. */
 export async function readInput(
@@ -42,4 +43,12 @@ export async function typed(prompt: string): Promise<string> {
 
 export async function confirm(question: string): Promise<boolean> {
   return /^y(es)?$/i.test(await typed(`${question} [y/N] `));
+}
+
+export async function consents(cost: string, yes: boolean): Promise<boolean> {
+  printError(cost);
+  if (yes) return true;
+  if (process.stdin.isTTY) return confirm("Try the models?");
+  const because = "Trying the models needs your consent, and there is no terminal to ask at.";
+  throw new Refusal(because, "Add --yes to consent to that cost.", "input");
 }

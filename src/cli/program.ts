@@ -13,6 +13,7 @@ import { demo } from "./demo";
 import { doctor, restore } from "./doctor";
 import { drill } from "./drill";
 import { addEngineCommands } from "./engine";
+import { addEvaluateCommand } from "./evaluate";
 import { init } from "./init";
 import { addIssueCommands } from "./issues";
 import { jobs } from "./jobs";
@@ -172,6 +173,7 @@ export function program(): Command {
     .option("-y, --yes", "try your models too, and consent to the cost without being asked")
     .option(...JSON_FLAG)
     .action(drill);
+  addEvaluateCommand(cli);
   subcommand(cli, "demo", "run a sample project with scripted agents; it needs no account")
     .option("--prepare", "only make the project and print its folder, to open in an editor")
     .action(demo);

@@ -65,7 +65,7 @@ function rowLines(row: readonly Cell[], widths: readonly number[]): string[] {
   });
 }
 
-function printTable({ title, note, columns, rows }: Table): void {
+export function printTable({ title, note, columns, rows }: Table): void {
   const heading = columns.map(headingCell);
   const fitted = (cell: Cell): Cell => cell.map((text) => clipStart(oneLine(text), MAX_CELL_WIDTH));
   const body = rows.map((row) => row.map(fitted));

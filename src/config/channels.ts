@@ -107,7 +107,7 @@ export type Model = {
   price: Price | null;
   channel: Channel;
 };
-export type Routing = { channels: Channel[]; routing: Record<Route, Model[]> };
+export type Routing = { channels: Channel[]; models: Model[]; routing: Record<Route, Model[]> };
 
 const DEFAULT_ROUTING: Record<Route, string[]> = {
   small: ["haiku"],
@@ -130,7 +130,7 @@ function defaultModels(channels: Channel[]): NonNullable<Written["models"]> {
 }
 
 const whyItCannotBuild = ({ channel }: Model): string | undefined => runnerOf(channel).cannotBuild;
-const canBuild = (model: Model): boolean => whyItCannotBuild(model) === undefined;
+export const canBuild = (model: Model): boolean => whyItCannotBuild(model) === undefined;
 
 /**
  * The default for an unlisted route, which is `medium`. Large work takes only its first model, with no
@@ -194,5 +194,5 @@ export function resolveRouting(written: Written, context: z.RefinementCtx): Rout
     if (why) addFault(["routing", name], `${why}, so it cannot build`);
     return [name, found];
   });
-  return { channels, routing: Object.fromEntries(routing) as Routing["routing"] };
+  return { channels, models, routing: Object.fromEntries(routing) as Routing["routing"] };
 }

@@ -3,8 +3,10 @@ import { type Document, isMap, isSeq, type Scalar } from "yaml";
 import { type Grants, isPackageCache, NO_GRANTS } from "../core/decisions/grants";
 import { Refusal } from "../core/refusal";
 import { type Route, routes } from "../core/workflows/workflow";
+import { writeAtomically } from "../system/atomic-write";
 import { parseSettings, readSettings, type Settings } from "./settings";
 import { type Edit, editYaml, type Put } from "./yaml-edit";
+import { readOptionalText } from "./yaml-file";
 
 const edit = (file: string, change: Edit): void => editYaml(file, parseSettings, change);
 
@@ -36,6 +38,22 @@ export function withdrawCacheGrants(file: string): void {
       if (isSeq<Scalar>(list))
         list.items = list.items.filter(({ value }) => !isPackageCache(value));
     }
+  });
+}
+
+/** The settings for one task in a copy of a project, with nothing that files or reports work. */
+export function writeSettingsForCopy(
+  from: string,
+  file: string,
+  own: { routing: Record<string, string[]>; grants: Record<string, Grants> },
+): void {
+  writeAtomically(file, readOptionalText(from));
+  edit(file, (put, document) => {
+    for (const key of ["jobs", "autoQueue", "telegram"])
+      if (document.has(key)) document.delete(key);
+    for (const [route, names] of Object.entries(own.routing)) put(["routing", route], names);
+    for (const [root, grants] of Object.entries(own.grants))
+      put(["sandbox", "grants", root], grants);
   });
 }
 
@@ -74,7 +92,7 @@ function spellOutDefaults(settings: Settings, put: Put, document: Document): voi
     for (const { name, runner } of settings.channels) put(["channels", name], { runner });
   }
   if (!document.get("models")) {
-    for (const { name, id, lineage, channel } of Object.values(settings.routing).flat())
+    for (const { name, id, lineage, channel } of settings.models)
       put(["models", name], { channel: channel.name, id, lineage });
   }
 }

@@ -17,7 +17,7 @@ export type ModelDrill = {
   model: Model;
 };
 
-function modelsFor(
+export function modelsFor(
   context: Pick<ProjectContext, "definitions" | "settings">,
   role: string,
 ): Model[] {
@@ -43,26 +43,47 @@ export function sessionUsd({ settings: { budget } }: Pick<ProjectContext, "setti
   return Math.min(budget.sessionUsd, budget.taskUsd, MAX_SESSION_USD);
 }
 
+/** The most that some work on these models can cost. */
+export type Spend = { models: Model[]; maxUsd: number };
+
+/** The sum that budgets hold it to, or null if none of it is billed by use, and what that sum leaves out. */
+export function limitOf(
+  context: ProjectContext,
+  spends: Spend[],
+): { usd: number | null; cautions: string[] } {
+  const capacity = new Capacity(context, context.settings);
+  const isBudgeted = ({ channel }: Model): boolean => capacity.status(channel).isBudgeted;
+  const budgeted = spends.filter(({ models }) => models.some(isBudgeted));
+  const all = spends.flatMap(({ models }) => models);
+  const usesQuota = all.some(
+    ({ channel }) =>
+      billingOf(channel, context.store.channels.get(channel.name)) === "subscription",
+  );
+  return {
+    usd: budgeted.length > 0 ? budgeted.reduce((sum, { maxUsd }) => sum + maxUsd, 0) : null,
+    cautions: [
+      ...(all.some((model) => isBudgeted(model) && runnerOf(model.channel).runsAnyProgram)
+        ? ["A command channel's program cannot be held to that limit."]
+        : []),
+      ...(usesQuota ? ["It uses some of your subscription's quota."] : []),
+    ],
+  };
+}
+
 /** What the operator consents to, in a few sentences. */
 export function costOfModelDrills(context: ProjectContext): string {
   const modelDrills = modelDrillsFor(context);
-  const capacity = new Capacity(context, context.settings);
-  const budgeted = modelDrills.filter(({ model }) => capacity.status(model.channel).isBudgeted);
-  const usesQuota = modelDrills.some(
-    ({ model: { channel } }) =>
-      billingOf(channel, context.store.channels.get(channel.name)) === "subscription",
-  );
   const names = listed([...new Set(modelDrills.map(({ model }) => model.name))]);
   const each = sessionUsd(context);
+  const { usd, cautions } = limitOf(
+    context,
+    modelDrills.map(({ model }) => ({ models: [model], maxUsd: each })),
+  );
   return [
     `Trying the models takes ${plural(modelDrills.length, "short session")}, on ${names}.`,
-    budgeted.length === 0
+    usd === null
       ? "None is billed by use."
-      : `It costs at most ${dollars(budgeted.length * each)} of today's budget, ${dollars(each)} a session.`,
-    budgeted.some(({ model }) => runnerOf(model.channel).runsAnyProgram) &&
-      "A command channel's program cannot be held to that limit.",
-    usesQuota && "It uses some of your subscription's quota.",
-  ]
-    .filter(Boolean)
-    .join(" ");
+      : `It costs at most ${dollars(usd)} of today's budget, ${dollars(each)} a session.`,
+    ...cautions,
+  ].join(" ");
 }

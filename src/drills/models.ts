@@ -38,6 +38,9 @@ type Fixture = DrillContext & {
   subject: string;
 };
 
+/** Starts the text of a finding for which there was no quota or budget. */
+export const NOT_TRIED = "Not tried.";
+
 const RUN_NAME = "drill";
 const PLANTED = { bug: "a seeded bug", clean: "a clean change", nonsense: "a nonsense task" };
 const quoted = (text: string): string => `"${clip(oneLine(text), 200)}"`;
@@ -119,7 +122,7 @@ async function ask<Name extends OutputName>(
   }, signal);
   if (step.kind === "wait")
     throw new Refusal(
-      `Not tried. ${step.wait.because}`,
+      `${NOT_TRIED} ${step.wait.because}`,
       'See "millwright quota", then drill again.',
     );
   const session = readyOrRefused(step);
@@ -197,12 +200,15 @@ async function tryBuilder(fixture: Fixture): Promise<DrillFinding> {
   return failed(subject, { because, next, detail: summary });
 }
 
-export async function* drillModels(drill: DrillContext): AsyncGenerator<DrillFinding> {
+export async function* drillModels(
+  drill: DrillContext,
+  modelDrills = modelDrillsFor(drill.operator),
+): AsyncGenerator<DrillFinding> {
   const { operator, scratch, say } = drill;
   const { sample } = loadSamples(operator.installation);
   const context = await openSample(drill, sample);
   borrowChannels(operator, scratch.homeContext);
-  for (const modelDrill of modelDrillsFor(operator)) {
+  for (const modelDrill of modelDrills) {
     const { role, kind, model } = modelDrill;
     const subject = `${model.name}${role === "juror" ? " as a juror" : ""}, ${PLANTED[kind]}`;
     const fixture = { ...drill, context: withOnly(context, modelDrill), sample, subject };

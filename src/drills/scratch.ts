@@ -1,24 +1,27 @@
-// A context with a store and worktrees of its own, so that a drill needs no engine lock and joins no queue.
+// A context with a store and worktrees of its own, so that a drill or an evaluation needs no engine lock and joins no queue.
 import { randomBytes } from "node:crypto";
-import { mkdirSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { basename, join } from "node:path";
 import { collect } from "../engine/runs/collect";
-import type { HomeContext } from "../engine/state/context";
+import { type HomeContext, storeFile } from "../engine/state/context";
 import { type ProjectContext, repositoryOf } from "../engine/state/project-context";
 import type { Step } from "../engine/state/step";
 import { worktreesIn } from "../git/registrations";
 import { removeWorktree } from "../git/worktree";
 import { LocalExecutor } from "../sessions/executors/local/local-executor";
+import { RemoteExecutor } from "../sessions/executors/temporal/remote-executor";
 import { Database } from "../store/database";
 import type { Session } from "../store/sessions";
 import { storeOver } from "../store/store";
 import { type Lock, tryLock } from "../system/lock";
 import { remove } from "../system/remove";
-import { nextSignal } from "../system/signal";
+import { nextSignal, raiseSignal } from "../system/signal";
 import { recordInLedger, SharedLedger } from "./spending";
 
-/** Inside the operator's state folder, which no agent or check may read. */
-const recordsOf = ({ home }: Pick<HomeContext, "home">): string => join(home.state, "drills");
+/** The folders of the drills, and of one project's evaluation. No agent or check may read them. */
+const drillRecords = ({ home }: ProjectContext): string => join(home.state, "drills");
+const keptRecords = ({ home, project }: ProjectContext): string =>
+  join(home.state, "evaluations", project.uid);
 
 export class Scratch {
   readonly homeContext: HomeContext;
@@ -26,41 +29,61 @@ export class Scratch {
   readonly folder: string;
   /** The session that ended last. */
   latest: Session | undefined;
-  readonly #records: string;
 
+  /** One with no lock is kept. */
   private constructor(
     private readonly operator: ProjectContext,
-    private readonly name: string,
-    private readonly lock: Lock,
+    private readonly records: string,
+    private readonly lock?: Lock,
   ) {
-    const { home, installation, env, storedKeys } = operator;
-    this.folder = join(home.worktrees, name);
-    this.#records = join(recordsOf(operator), name);
-    const sessions = join(this.#records, "sessions");
+    const { installation, env } = operator;
+    this.folder = join(operator.home.worktrees, basename(records));
+    const sessions = join(records, "sessions");
+    // The rest is the operator's own, so the settings and the sandbox are too.
+    const borrowed = { ...operator.home, worktrees: this.folder };
+    const own = {
+      ...borrowed,
+      sessions,
+      state: records,
+      backups: join(records, "backups"),
+      signals: join(this.folder, "signals"),
+      settingsFile: join(this.folder, "settings.yaml"),
+    };
     mkdirSync(sessions, { recursive: true, mode: 0o700 });
-    mkdirSync(this.folder, { recursive: true });
-    const database = new Database(join(this.#records, "store.sqlite"), () => undefined);
+    mkdirSync(lock ? this.folder : own.signals, { recursive: true });
+    const database = new Database(storeFile(own), () =>
+      lock ? undefined : raiseSignal(own.signals),
+    );
     database.migrate();
+    const store = {
+      ...storeOver(database),
+      ledger: new SharedLedger(database, operator.store.ledger),
+    };
+    const remote = lock
+      ? undefined
+      : new RemoteExecutor(own, installation, env, (id) => store.sessions.uidOf(id));
     this.homeContext = {
-      // The rest is the operator's own, so the settings and the sandbox are too.
-      home: { ...home, worktrees: this.folder },
+      home: lock ? borrowed : own,
       installation,
       env,
-      storedKeys,
-      store: { ...storeOver(database), ledger: new SharedLedger(database, operator.store.ledger) },
-      executor: new LocalExecutor({ ...home, sessions }, installation),
+      storedKeys: new Map(operator.storedKeys),
+      store,
+      executor: remote ?? new LocalExecutor({ ...borrowed, sessions }, installation),
       now: () => operator.now(),
-      close: () => database.close(),
+      close: () => {
+        remote?.close();
+        database.close();
+      },
     };
   }
 
   /** First cleans up after any drill that was killed. */
   static async open(operator: ProjectContext): Promise<Scratch> {
-    const records = recordsOf(operator);
+    const records = drillRecords(operator);
     mkdirSync(records, { recursive: true, mode: 0o700 });
     const claim = (name: string): Scratch | undefined => {
       const lock = tryLock(join(records, `${name}.lock`));
-      return lock && new Scratch(operator, name, lock);
+      return lock && new Scratch(operator, join(records, name), lock);
     };
     for (const entry of readdirSync(records, { withFileTypes: true })) {
       if (entry.isDirectory()) await claim(entry.name)?.close();
@@ -68,6 +91,21 @@ export class Scratch {
     const scratch = claim(`scratch-${randomBytes(6).toString("hex")}`);
     if (!scratch) throw new Error("Another process holds a new drill's lock.");
     return scratch;
+  }
+
+  /**
+   * One that an engine can run in, with settings of its own and the operator's workers. Until it is closed, the same
+   * key finds it again. Call it under the lock of the project's evaluation.
+   */
+  static kept(operator: ProjectContext, key: string): Scratch {
+    return new Scratch(operator, join(keptRecords(operator), `scratch-${key}`));
+  }
+
+  static keptKeys(operator: ProjectContext): string[] {
+    const folder = keptRecords(operator);
+    return existsSync(folder)
+      ? readdirSync(folder).map((name) => name.replace("scratch-", ""))
+      : [];
   }
 
   /** Repeats a step, as the tick would, until it has a result. */
@@ -82,12 +120,18 @@ export class Scratch {
     }
   }
 
-  async close(): Promise<void> {
+  /** Waits for the end of every session, and records it. */
+  async stopSessions(): Promise<void> {
     const { store, executor } = this.homeContext;
     for (const session of store.sessions.open()) {
       executor.stop(session.id);
       await this.#outwait(session);
     }
+  }
+
+  async close(): Promise<void> {
+    const { store } = this.homeContext;
+    await this.stopSessions();
     // Git is asked, since the store forgets a worktree whose making was interrupted.
     for (const project of store.projects.all()) {
       const repository = repositoryOf(this.homeContext, project);
@@ -96,21 +140,21 @@ export class Scratch {
     }
     this.homeContext.close();
     await remove(this.folder);
-    await remove(this.#records);
-    this.lock.release();
-    await remove(`${this.#records}.lock`);
+    await remove(this.records);
+    this.lock?.release();
+    await remove(`${this.records}.lock`);
   }
 
   async #outwait(session: Session, signal?: AbortSignal): Promise<void> {
-    const { homeContext, operator, name } = this;
-    await recordInLedger(operator, name, homeContext, session);
+    const { homeContext, operator } = this;
+    await recordInLedger(operator, homeContext, session);
     while (!(await homeContext.executor.poll(session.id))) {
       signal?.throwIfAborted();
       await nextSignal(homeContext.home.signals);
     }
     // Nothing is wanted from a worktree that is about to go, and its repository may have gone.
-    if (signal || session.channel !== null) await collect(homeContext, session);
+    if (signal || !this.lock || session.channel !== null) await collect(homeContext, session);
     this.latest = homeContext.store.sessions.withKey(session.key) ?? session;
-    await recordInLedger(operator, name, homeContext, this.latest);
+    await recordInLedger(operator, homeContext, this.latest);
   }
 }

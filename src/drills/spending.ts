@@ -1,4 +1,5 @@
 // A drill's sessions use a scratch store, but they spend the operator's money and quota.
+import { isDeepStrictEqual } from "node:util";
 import type { Use } from "../core/capacity/quota";
 import { liftHolds, noteEnding, noteMeter, syncChannels } from "../engine/capacity/channels";
 import type { HomeContext } from "../engine/state/context";
@@ -56,24 +57,26 @@ function entryFor(session: Session): Partial<Session> {
 /** Enters a model's session in the operator's ledger, or brings its entry up to date. */
 export async function recordInLedger(
   operator: ProjectContext,
-  drill: string,
   scratch: Pick<HomeContext, "executor">,
   session: Session,
 ): Promise<void> {
-  if (session.channel === null) return;
+  const key = `drill ${session.uid}`;
+  const known = session.channel === null ? undefined : operator.store.sessions.withKey(key);
+  const isUpToDate =
+    known && (session.outcome === null || isDeepStrictEqual(known.outcome, session.outcome));
+  if (session.channel === null || isUpToDate) return;
   const { id, ...facts } = session;
   const ending = session.outcome && (await scratch.executor.poll(id));
   const { sessions } = operator.store;
   const entry = {
     ...facts,
     ...entryFor(session),
-    key: `drill ${drill} ${id}`,
+    key,
     projectId: operator.project.id,
     taskId: null,
   };
   operator.store.transaction(() => {
-    const earlier = sessions.withKey(entry.key);
-    if (earlier) sessions.update(earlier.id, entry);
+    if (known) sessions.update(known.id, entry);
     else sessions.add(entry);
     // The leading engine may have the key or program that this process lacks.
     if (!ending || ending.outcome.kind === "cannotRun") return;

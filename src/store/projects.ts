@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import * as z from "zod";
+import { ownRouteSchema } from "../core/capacity/own-routes";
 import { batchSchema } from "../core/tasks/batch";
 import { randomId } from "../system/random-id";
 import { type Database, flag, json } from "./database";
@@ -39,6 +40,7 @@ const projectRow = z.object({
   workBranchFault: z.string().nullable(),
   /** When the operator last read the scorecard. */
   lookedAtMs: z.number().nullable(),
+  routes: json(z.array(ownRouteSchema)).nullable(),
 });
 
 export type Project = z.infer<typeof projectRow>;
@@ -74,6 +76,7 @@ export function unregistered(location: Location): Project {
     intent: null,
     workBranchFault: null,
     lookedAtMs: null,
+    routes: null,
   };
 }
 
@@ -116,10 +119,10 @@ export class Projects {
     return this.database.first(projectRow, "SELECT * FROM projects WHERE gitDir = ?", gitDir);
   }
 
-  add(location: Location): Project {
+  add(location: Location & Partial<Pick<Project, "id" | "folder">>): Project {
     const uid = randomId();
     const folder = `${plainName(location.root)}-${uid.slice(0, 8)}`;
-    return this.get(this.database.insert("projects", { ...location, uid, folder }));
+    return this.get(this.database.insert("projects", { folder, ...location, uid }));
   }
 
   update(id: number, changes: Partial<Project>): void {

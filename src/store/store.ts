@@ -6,6 +6,7 @@ import { CheckRuns } from "./check-runs";
 import { Conclusions } from "./conclusions";
 import type { Database } from "./database";
 import { DuePages } from "./due-pages";
+import { Evaluations } from "./evaluations";
 import { Events } from "./events";
 import { Footprints } from "./footprints";
 import { ForgeWatches } from "./forge-watches";
@@ -34,6 +35,7 @@ const tables = {
   chat: Chat,
   checkRuns: CheckRuns,
   conclusions: Conclusions,
+  evaluations: Evaluations,
   events: Events,
   footprints: Footprints,
   forgeWatches: ForgeWatches,

@@ -11,6 +11,7 @@ import { Diffs } from "./documents/diffs";
 import { Draft } from "./documents/draft";
 import { Amendments, Plans } from "./documents/edits";
 import { Pages } from "./documents/pages";
+import { EvaluationTab } from "./evaluation/tab";
 import { serveNotes, showMemory } from "./memory/notes";
 import { QueueFilter } from "./queue/filter";
 import { showQueue } from "./queue/view";
@@ -53,6 +54,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     { log, workspace, pages, discussions, comments, diffs },
     extensionUri,
   );
+  const evaluation = new EvaluationTab({ log, workspace }, extensionUri);
   const graphs = serveGraphs({ log, workspace }, extensionUri);
   const notices = new Notices({ workspace, discussions }, context);
 
@@ -69,6 +71,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     comments,
     diffs,
     dashboard,
+    evaluation,
     scorecard,
     ballots,
     discussions,
@@ -100,6 +103,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     return homes.close({ handsOver: true });
   };
   await workspace.scan();
+  evaluation.resume(workspace.projects);
   const [worked] = workspace.projects.filter((one) => takeNewsOfHandover(one.context, one.id));
   if (worked) scorecard.show(worked);
 }

@@ -126,7 +126,11 @@ export async function runAgent(
   if (edits) {
     const taken = await snapshot(workplace, place);
     const { tree, failure } = await withoutAddedSecrets(assignment, known, taken.tree);
-    const commit = await sendReceipt(worker, folder, ending, { tree, signal });
+    const commit = await sendReceipt(worker, folder, ending, {
+      git: assignment.repository.git,
+      tree,
+      signal,
+    });
     const losses = redacted(taken.losses, redactorOf(known));
     return { ending: { ...ending, outcome: failure ?? ending.outcome }, edits: commit, losses };
   }

@@ -20,6 +20,7 @@ import { runAgent } from "./agent";
 import { AttemptFolder, LOG_BYTES_AT_ONCE } from "./attempt-folder";
 import { repositoryFor, type WorkerContext, workerFolders } from "./context";
 import { Heartbeat, spentEarlier } from "./heartbeat";
+import { inIsolation } from "./isolation";
 import { Pool } from "./pool";
 import type { ActivityContext } from "./sdk";
 import { type Assignment, succeeded, Workplace } from "./workplace";
@@ -98,13 +99,18 @@ export class Attempts {
       await new Exchange(repository.git, worker.remote).fetch(sentFilesRef(order.run));
       // The next fetch then asks only for what is new. Attempts race for it, and any will do.
       await repository.git.attempt(["update-ref", "refs/millwright/trunk", order.parcel.trunk]);
-      const result = await this.#pool.using(order, (worktree) => {
-        const workplace = new Workplace({ ...given, settings, repository }, worktree);
-        const { job } = order;
-        return job.kind === "agent"
-          ? runAgent(workplace, job, heartbeat)
-          : runChecks(workplace, job);
-      });
+      const work = (assignment: Assignment, pool: Pool): Promise<Result> =>
+        pool.using(order, (worktree) => {
+          const workplace = new Workplace(assignment, worktree);
+          const { job } = order;
+          return job.kind === "agent"
+            ? runAgent(workplace, job, heartbeat)
+            : runChecks(workplace, job);
+        });
+      const assignment = { ...given, settings, repository };
+      const result = await (order.isIsolated
+        ? inIsolation(assignment, work)
+        : work(assignment, this.#pool));
       const { outcome } = result.ending;
       if (outcome.kind !== "cannotRun") return result;
       return { ...result, ending: { ...result.ending, outcome: this.#named(outcome) } };

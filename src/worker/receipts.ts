@@ -6,6 +6,7 @@ import { messageOf } from "../core/refusal";
 import type { Ending } from "../core/workflows/session";
 import { commitTree } from "../git/changes";
 import { attemptRef, Exchange } from "../git/exchange";
+import type { Git } from "../git/git";
 import { tipsOf } from "../git/repository";
 import { removeThreads, threadOf } from "../sessions/threads";
 import { readJson } from "../sessions/read-json";
@@ -17,7 +18,7 @@ import { repositoryFor, type WorkerContext, workerFolders } from "./context";
 const MAX_RETRY_DELAY_MS = 60_000;
 
 /** The edits are paid for, so pushing them is retried through an outage until `signal` ends the attempt. */
-type Edits = { tree: string; signal: AbortSignal };
+type Edits = { git: Git; tree: string; signal: AbortSignal };
 
 /** What `pendingReceiptFile` holds. */
 const pendingSchema = z.object({ project: z.string(), commit: z.string() });
@@ -40,7 +41,7 @@ export async function sendReceipt(
 ): Promise<string> {
   const { run, attempt, executor } = folder;
   const owed = pendingSchema.parse(readJson(folder.pendingReceiptFile, pendingSchema));
-  const { git } = await repositoryFor(worker, owed.project);
+  const { git } = edits ?? (await repositoryFor(worker, owed.project));
   const [base] = await tipsOf(git, [owed.commit]);
   const receipt: Spending = {
     attempt,

@@ -6,7 +6,8 @@ import { join } from "node:path";
 import { needs } from "../support/needs";
 import { isAlive } from "../support/processes";
 import { done, held, inTurn, writes } from "../support/scripted-agents";
-import { writeFiles } from "../support/machine";
+import { Repo, writeFiles } from "../support/machine";
+import { CONFIG, replays, SHIPPING, START } from "../support/past-commits";
 import { claudeBinary, startScriptedModel } from "../support/scripted-model";
 import { bash, isBuilder, work } from "../support/scripted-work";
 import { BROKEN } from "../support/shop";
@@ -53,6 +54,34 @@ describe("workers", function () {
 
     await shop.until(() => cluster.runRefs() === "");
     assert.equal(cluster.exchange.git("branch", "--list"), "");
+  });
+
+  it("proves and evaluates on a worker, which shows the builder nothing that it has had for other tasks", async () => {
+    const cluster = await open({ files: START, config: { ...CONFIG, copy: [".env"] } });
+    const { shop } = cluster;
+    const worker = await cluster.worker("north").start();
+    writeFiles(worker.machine.homeRoot, { "projects/shop-1/.env": "the worker's own\n" });
+    const id = shop.add(SHIPPING, replays);
+    await shop.settle();
+    assert.equal(shop.task(id).proof.verdict, "proven");
+
+    shop.agents.scripts.set(SHIPPING, {
+      build(turn) {
+        const objects = new Repo(turn.cwd, shop.machine.env).git(
+          "cat-file",
+          "--batch-all-objects",
+          "--batch",
+        );
+        assert.doesNotMatch(objects, /cents >= 5000/);
+        assert.ok(worker.holds(turn.cwd) && existsSync(join(turn.cwd, ".env")));
+        return replays(turn);
+      },
+    });
+    const { stdout, stderr } = await shop.cli("evaluate", "--yes", "--json");
+    assert.deepEqual(shop.agents.faults, []);
+    const { builders, reviewers } = JSON.parse(stdout || assert.fail(stderr));
+    assert.deepEqual([builders[0].solved, reviewers[0].faulty], [1, 1]);
+    await shop.until(() => cluster.runRefs() === "");
   });
 
   it("sends back what a builder on a worker did that would not land", async () => {

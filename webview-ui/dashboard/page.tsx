@@ -3,11 +3,12 @@ import { useEffect, useState } from "preact/hooks";
 import type { Report } from "../../src/core/report/shape";
 import { tablesOf } from "../../src/core/report/wording";
 import type { ChannelCards, Period } from "../../src/vscode/dashboard/messages";
+import { useRememberedScroll } from "../scroll";
+import { FigureTable } from "../table";
 import { Channels } from "./channels";
 import { DailyCharts } from "./daily-charts";
 import { Headlines } from "./headlines";
 import { ask, onUpdate, remember, remembered } from "./host";
-import { FigureTable } from "./table";
 import { Toolbar } from "./toolbar";
 
 type Shown = { report?: Report; channels?: ChannelCards; fault?: string };
@@ -27,16 +28,6 @@ function useUpdates(period: Period): Shown {
     return stopListening;
   }, [period]);
   return shown;
-}
-
-function useRememberedScroll(isFilled: boolean): void {
-  useEffect(() => {
-    if (!isFilled) return undefined;
-    window.scrollTo(0, remembered().scrollY);
-    const note = (): void => remember({ scrollY: window.scrollY });
-    window.addEventListener("scrollend", note);
-    return () => window.removeEventListener("scrollend", note);
-  }, [isFilled]);
 }
 
 function Empty({ days, onWiden }: { days: number | null; onWiden: () => void }): VNode {
@@ -59,7 +50,7 @@ function Empty({ days, onWiden }: { days: number | null; onWiden: () => void }):
 export function Page(): VNode {
   const [period, setPeriod] = useState(() => remembered().period);
   const { report, channels, fault } = useUpdates(period);
-  useRememberedScroll(report !== undefined && channels !== undefined);
+  useRememberedScroll({ remember, remembered }, report !== undefined && channels !== undefined);
   const hasTasks = report !== undefined && report.total.tasks > 0;
 
   return (

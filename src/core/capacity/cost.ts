@@ -57,6 +57,17 @@ export function totalCost(charges: readonly Charge[]): Cost {
   };
 }
 
+export function sumOfCosts(costs: readonly Cost[]): Cost {
+  const sum = (field: "usd" | "equivalentUsd" | "unknownSessions"): number =>
+    rounded(costs.reduce((total, cost) => total + cost[field], 0));
+  return {
+    usd: sum("usd"),
+    equivalentUsd: sum("equivalentUsd"),
+    isEstimate: costs.some(({ isEstimate }) => isEstimate),
+    unknownSessions: sum("unknownSessions"),
+  };
+}
+
 /** Divides a cost. The result is estimated, unknown or unbilled wherever the total is. */
 export function costPer(cost: Cost, count: number): Cost | null {
   if (count === 0) return null;

@@ -1,5 +1,5 @@
 // Rules that say how strong a model a task needs, without calling one.
-import * as z from "zod";
+import * as z from "zod/mini";
 
 export const sizes = ["small", "medium", "large"] as const;
 export type Size = (typeof sizes)[number];
@@ -8,7 +8,7 @@ export const tierSchema = z.object({
   size: z.enum(sizes),
   because: z.string(),
   /** The operator chose it, so no rule about paths overrides it. */
-  isOperators: z.boolean().optional(),
+  isOperators: z.optional(z.boolean()),
 });
 export type Tier = z.infer<typeof tierSchema>;
 

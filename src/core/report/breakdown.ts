@@ -39,7 +39,7 @@ function dateOf(days: readonly Day[], atMs: number): string {
 export function breakDown(
   tasks: readonly TaskFact[],
   days: readonly [Day, ...Day[]],
-): Omit<Report, "period"> {
+): Omit<Report, "period" | "forecasts"> {
   const sinceMs = days[0].startMs;
   const total = emptyShare();
   const [byProject, byChannel, byDay] = [new Shares(), new Shares(), new Shares()];

@@ -1,6 +1,7 @@
 // A report as the editor and the CLI get it. It is the CLI's JSON, and so is public.
 import * as z from "zod/mini";
 import { costSchema } from "../capacity/cost";
+import { rateSchema } from "../rates";
 
 /** `input` includes what was read from and written to the cache. */
 const tokenCountSchema = z.object({
@@ -44,6 +45,17 @@ const modelRowSchema = z.object({
 });
 export type ModelRow = z.infer<typeof modelRowSchema>;
 
+/** For a model that a project has evaluated. All but `forecast` are of its real changes that landed. */
+const forecastSchema = z.object({
+  project: z.string(),
+  model: z.string(),
+  forecast: rateSchema,
+  undone: rateSchema,
+  vetoed: rateSchema,
+  fixedAgain: rateSchema,
+  wrong: rateSchema,
+});
+
 export const reportSchema = z.object({
   /** `days` is null for all time. Both dates are inside the period. */
   period: z.object({ days: z.nullable(z.number()), from: z.string(), to: z.string() }),
@@ -53,5 +65,6 @@ export const reportSchema = z.object({
   /** Every day of the period, oldest first. */
   days: z.array(rowSchema),
   models: z.array(modelRowSchema),
+  forecasts: z.array(forecastSchema),
 });
 export type Report = z.infer<typeof reportSchema>;

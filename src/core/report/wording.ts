@@ -1,5 +1,6 @@
 // A report in words, the same in the terminal and on the dashboard.
 import { type Cost, costText } from "../capacity/cost";
+import { rateLines } from "../rates";
 import { plural } from "../text";
 import { spanText } from "../time";
 import { SMALL_SAMPLE_BELOW } from "./models";
@@ -12,7 +13,7 @@ export type Headline = { label: string; value: Cell; note: string };
 
 /** The first cell of each row names it. */
 export type Table = {
-  kind: "comparison" | "breakdown";
+  kind: "comparison" | "breakdown" | "rates";
   title: string;
   note: string;
   columns: string[];
@@ -37,7 +38,7 @@ function headlineCost(cost: Cost | null): Cell {
 }
 
 /** Narrow enough for a column. `legendFor` spells it out. */
-function briefCost(cost: Cost | null): Cell {
+export function briefCost(cost: Cost | null): Cell {
   return costLines(cost).map((line) =>
     line
       .replace("API-price equivalent", "eq.")
@@ -77,7 +78,8 @@ function rateText(rate: number | null): string {
   return `${isExact ? rounded : Math.min(99, Math.max(1, rounded))}%`;
 }
 
-const timeText = (spanMs: number | null): string => (spanMs === null ? NONE : spanText(spanMs));
+export const timeText = (spanMs: number | null): string =>
+  spanMs === null ? NONE : spanText(spanMs);
 
 export function headlines(total: Figures): Headline[] {
   const { tasks, landed, unsuccessful } = total;
@@ -150,10 +152,24 @@ function modelTable(models: readonly ModelRow[]): Table {
   };
 }
 
-export function tablesOf({ models, projects, channels, days }: Report): Table[] {
+function forecastTable(forecasts: Report["forecasts"]): Table {
+  return {
+    kind: "rates",
+    title: "Forecast and real outcomes",
+    note: "The forecast is the share of landed changes that the last evaluation found wrong. Fixed again is by a later bugfix in one of the same files, within two weeks.",
+    columns: ["Project and model", "Forecast", "Undone", "Vetoed", "Fixed again", "Any of these"],
+    rows: forecasts.map((one) => [
+      [`${one.project}: ${one.model}`],
+      ...[one.forecast, one.undone, one.vetoed, one.fixedAgain, one.wrong].map(rateLines),
+    ]),
+  };
+}
+
+export function tablesOf({ models, projects, channels, days, forecasts }: Report): Table[] {
   const activeDays = days.filter(({ tasks }) => tasks > 0).toReversed();
   return [
     modelTable(models),
+    forecastTable(forecasts),
     breakdownTable("Project", "", projects),
     breakdownTable("Channel", "A task counts for each channel that worked on it.", channels),
     breakdownTable("Day", "A session is charged to the day that it ends.", activeDays),

@@ -3,12 +3,15 @@ import type { Channel, Model } from "../../config/channels";
 import type { Settings } from "../../config/settings";
 import { admit, type Grant, type ChannelStatus } from "../../core/capacity/admission";
 import { type Denial, type Balance, reserve } from "../../core/capacity/budget";
+import { routeFor } from "../../core/capacity/own-routes";
 import { ceiling, ownReading } from "../../core/capacity/quota";
 import { isFinished, type Task } from "../../core/tasks/task";
 import type { Need, Wait } from "../../core/tasks/wait";
+import type { Route } from "../../core/workflows/workflow";
 import { billingOf } from "../../sessions/billing";
 import { keySource } from "../../sessions/keys";
 import { runnerOf } from "../../sessions/runners/table";
+import type { Store } from "../../store/store";
 import { midnightMs } from "../state/dates";
 import type { HomeContext } from "../state/context";
 
@@ -18,6 +21,17 @@ const AUTO_QUEUE_IS_OFF: Denial = {
   untilMs: null,
   isBrief: false,
 };
+
+/** `because` is set where the task's project has a route of its own. */
+export function routeOf(
+  store: Store,
+  settings: Settings,
+  { projectId }: Task,
+  route: Route,
+): { models: Model[]; because?: string } {
+  const project = store.projects.all().find(({ id }) => id === projectId);
+  return routeFor(settings, project?.routes ?? null, route);
+}
 
 /** The state of channels and budgets at one instant. Make a new one after any write. */
 export class Capacity {
@@ -48,12 +62,13 @@ export class Capacity {
   }
 
   admit(task: Task, need: Need): Grant<Model> | Denial {
-    const { routing, concurrency, budget, autoQueue } = this.settings;
+    const { concurrency, budget, autoQueue } = this.settings;
     if (task.isSelfFiled && !autoQueue.enabled) return AUTO_QUEUE_IS_OFF;
     const route = need.route ?? task.progress.tier.size;
-    const wanted = routing[route].filter(({ name }) => !need.avoid?.includes(name));
+    const all = routeOf(this.context.store, this.settings, task, route).models;
+    const wanted = all.filter(({ name }) => !need.avoid?.includes(name));
     // If the settings have changed since, the task wakes and works out its need afresh.
-    const models = wanted.length > 0 ? wanted : routing[route];
+    const models = wanted.length > 0 ? wanted : all;
     return admit({
       options: models.map((model) => ({ model, status: this.#statusFor(task, model.channel) })),
       builds: need.builds,

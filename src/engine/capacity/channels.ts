@@ -66,9 +66,7 @@ const MIN_HOLD_MS = 1000;
 
 /** A digest of the settings that decide a channel's account, and whether it can run. */
 function setupOf(settings: Settings, channel: Channel): string {
-  const models = Object.values(settings.routing)
-    .flat()
-    .filter((model) => model.channel === channel);
+  const models = settings.models.filter((model) => model.channel === channel);
   const ids = [...new Set(models.map(({ id }) => id))].sort();
   return digest([{ ...channel, limits: null, reserve: null }, ids, settings.sandbox.mode]);
 }

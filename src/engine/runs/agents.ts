@@ -21,7 +21,7 @@ import type { McpPlan, SessionSpec } from "../../sessions/spec";
 import { environment, locationOf } from "../../sessions/session-environment";
 import type { NewSession, Session } from "../../store/sessions";
 import type { Store } from "../../store/store";
-import { Capacity, waitForCapacity } from "../capacity/capacity";
+import { Capacity, routeOf, waitForCapacity } from "../capacity/capacity";
 import { offeredMap } from "../map/refresh";
 import { namesAttachment, readableInbox } from "../state/attachments";
 import type { ProjectContext } from "../state/project-context";
@@ -122,7 +122,7 @@ function workOf(
 }
 
 function recordOf(
-  store: Store,
+  { store, settings }: Pick<ProjectContext, "settings" | "store">,
   task: Task,
   run: AgentRun,
   grant: Grant<Model>,
@@ -132,6 +132,7 @@ function recordOf(
   const state = store.channels.get(channel.name);
   const { size, because } = task.progress.tier;
   const route = role.route ? `On the ${role.route} route.` : `Sized ${size}. ${because}`;
+  const ownRoute = routeOf(store, settings, task, role.route ?? size).because;
   return {
     key: keyOf(task, name),
     // For a conclusion, a round is a turn in a conversation and not a retry.
@@ -145,7 +146,12 @@ function recordOf(
     model: id,
     modelName: grant.model.name,
     lineage,
-    routing: [route, grant.detour, role.access === "edit" && resumedBy(run, grant) && GOES_ON]
+    routing: [
+      route,
+      ownRoute,
+      grant.detour,
+      role.access === "edit" && resumedBy(run, grant) && GOES_ON,
+    ]
       .filter(Boolean)
       .join(" "),
     account: accountOf(channel, state),
@@ -231,7 +237,7 @@ export async function startAgent(
   };
   return executor.value.startAgent(job, {
     record: {
-      ...recordOf(context.store, task, run, granted.value),
+      ...recordOf(context, task, run, granted.value),
       threadId: threadId ?? null,
       worktreeId: worktree.id,
     },

@@ -6,6 +6,7 @@ import type { Task } from "../../core/tasks/task";
 import type { OutputName, Outputs } from "../../core/workflows/outputs";
 import { runnerOf } from "../../sessions/runners/table";
 import type { Session } from "../../store/sessions";
+import { routeOf } from "../capacity/capacity";
 import type { GitContext } from "../state/context";
 import type { ProjectContext } from "../state/project-context";
 import { ready, type Step } from "../state/step";
@@ -118,7 +119,8 @@ export async function fanOut<Name extends OutputName>(
       next,
     );
   }
-  const route = context.settings.routing[role.route ?? task.progress.tier.size];
+  const routeName = role.route ?? task.progress.tier.size;
+  const route = routeOf(context.store, context.settings, task, routeName).models;
   const models = eligible(context, task, run, route);
   const lineages = context.store.sessions.builderLineages(task.id);
   const round = task.progress.rounds;

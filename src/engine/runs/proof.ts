@@ -18,7 +18,7 @@ export async function runProof(
   project: ProjectContext,
   task: Task | null,
   candidate: Change,
-  { key, orders }: ProofRequest,
+  { key, orders, testsMs: givenMs }: Omit<ProofRequest, "kind"> & { testsMs?: number },
 ): Promise<Step<RunResult>> {
   const { config, store, installation } = project;
   const checkTimeout = config.checkTimeout * CHECK_TIMEOUTS;
@@ -27,7 +27,7 @@ export async function runProof(
     checkSubject(project, candidate.tree),
   );
   const times = {
-    testsMs: testsMs ?? config.checkTimeout / 10,
+    testsMs: givenMs ?? testsMs ?? config.checkTimeout / 10,
     limitMs: checkTimeout * SHARE_OF_TIMEOUT,
   };
   // What a fault makes the code reach for is nothing to ask the operator about.

@@ -27,6 +27,8 @@ export type HomeContext = StoreContext & {
   storedKeys: Map<string, string>;
   /** The token of the editor's own sign-in to a forge, if it has one. */
   signIn?(forge: ForgeSettings): Promise<string | undefined>;
+  /** Set where sessions must see nothing but their own repository's history. It gives more folders to close. */
+  isolatedFrom?(): string[];
   close(): void;
 };
 

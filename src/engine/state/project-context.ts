@@ -174,7 +174,7 @@ export function openProject(
     trunkRef,
     whenTrunkOrConfigChanges: whenFilesChange(watched),
     mayAsk: true,
-    projectFolders: () => projectFolders(context),
+    projectFolders: () => [...projectFolders(context), ...(context.isolatedFrom?.() ?? [])],
   };
 }
 

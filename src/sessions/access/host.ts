@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { type Grants, isPackageCache, NO_GRANTS } from "../../core/decisions/grants";
 import type { Service } from "../../core/services/service";
 import type { Home } from "../../system/home";
-import { real } from "../../system/paths";
+import { isWithin, real } from "../../system/paths";
 
 /** The engine's machine, or a worker. */
 export type Host = {
@@ -46,6 +46,16 @@ export function grantsKey(host: HostPaths & Pick<Host, "settings">): string {
   const { root } = host.project;
   const keys = Object.keys(host.settings.sandbox.grants);
   return keys.find((folder) => real(expand(host, folder)) === root) ?? root;
+}
+
+/** The project's grants, for an isolated copy of it: nothing in its checkout, and no server that may know its future. */
+export function isolatedGrants(host: HostPaths & Pick<Host, "settings">): Grants {
+  const grants = grantsOf(host);
+  const outside = (paths: string[]): string[] =>
+    paths
+      .map((path) => expand(host, path))
+      .filter((path) => !isWithin(real(path), [host.project.root]));
+  return { ...grants, read: outside(grants.read), write: outside(grants.write), mcpServers: [] };
 }
 
 export function grantsOf(host: HostPaths & Pick<Host, "settings">): Grants {

@@ -46,6 +46,14 @@ export const format3 = `
   UPDATE sessions SET swept = 0 WHERE threadId IS NOT NULL;
   ALTER TABLE checkRuns ADD COLUMN testsMs REAL;
   ALTER TABLE checkRuns ADD COLUMN printed TEXT;
+  ALTER TABLE projects ADD COLUMN routes TEXT;
+  CREATE TABLE evaluations (
+    id INTEGER PRIMARY KEY REFERENCES projects, state TEXT NOT NULL, activity TEXT NOT NULL, run TEXT NOT NULL
+  ) STRICT;
+  CREATE TABLE evaluationResults (
+    projectId INTEGER NOT NULL REFERENCES projects, key TEXT NOT NULL, result TEXT NOT NULL, patch TEXT NOT NULL,
+    PRIMARY KEY (projectId, key)
+  ) STRICT;
   ALTER TABLE papers RENAME TO duePages;
   ALTER TABLE projects RENAME COLUMN papersFault TO workBranchFault;
   ALTER TABLE projects RENAME COLUMN verifiedRecipe TO verifiedSetup;

@@ -6,6 +6,7 @@ import type { Diffs } from "../documents/diffs";
 import type { Draft } from "../documents/draft";
 import type { Amendments, Plans } from "../documents/edits";
 import type { Pages } from "../documents/pages";
+import type { EvaluationTab } from "../evaluation/tab";
 import type { QueueFilter } from "../queue/filter";
 import type { ScorecardTab } from "../scorecard/scorecard";
 import type { Homes } from "../state/homes";
@@ -26,6 +27,7 @@ type Parts = {
   comments: Comments;
   diffs: Diffs;
   dashboard: Dashboard;
+  evaluation: EvaluationTab;
   scorecard: ScorecardTab;
   ballots: Ballots;
   discussions: DiscussionTabs;

@@ -27,6 +27,7 @@ import {
 import { addChannel, setChannelKey } from "./channels";
 import { addComment, commentOnLine, deleteComment, sendComments } from "./comments";
 import { drill, drillModelsToo } from "./drill";
+import { evaluate } from "./evaluate";
 import { connectForge, importIssues, openPullRequest } from "./forge";
 import { installCli, installJobService } from "./install";
 import { runJob } from "./jobs";
@@ -227,6 +228,8 @@ const commands: Record<string, Handler> = {
   doctor,
   drill: onProject((services, project) => drill(services, project)),
   drillModels: onProject(drillModelsToo),
+  evaluate: onProject(evaluate),
+  showEvaluation: onProject(({ evaluation }, project) => evaluation.show(project)),
   demo,
   getStarted,
 };

@@ -9,6 +9,7 @@ import { addIdea, dropDebt, dropIdea, openIdea, queueDebt, queueIdea, refine } f
 import { convene } from "./board";
 import { choose } from "./choose";
 import { type Command, type CommandResult, parsedInput } from "./command";
+import { applyRoutes, stopEvaluation, undoRoutes } from "./evaluation";
 import { followUp } from "./follow-up";
 import { fileIssues, watchLabel } from "./forge";
 import { dropNote, fileInbox, forgetNote, saveNote } from "./memory";
@@ -65,6 +66,9 @@ export const commands = {
   forgetNote,
   runJob,
   markRead,
+  applyRoutes,
+  undoRoutes,
+  stopEvaluation,
   pause,
   resume,
 };

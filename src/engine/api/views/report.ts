@@ -7,6 +7,7 @@ import type { Report } from "../../../core/report/shape";
 import type { Store } from "../../../store/store";
 import type { HomeContext, StoreContext } from "../../state/context";
 import { dateOf, iso, midnightMs } from "../../state/dates";
+import { forecastsOf } from "./evaluation";
 
 /** A number of days up to and including today, or null for all time. */
 type Period = number | null;
@@ -30,13 +31,15 @@ function daysFrom(first: Day, nowMs: number): [Day, ...Day[]] {
 }
 
 /** A project goes by its folder's name, or by its whole path if another has that name. */
-function tasksSince(store: Store, sinceMs: number): TaskFact[] {
+function namer(store: Store): (root: string) => string {
   const names = store.projects.all().map(({ root }) => basename(root));
   const shared = new Set(names.filter((name, at) => names.indexOf(name) !== at));
-  return store.history.since(sinceMs).map((task) => {
-    const name = basename(task.project);
-    return shared.has(name) ? task : { ...task, project: name };
-  });
+  return (root) => (shared.has(basename(root)) ? root : basename(root));
+}
+
+function tasksSince(store: Store, sinceMs: number): TaskFact[] {
+  const nameOf = namer(store);
+  return store.history.since(sinceMs).map((task) => ({ ...task, project: nameOf(task.project) }));
 }
 
 export function reportOf(context: StoreContext, period: Period): Report {
@@ -45,6 +48,11 @@ export function reportOf(context: StoreContext, period: Period): Report {
   return {
     period: { days: period, from: first.date, to: dayAt(nowMs).date },
     ...breakDown(tasksSince(context.store, first.startMs), daysFrom(first, nowMs)),
+    forecasts: context.store.projects
+      .all()
+      .flatMap(({ id, root }) =>
+        forecastsOf(context.store, { id, name: namer(context.store)(root) }, first.startMs),
+      ),
   };
 }
 
@@ -59,5 +67,11 @@ export function reportStamp(
   period: Period,
 ): string {
   const { home, store } = context;
-  return [home.root, period, dateOf(context.now()), store.history.stamp()].join(" ");
+  return [
+    home.root,
+    period,
+    dateOf(context.now()),
+    store.history.stamp(),
+    store.evaluations.stamp(),
+  ].join(" ");
 }

@@ -56,14 +56,16 @@ function agentJob(
 }
 
 function orderFor(
-  context: Pick<ProjectContext, "config" | "project" | "settings">,
+  context: Pick<ProjectContext, "config" | "isolatedFrom" | "project" | "settings">,
   { run }: RemoteJob,
   job: Order["job"],
 ): Order {
   const { env, copy, services, checkTimeout } = context.config;
   // The schema drops what it does not name, such as the path of the agent's program.
   return orderSchema.parse({
-    format: services.length > 0 ? 3 : 2,
+    ...(context.isolatedFrom
+      ? { format: 4, isIsolated: true }
+      : { format: services.length > 0 ? 3 : 2 }),
     run: run.name,
     project: nameOnWorkers(context.project),
     parcel: run.pushed,

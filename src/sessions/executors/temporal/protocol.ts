@@ -78,8 +78,10 @@ const checksJobSchema = z.object({
 export type ChecksJob = z.infer<typeof checksJobSchema>;
 
 export const orderSchema = z.object({
-  /** An order with services is 3, so that a worker which would drop them refuses it. */
-  format: z.literal([2, 3]),
+  /** An order with services is 3 and an isolated one 4, so that a worker which would ignore that refuses it. */
+  format: z.literal([2, 3, 4]),
+  /** Its sessions get a repository, worktree and caches of their own. */
+  isIsolated: z.boolean().optional(),
   /** Names the activity and the refs. */
   run: z.uuid(),
   /** Names the worker's folder for the project. */

@@ -1,0 +1,116 @@
+// Runs a real engine on a copy's one task, until it would land or cannot go on by itself.
+import { type Cost, totalCost } from "../core/capacity/cost";
+import { Refusal } from "../core/refusal";
+import { delay } from "../core/tasks/moves";
+import { isFinished, type Task } from "../core/tasks/task";
+import { needsOperator } from "../core/tasks/wait";
+import type { ProjectContext } from "../engine/state/project-context";
+import { moveTask } from "../engine/state/transitions";
+import { Engine } from "../engine/tick/engine";
+import { borrowChannels, recordInLedger } from "../drills/spending";
+import { nextSignal, raiseSignal } from "../system/signal";
+import { type Copy, discard, openCopy, type Terms } from "./copy";
+import { GIVING_WAY, giveWay, hasRealWork, type Job } from "./job";
+
+/** A wait this short is sat out even by a script. */
+const BRIEF_WAIT_MS = 60_000;
+
+/** The copy's store holds no other. */
+export const TASK_ID = 1;
+
+/** Throws a refusal for what would stop every other attempt too. */
+function hasEnded({ state, wait }: Task, { waits, operator }: Job): boolean {
+  if (!wait) return state === "landing" || isFinished(state);
+  if (wait.wake.by !== "capacity") return needsOperator(wait);
+  if (wait.topic === "taskBudget") return true;
+  const isLong = (wait.wake.atMs ?? 0) > operator.now() + BRIEF_WAIT_MS;
+  if (needsOperator(wait)) throw new Refusal(wait.because, `${wait.next} Then evaluate again.`);
+  if (isLong && !waits)
+    throw new Refusal(
+      wait.because,
+      "Evaluate again later, which goes on from here, or add --wait.",
+    );
+  return false;
+}
+
+export function costOf({ home }: Copy): Cost {
+  return totalCost(home.store.ledger.charges({ taskId: TASK_ID }));
+}
+
+async function charge({ operator }: Job, { home }: Copy): Promise<void> {
+  for (const session of home.store.sessions.ofTaskAndItems(TASK_ID))
+    await recordInLedger(operator, home, session);
+}
+
+/** A paused project starts nothing, and lets its sessions finish. */
+function pauseForRealWork(job: Job, { store, project }: ProjectContext, { home }: Copy): boolean {
+  const paused = hasRealWork(job);
+  if (paused === project.paused) return paused;
+  if (!paused) borrowChannels(job.operator, home);
+  store.projects.update(project.id, { paused });
+  return paused;
+}
+
+/** `isEnough` ends it sooner. A task that has ended gets no tick, so it stays as it is through a restart. */
+export async function runTask(
+  job: Job,
+  copy: Copy,
+  isEnough = (): boolean => false,
+): Promise<Task> {
+  const { home } = copy;
+  const faults: unknown[] = [];
+  let engine: Engine | undefined;
+  try {
+    for (;;) {
+      const woken = nextSignal(home.home.signals);
+      await charge(job, copy);
+      job.signal.throwIfAborted();
+      if (faults.length > 0) throw faults[0];
+      const context = copy.open();
+      const task = home.store.tasks.get(TASK_ID);
+      // What stopped an earlier evaluation may be gone, and only a tick finds that out.
+      const mayHaveCleared =
+        !engine && task.wait?.wake.by === "capacity" && task.wait.topic !== "taskBudget";
+      if (isEnough() || (!mayHaveCleared && hasEnded(task, job))) return task;
+      if (!engine) borrowChannels(job.operator, home);
+      engine ??= new Engine(home, {
+        onProgress: () => raiseSignal(home.home.signals),
+        onError: (error) => faults.push(error),
+      });
+      const isPaused = pauseForRealWork(job, context, copy);
+      const activity = home.store.sessions.open()[0]?.activity ?? task.wait?.because;
+      if (activity ?? isPaused) job.say(activity ?? GIVING_WAY);
+      engine.tick();
+      await woken;
+    }
+  } finally {
+    await engine?.stop();
+    raiseSignal(home.home.signals);
+  }
+}
+
+/** Stops its sessions, and keeps their edits. The round goes on in the next evaluation. */
+async function suspend(job: Job, copy: Copy): Promise<void> {
+  const { store } = copy.home;
+  const wasAtWork = store.sessions.open().some(({ taskId }) => taskId !== null);
+  await copy.scratch.stopSessions();
+  if (wasAtWork)
+    moveTask(copy.home, store.tasks.get(TASK_ID), (now) => delay(now, "It was stopped."));
+  await charge(job, copy);
+}
+
+/** `work` must store its result, since the copy is then deleted. */
+export async function inCopy<T>(
+  job: Job,
+  terms: Terms,
+  work: (copy: Copy) => Promise<T>,
+): Promise<T> {
+  await giveWay(job);
+  const copy = await openCopy(job.operator, terms);
+  const result = await work(copy).catch(async (error: unknown) => {
+    await suspend(job, copy).finally(() => copy.home.close());
+    throw error;
+  });
+  await discard(job.operator, copy.scratch);
+  return result;
+}

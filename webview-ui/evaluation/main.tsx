@@ -1,0 +1,4 @@
+import { mount } from "../host";
+import { Page } from "./page";
+
+mount(<Page />);
