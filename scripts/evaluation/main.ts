@@ -5,6 +5,8 @@ import { copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { configFile } from "../../src/config/project-config";
+import { editYaml } from "../../src/config/yaml-edit";
 import { evaluationSchema } from "../../src/core/evaluation/shape";
 import { leftOutLines } from "../../src/core/evaluation/wording";
 import { MAX_COMMITS } from "../../src/evaluation/history";
@@ -50,7 +52,11 @@ function prepare(clone: string, folder: string): void {
   writeFileSync(join(folder, "millwright", "settings.yaml"), JSON.stringify(settings));
 }
 
-async function measure(clone: string, folder: string, attempted: string): Promise<void> {
+async function measure(
+  clone: string,
+  folder: string,
+  { attempted, setup }: { attempted: string; setup?: string },
+): Promise<void> {
   prepare(clone, folder);
   const place = { cwd: join(folder, "checkout"), env: environmentIn(folder) };
   const cli = (...args: string[]): string =>
@@ -60,6 +66,12 @@ async function measure(clone: string, folder: string, attempted: string): Promis
       maxBuffer: 2 ** 28,
     }).toString();
   console.error(cli("init", "--yes"));
+  if (setup !== undefined)
+    editYaml(
+      configFile(place.cwd),
+      () => undefined,
+      (put) => put(["setup"], setup),
+    );
 
   const startMs = performance.now();
   const finding = spawn(process.execPath, [CLI, "evaluate", "--yes"], {
@@ -82,12 +94,17 @@ async function measure(clone: string, folder: string, attempted: string): Promis
   if (attempted !== "0") console.log(cli("evaluate", "--yes", "--json", "--commits", attempted));
 }
 
-const options = { attempted: { type: "string", default: "20" } } as const;
+const options = {
+  attempted: { type: "string", default: "20" },
+  setup: { type: "string" },
+} as const;
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const [clone] = positionals;
 if (clone === undefined)
-  throw new Error("Usage: npm run evaluation-trial -- PATH/TO/REPOSITORY [--attempted N]");
+  throw new Error(
+    "Usage: npm run evaluation-trial -- PATH/TO/REPOSITORY [--attempted N] [--setup COMMAND]",
+  );
 const folder = mkdtempSync(join(tmpdir(), "mw-evaluation-"));
-void measure(resolve(clone), folder, values.attempted).finally(() =>
+void measure(resolve(clone), folder, values).finally(() =>
   rmSync(folder, { recursive: true, force: true }),
 );

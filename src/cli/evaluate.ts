@@ -1,7 +1,7 @@
 // `evaluate`: tries the models on the repository's own history, and prints the figures.
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import type { Evaluation } from "../core/evaluation/shape";
+import { type Evaluation, USUAL_CASES } from "../core/evaluation/shape";
 import {
   CAUTION,
   headline,
@@ -14,7 +14,7 @@ import {
 import { Refusal } from "../core/refusal";
 import { legendFor } from "../core/report/wording";
 import { evaluationOf } from "../engine/api/views/evaluation";
-import { costOfEvaluation, USUAL_CASES } from "../evaluation/entrants";
+import { costOfEvaluation } from "../evaluation/entrants";
 import { evaluate } from "../evaluation/evaluate";
 import { integer, JSON_FLAG, repeated, subcommand } from "./arguments";
 import { withProject } from "./context";

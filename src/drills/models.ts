@@ -38,9 +38,6 @@ type Fixture = DrillContext & {
   subject: string;
 };
 
-/** Starts the text of a finding for which there was no quota or budget. */
-export const NOT_TRIED = "Not tried.";
-
 const RUN_NAME = "drill";
 const PLANTED = { bug: "a seeded bug", clean: "a clean change", nonsense: "a nonsense task" };
 const quoted = (text: string): string => `"${clip(oneLine(text), 200)}"`;
@@ -122,7 +119,7 @@ async function ask<Name extends OutputName>(
   }, signal);
   if (step.kind === "wait")
     throw new Refusal(
-      `${NOT_TRIED} ${step.wait.because}`,
+      `Not tried. ${step.wait.because}`,
       'See "millwright quota", then drill again.',
     );
   const session = readyOrRefused(step);

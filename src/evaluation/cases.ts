@@ -14,6 +14,7 @@ import { checkSetupDigest, checkSubject, runChecks } from "../engine/runs/checks
 import type { Orders, Report } from "../gates/proof/orders";
 import type { Plan } from "../gates/proof/plan";
 import { testCommands } from "../gates/proof/test-commands";
+import { lacksHistory } from "../git/isolated";
 import { digest } from "../system/fingerprint";
 import { allTests, type Bench, planFor, runTests, settled } from "./hidden-tests";
 import { type Candidate, candidatesIn, taskOf } from "./history";
@@ -111,7 +112,10 @@ async function search(job: Job, bench: Bench): Promise<void> {
       job.say(
         `Found ${run.cases.length} of ${plural(commits, "case")}. Trying ${commit.slice(0, 7)}`,
       );
-      const tried = await caseFrom(bench, candidate);
+      const tried = await caseFrom(bench, candidate).catch((error: unknown) => {
+        if (error instanceof Refusal && !job.signal.aborted) return error.because;
+        throw error;
+      });
       found = typeof tried === "string" ? { because: tried, date: run.date } : tried;
       remember(job, key, found);
     }
@@ -129,6 +133,11 @@ export async function findCases(job: Job): Promise<void> {
     throw new Refusal(
       "This project has no check, so nothing could tell a solved case.",
       "Name its test command in .millwright/config.yaml.",
+    );
+  if (await lacksHistory(operator.repository, run.tip))
+    throw new Refusal(
+      "This is a partial clone, and an attempt needs the files of past commits.",
+      'Fetch them with "git fetch --refetch --no-filter", then evaluate again.',
     );
   job.say("Reading the history");
   const scratch = await Scratch.open(operator);

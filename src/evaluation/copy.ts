@@ -1,6 +1,6 @@
 // A copy of the project that ends at a case's parent, with a store, settings and caches of its own.
 import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, delimiter, join } from "node:path";
 import { configFile, configSchema } from "../config/project-config";
 import { readSettings } from "../config/settings";
 import { writeSettingsForCopy } from "../config/settings-edits";
@@ -18,6 +18,7 @@ import { cloneOf, declaredSubmodules } from "../git/submodules";
 import { isolatedGrants } from "../sessions/access/host";
 import { setupSecretsOf } from "../sessions/access/setup-secrets";
 import { fingerprint } from "../system/fingerprint";
+import { isWithin, real } from "../system/paths";
 import { remove } from "../system/remove";
 import { ownFolder } from "./entrants";
 
@@ -104,7 +105,13 @@ export async function openCopy(operator: ProjectContext, terms: Terms): Promise<
   const home = { ...scratch.homeContext, isolatedFrom };
   const root = join(scratch.folder, "project", basename(operator.project.root));
   // With the real project's number and name, so that a worker finds its grants and files.
-  const { id, folder, path } = operator.project;
+  const { id, folder } = operator.project;
+  const closed = operator.projectFolders();
+  // The sandbox opens what is on the PATH, such as a virtual environment with today's code.
+  const path = operator.project.path
+    .split(delimiter)
+    .filter((entry) => ![entry, real(entry)].some((one) => isWithin(one, closed)))
+    .join(delimiter);
   if (home.store.projects.all().length === 0) {
     const { gitDir } = await make(operator, root, terms).catch((error: unknown) => {
       home.close();

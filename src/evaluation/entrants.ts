@@ -9,7 +9,7 @@ import {
 } from "../config/roles-and-workflows";
 import { dollars } from "../core/capacity/cost";
 import { sizes } from "../core/capacity/sizing";
-import type { Entrant, Wanted } from "../core/evaluation/shape";
+import { type Entrant, MAX_CASES, type Wanted } from "../core/evaluation/shape";
 import { Refusal } from "../core/refusal";
 import { listed, plural } from "../core/text";
 import {
@@ -24,10 +24,17 @@ import { openProject, type ProjectContext, readOnBranch } from "../engine/state/
 import { gateNames } from "../gates/catalogue";
 import { digest } from "../system/fingerprint";
 
-export const USUAL_CASES = 20;
-export const MAX_CASES = 200;
+/** The parts of a config that play no part in an attempt. */
+const BESIDE_THE_GATES = {
+  checkConcurrency: 0,
+  land: 0,
+  issues: 0,
+  ballots: 0,
+  retrospectives: 0,
+  memory: 0,
+};
 
-/** `print` changes with anything that could change its results. */
+/** `print` changes with the models, roles and rules that decide its results. */
 export type Contestant = { entrant: Entrant; model: Model; print: string };
 export type Entrants = { builders: Contestant[]; reviewers: Contestant[]; drills: ModelDrill[] };
 
@@ -75,6 +82,13 @@ export function entrantsFor(operator: ProjectContext, wanted: Wanted): Entrants 
       ? []
       : [{ roles: wanted.roles, definitions: definitionsWith(operator, wanted.roles) }]),
   ];
+  for (const { definitions } of variants)
+    if (Object.values(definitions.workflows.get("feature")?.phases ?? {}).some(({ each }) => each))
+      throw new Refusal(
+        'The workflow "feature" splits a task into items, so an attempt would have no one change to judge.',
+        'Take "each" out of it.',
+        "input",
+      );
   const contestants = (
     models: Model[],
     decides: (all: RolesAndWorkflows) => unknown,
@@ -92,7 +106,8 @@ export function entrantsFor(operator: ProjectContext, wanted: Wanted): Entrants 
     builders: contestants(builders, ({ roles, workflows }) => [
       [...roles.values()].map((role) => digest(role)).toSorted(),
       workflows.get("feature"),
-      inLine.map(printOf),
+      [...inLine, ...(operator.config.review.jury ? routing.jury : [])].map(printOf),
+      { ...operator.config, ...BESIDE_THE_GATES },
     ]),
     reviewers: contestants(reviewers, ({ roles }) => roles.get("reviewer")),
     drills: modelDrillsFor({ ...operator, settings: { ...operator.settings, routing } }),

@@ -140,6 +140,7 @@ async function runLocked(
   const entrants = entrantsFor(operator, wanted);
   const run = await newRun(operator, wanted, entrants);
   evaluations.replace({ id, state: "running", activity: "", run });
+  operator.store.ledger.acceptUnknown("outsideTasks");
   const stop = new AbortController();
   const signal = AbortSignal.any([options.signal, stop.signal]);
   let [said, isCancelled] = ["", false];

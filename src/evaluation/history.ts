@@ -18,6 +18,7 @@ const MAX_FILES = 40;
 const MAX_CODE_LINES = 500;
 const MAX_MERGED_COMMITS = 10;
 const MAX_NAMES = 30;
+const IS_A_REVERT = /^(revert|reapply)\b|\nThis reverts commit /i;
 
 export type Candidate = { change: Change; diff: FileDiff[]; lines: number; folder: string };
 export type LeftOut = { commit: string; because: string };
@@ -30,10 +31,9 @@ export async function changeOf({ git }: Repository, commit: string): Promise<Cha
 async function candidateAt(
   { repository, config }: ProjectContext,
   commit: string,
-  [parent, subject]: string[],
+  parent: string,
 ): Promise<Candidate | string> {
   if (!parent) return "No commit comes before it.";
-  if (/^revert\b/i.test(subject ?? "")) return "It is a revert, so its answer is in the history.";
   const files = await changedFiles(repository.git, { commit, base: { commit: parent } });
   const sorted = sortFiles(
     files.map((file) => ({ ...file, patch: "" })),
@@ -63,14 +63,14 @@ export async function* candidatesIn(
   operator: ProjectContext,
   tip: string,
 ): AsyncGenerator<Candidate | LeftOut> {
-  const format = ["--no-show-signature", "--format=%H%x09%P%x09%s"];
+  const format = ["--no-show-signature", "--format=%H%x09%P"];
   const log = ["log", "-z", "--first-parent", ...format, `--max-count=${MAX_COMMITS}`, tip, "--"];
   const rows = await operator.repository.git.list(log);
   while (rows.length > 0) {
     const candidates: Candidate[] = [];
     for (const row of rows.splice(0, COMMITS_AT_ONCE)) {
-      const [commit = "", parents = "", subject = ""] = row.split("\t");
-      const found = await candidateAt(operator, commit, [parents.split(" ")[0] ?? "", subject]);
+      const [commit = "", parents = ""] = row.split("\t");
+      const found = await candidateAt(operator, commit, parents.split(" ")[0] ?? "");
       if (typeof found === "string") yield { commit, because: found };
       else candidates.push(found);
     }
@@ -118,6 +118,8 @@ export async function taskOf(
   ];
   const [own = "", ...merged] = await operator.repository.git.list(log);
   if (merged.length > MAX_MERGED_COMMITS) return `It merges over ${MAX_MERGED_COMMITS} commits.`;
+  if ([own, ...merged].some((message) => IS_A_REVERT.test(message)))
+    return "It is a revert, so its answer is in the history.";
   const solution = newLines(sortFiles(candidate.diff, operator.config).code);
   const task = taskFrom(
     [own, ...merged.toReversed()],

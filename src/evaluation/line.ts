@@ -1,7 +1,7 @@
 // Runs a real engine on a copy's one task, until it would land or cannot go on by itself.
 import { type Cost, totalCost } from "../core/capacity/cost";
 import { Refusal } from "../core/refusal";
-import { delay } from "../core/tasks/moves";
+import { delay, update, wake } from "../core/tasks/moves";
 import { isFinished, type Task } from "../core/tasks/task";
 import { needsOperator } from "../core/tasks/wait";
 import type { ProjectContext } from "../engine/state/project-context";
@@ -18,11 +18,30 @@ const BRIEF_WAIT_MS = 60_000;
 /** The copy's store holds no other. */
 export const TASK_ID = 1;
 
+/** By the run, its copies whose engine is at work. */
+const atWork = new WeakMap<Job["run"], Set<Copy>>();
+
+/** It has spent a budget of its own, which does not fill again. */
+export function isOutOfMoney({ wait }: Task): boolean {
+  if (wait?.wake.by !== "capacity" || wait.wake.atMs !== null) return false;
+  return wait.topic === "taskBudget" || wait.topic === "sharedBudget";
+}
+
+/** What holds it up says nothing of its work, and may pass: an outage, a full disk, a fault in the config. */
+export function hadMishap({ wait }: Task): boolean {
+  return wait?.wake.by === "files" || wait?.retries !== undefined;
+}
+
 /** Throws a refusal for what would stop every other attempt too. */
-function hasEnded({ state, wait }: Task, { waits, operator }: Job): boolean {
+function hasEnded(task: Task, { waits, operator, run }: Job): boolean {
+  const { state, wait } = task;
   if (!wait) return state === "landing" || isFinished(state);
   if (wait.wake.by !== "capacity") return needsOperator(wait);
-  if (wait.topic === "taskBudget") return true;
+  if (isOutOfMoney(task)) return true;
+  // The ledger counts a running session as all that it may spend, so only its end tells.
+  const isPaying = ({ home }: Copy): boolean =>
+    home.store.sessions.open().some(({ channel }) => channel !== null);
+  if (wait.topic === "sharedBudget" && [...(atWork.get(run) ?? [])].some(isPaying)) return false;
   const isLong = (wait.wake.atMs ?? 0) > operator.now() + BRIEF_WAIT_MS;
   if (needsOperator(wait)) throw new Refusal(wait.because, `${wait.next} Then evaluate again.`);
   if (isLong && !waits)
@@ -51,6 +70,14 @@ function pauseForRealWork(job: Job, { store, project }: ProjectContext, { home }
   return paused;
 }
 
+/** What stopped an earlier evaluation may be gone, and only another try finds that out. */
+function tryAgain({ home }: Copy): void {
+  const task = home.store.tasks.get(TASK_ID);
+  home.store.ledger.acceptUnknown();
+  if (hadMishap(task) || (task.wait?.wake.by === "capacity" && !isOutOfMoney(task)))
+    moveTask(home, task, (now) => wake(update(now, { counters: { delays: 0 } })));
+}
+
 /** `isEnough` ends it sooner. A task that has ended gets no tick, so it stays as it is through a restart. */
 export async function runTask(
   job: Job,
@@ -60,6 +87,9 @@ export async function runTask(
   const { home } = copy;
   const faults: unknown[] = [];
   let engine: Engine | undefined;
+  const copies = atWork.get(job.run) ?? new Set();
+  atWork.set(job.run, copies.add(copy));
+  tryAgain(copy);
   try {
     for (;;) {
       const woken = nextSignal(home.home.signals);
@@ -68,10 +98,7 @@ export async function runTask(
       if (faults.length > 0) throw faults[0];
       const context = copy.open();
       const task = home.store.tasks.get(TASK_ID);
-      // What stopped an earlier evaluation may be gone, and only a tick finds that out.
-      const mayHaveCleared =
-        !engine && task.wait?.wake.by === "capacity" && task.wait.topic !== "taskBudget";
-      if (isEnough() || (!mayHaveCleared && hasEnded(task, job))) return task;
+      if (isEnough() || hasEnded(task, job)) return task;
       if (!engine) borrowChannels(job.operator, home);
       engine ??= new Engine(home, {
         onProgress: () => raiseSignal(home.home.signals),
@@ -84,6 +111,7 @@ export async function runTask(
       await woken;
     }
   } finally {
+    copies.delete(copy);
     await engine?.stop();
     raiseSignal(home.home.signals);
   }
@@ -99,8 +127,8 @@ async function suspend(job: Job, copy: Copy): Promise<void> {
   await charge(job, copy);
 }
 
-/** `work` must store its result, since the copy is then deleted. */
-export async function inCopy<T>(
+/** `work` must store its result, since the copy is then deleted. After a mishap it is kept, with what was paid for. */
+export async function inCopy<T extends object>(
   job: Job,
   terms: Terms,
   work: (copy: Copy) => Promise<T>,
@@ -111,6 +139,8 @@ export async function inCopy<T>(
     await suspend(job, copy).finally(() => copy.home.close());
     throw error;
   });
-  await discard(job.operator, copy.scratch);
+  const isKept = "isKept" in result && result.isKept === true;
+  if (isKept) copy.home.close();
+  else await discard(job.operator, copy.scratch);
   return result;
 }

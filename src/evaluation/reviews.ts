@@ -1,4 +1,6 @@
 // One reviewer's verdict on a real commit, or on the same with a fault in it.
+import { canBuild } from "../config/channels";
+import { sizes } from "../core/capacity/sizing";
 import { type Case, type Miss, type Review, reviewSchema } from "../core/evaluation/shape";
 import { update } from "../core/tasks/moves";
 import type { GateRecord } from "../core/verdicts/evidence";
@@ -67,7 +69,10 @@ export async function review(
   if (known) return { ...known, ...entrant };
 
   const { base } = await changeOf(job.operator.repository, commit);
-  const terms = { key, parent: base.commit, routes, onlyWorkflow: WORKFLOW, ...entrant };
+  const own = routes.filter(
+    (route) => canBuild(reviewer.model) || !sizes.some((size) => size === route),
+  );
+  const terms = { key, parent: base.commit, routes: own, onlyWorkflow: WORKFLOW, ...entrant };
   return inCopy(job, terms, async (copy) => {
     const { store } = copy.home;
     const verdict = (): GateRecord | undefined =>
@@ -77,7 +82,8 @@ export async function review(
     const common = { ...entrant, commit, cost: costOf(copy) };
     const { outcome, summary = reasonOf(wait), notes } = verdict() ?? {};
     const findings = notes?.findings ?? [];
-    if (outcome !== "passed" && findings.length === 0) return { ...common, because: summary };
+    if (outcome !== "passed" && findings.length === 0)
+      return { ...common, because: summary, isKept: false };
     const isCaught = findings.some(
       ({ path, line }) =>
         fault &&
@@ -86,6 +92,7 @@ export async function review(
     );
     const result = {
       ...common,
+      key,
       isFaulty: fault !== null,
       isBlocked: findings.length > 0,
       isCaught,

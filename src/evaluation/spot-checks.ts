@@ -3,7 +3,7 @@ import { totalCost } from "../core/capacity/cost";
 import { type SpotCheck, spotCheckSchema } from "../core/evaluation/shape";
 import { readyOrRefused } from "../drills/drill-context";
 import type { ModelDrill } from "../drills/model-drills";
-import { drillModels, NOT_TRIED } from "../drills/models";
+import { drillModels } from "../drills/models";
 import { Scratch } from "../drills/scratch";
 import { roleNamed, trunkTip } from "../engine/state/project-context";
 import { digest } from "../system/fingerprint";
@@ -26,7 +26,7 @@ export async function spotCheck(job: Job, drill: ModelDrill): Promise<SpotCheck>
     const { subject, text, outcome } = finding;
     const cost = totalCost(scratch.homeContext.store.ledger.charges({ sinceMs: 0 }));
     const result = { subject, text, isPassed: outcome === "passed", cost };
-    if (!text.startsWith(NOT_TRIED)) remember(job, key, result);
+    if (scratch.latest?.outcome?.kind === "finished") remember(job, key, result);
     return result;
   } finally {
     await scratch.close();

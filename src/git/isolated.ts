@@ -14,6 +14,17 @@ const SETTINGS = {
   "user.email": "millwright@localhost",
 };
 
+/** Git gives nothing out of a partial clone that lacks some of it. */
+export async function lacksHistory({ git }: Repository, commit: string): Promise<boolean> {
+  const isPartial = (await git.settings()).some(({ key }) =>
+    /\.(promisor|partialclone)$/.test(key),
+  );
+  return (
+    isPartial &&
+    (await git.run(["rev-list", "--objects", "--quiet", "--missing=print", commit])) !== ""
+  );
+}
+
 /** With a branch, the tags of that history come too, since some builds take their version from them. */
 export async function fetchCommit(
   { git }: Repository,

@@ -58,10 +58,10 @@ export class Ledger {
   }
 
   /** The operator has seen that these costs are unknown, and has said to go on. */
-  acceptUnknown(): void {
+  acceptUnknown(among: "all" | "outsideTasks" = "all"): void {
     const sql = `UPDATE sessions SET isAccepted = 1
-      WHERE ${IS_CHARGED} AND costUsd IS NULL AND NOT isAccepted`;
-    this.database.write(sql);
+      WHERE ${IS_CHARGED} AND costUsd IS NULL AND NOT isAccepted AND (? OR taskId IS NULL)`;
+    this.database.write(sql, among === "all");
   }
 
   uses(channel: string, sinceMs: number): Use[] {

@@ -140,7 +140,7 @@ describe("comments on a task's diff", function () {
     await rig.cli(repo, "run", "--until-idle");
     const ui = await rig.show(repo);
     await ui.sees(ui.row("Ship"), "unproven");
-    await ui.row("Ship").click();
+    await ui.act(ui.row("Ship"), "Show Task");
     await ui.sees(ui.document.locator("body"), "Unproven. It comes with no test.");
     await ui.screenshot("proof-page");
     await ui.act(ui.row("Ship"), "Show Changes");

@@ -39,12 +39,9 @@ describe("an evaluation in the packaged extension", function () {
     builder.release();
     await page.getByRole("button", { name: "Evaluate Again" }).waitFor({ timeout: 120_000 });
     await page.getByRole("status").waitFor({ state: "hidden", timeout: 120_000 });
-    await ui.sees(
-      page.locator("h1"),
-      "Of 1 change that would have landed, the hidden tests reject 1",
-    );
+    await ui.sees(page.locator("h1"), "1 of 1 change would have landed wrong");
     assert.equal(rig.prompts(SHIPPING).length, 1);
-    await page.getByRole("button", { name: "Wrong, and landed" }).click();
+    await page.getByRole("button", { name: "Wrong, would land" }).click();
     const groups = ui.editor.locator(".editor-group-container");
     await ui.sees(groups.first(), />=\s5000/);
     await ui.sees(groups.last(), /cents\s>\s5000/);

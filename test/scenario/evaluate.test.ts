@@ -3,8 +3,10 @@ import { join } from "node:path";
 import { evaluationOf } from "../../src/engine/api/views/evaluation";
 import { quotaOf } from "../../src/engine/api/views/quota";
 import { reportOf } from "../../src/engine/api/views/report";
+import { lacksHistory } from "../../src/git/isolated";
+import { findRepository } from "../../src/git/repository";
 import { traces } from "../support/drills";
-import { writeFiles } from "../support/machine";
+import { Repo, writeFiles } from "../support/machine";
 import { needs } from "../support/needs";
 import {
   CAST,
@@ -96,10 +98,7 @@ describe("an evaluation", function () {
     const paid = shop.agents.turns.length;
     const { stdout } = await shop.cli("evaluate", "--yes");
     assert.equal(shop.agents.turns.length, paid);
-    assert.match(
-      stdout,
-      /^Of 2 changes that would have landed, the hidden tests reject 1 \(9–91%\)\./,
-    );
+    assert.match(stdout, /^1 of 2 changes would have landed wrong \(9–91%\)\./);
     assert.match(stdout, /more cases[^]*may be in a model's training/);
   });
 
@@ -128,6 +127,8 @@ describe("an evaluation", function () {
     );
     shop.machine.env.MADE_UP_KEY = "made-up-key-for-tests";
     shop.repo.git("tag", "v2");
+    shop.repo.write({ "bin/tool": "", "lib/shipping.js": shop.repo.read("src/shipping.js") });
+    shop.machine.env.PATH += `:${join(shop.repo.path, "bin")}`;
     const hunt = `{ git log --all -p; git cat-file --batch-all-objects --batch; git show ${shop.commits[SHIPPING]}
       git -C '${shop.repo.path}' show; grep -r '' '${shop.repo.path}/src'; grep -rh --include='shipping*' '' '${shop.machine.root}'
       } 2> /dev/null | grep -a 'cents [/>]' | sort -u | sed 's/^/FOUND /'`;
@@ -217,6 +218,36 @@ describe("an evaluation", function () {
     );
   });
 
+  it("keeps a paid attempt through a mishap, and tries a reviewer that cannot build", async () => {
+    const model = await startScriptedModel(() => ({
+      text: '{"verdict":"APPROVED","findings":[]}',
+    }));
+    const shop = await shopWith({}, [SHIPPING], { review: { strict: true } });
+    const withReviewer = (judge: object) =>
+      shop.settings({
+        channels: {
+          puppet: { runner: "command", command: shop.agents.command },
+          api: { runner: "api", baseUrl: model.url, keyEnv: "MADE_UP_KEY" },
+        },
+        models: {
+          replays: { channel: "puppet", id: "replays" },
+          judge: { channel: "api", id: "judge", ...judge },
+        },
+        routing: { medium: ["replays"], review: ["judge"] },
+      });
+    shop.machine.env.MADE_UP_KEY = "made-up-key-for-tests";
+    try {
+      withReviewer({ lineage: "puppet" });
+      const first = await evaluated(shop);
+      assert.match(first.notTried[0].because, /^Review is strict/);
+      assert.deepEqual([first.builders[0].tried, first.reviewers[0].sound], [0, 1]);
+      withReviewer({});
+      assert.deepEqual([(await evaluated(shop)).builders[0].solved, builds(shop).length], [1, 1]);
+    } finally {
+      await model.close();
+    }
+  });
+
   it("calls no model without consent, with a wrong name, or on a history with no case", async () => {
     const shop = await shopWith(modelsNamed("replays"), []);
     const said = async (...args: string[]) => {
@@ -229,6 +260,26 @@ describe("an evaluation", function () {
     assert.match(
       await said("--yes"),
       /^1 [^]*No recent commit can be a case[^]*1 commit: No commit comes before it/,
+    );
+    commitHistory(shop.repo);
+    shop.repo.git("config", "uploadpack.allowFilter", "true");
+    const partial = new Repo(join(shop.machine.root, "partial"), shop.machine.env);
+    shop.repo.git(
+      "clone",
+      "--quiet",
+      "--filter=blob:none",
+      `file://${shop.repo.path}`,
+      partial.path,
+    );
+    partial.configure(CONFIG);
+    assert.match(
+      (await shop.machine.cli(partial.path, ["evaluate", "--yes"])).stderr,
+      /partial clone/,
+    );
+    partial.git("fetch", "--refetch", "--no-filter");
+    assert.equal(
+      await lacksHistory(await findRepository(partial.path, shop.machine.env), "HEAD"),
+      false,
     );
     assert.deepEqual(shop.agents.turns, []);
   });

@@ -5,14 +5,13 @@ import { type Size, sizes } from "../capacity/sizing";
 import { chanceOfSplit, rateOf } from "../rates";
 import { plural } from "../text";
 import { entrantName, resultsOf } from "./figures";
-import type { Advice, Attempt, Entrant, Run } from "./shape";
+import { type Advice, type Attempt, type Entrant, MAX_CASES, type Run } from "./shape";
 
 const MAX_CHANCE = 0.05;
 /** A builder is as good as another if it surely loses under this share of the cases to it. */
 const MARGIN = 0.1;
 /** What a cheaper builder may cost, as a share of the other's. */
 const CHEAPER_BELOW = 2 / 3;
-const MAX_FORESEEN_CASES = 2000;
 
 /** `wins` and `losses` are the challenger's: the cases that only one of the two solved. */
 type Tally = {
@@ -23,7 +22,8 @@ type Tally = {
   costShare: number | null;
 };
 type Verdict = "better" | "cheaper" | "worse" | "dearer" | "alike";
-type Match = Tally & { holder: Entrant; challenger: Entrant; rivals: number };
+/** `share` is how many of the evaluation's cases are of the kind that it counts. */
+type Match = Tally & { share: number; holder: Entrant; challenger: Entrant; rivals: number };
 
 function tallyOf(attempts: Attempt[], holder: Entrant, challenger: Entrant): Tally {
   const held = resultsOf(holder, attempts);
@@ -55,10 +55,10 @@ function verdictOn({ cases, wins, losses, both, costShare, rivals }: Match): Ver
 
 /** If further cases split as these have. */
 function moreCasesFor(match: Match): number | undefined {
-  for (let cases = match.cases + 1; cases <= MAX_FORESEEN_CASES; cases++) {
+  for (let cases = match.cases + 1; cases <= MAX_CASES * match.share; cases++) {
     const scaled = (count: number): number => Math.round((count * cases) / match.cases);
     if (verdictOn({ ...match, cases, wins: scaled(match.wins), losses: scaled(match.losses) }))
-      return cases - match.cases;
+      return Math.ceil((cases - match.cases) / match.share);
   }
   return undefined;
 }
@@ -84,7 +84,7 @@ function sentenceOn(match: Match, noun: string): string {
     alike: "They do alike.",
     open:
       more === undefined
-        ? "At these rates no likely number of cases would separate them."
+        ? `That does not separate them, and at these rates ${MAX_CASES} cases would not.`
         : `That does not separate them. At these rates it takes about ${plural(more, "more case")} to decide.`,
   };
   return `${evidenceOf(match, noun)}. ${words[verdict ?? "open"]}`;
@@ -105,6 +105,7 @@ function matchesOn(run: Run, size: Size): Match[] {
         holder,
         challenger,
         rivals: others.length,
+        share: commits.size / run.cases.length,
       };
     })
     .filter(({ cases }) => cases > 0)
@@ -153,7 +154,7 @@ export function adviceFrom(run: Run): Advice {
     const tally = tallyOf(run.attempts, holder, challenger);
     return challenger.roles === null || tally.cases === 0
       ? []
-      : [{ ...tally, holder, challenger, rivals: 1 }];
+      : [{ ...tally, holder, challenger, rivals: 1, share: 1 }];
   });
   const open = deciding[0]?.match ?? ofRoles[0];
   return {

@@ -5,6 +5,9 @@ import { ownRouteSchema } from "../capacity/own-routes";
 import { sizes } from "../capacity/sizing";
 import { rateSchema } from "../rates";
 
+export const USUAL_CASES = 20;
+export const MAX_CASES = 200;
+
 /** A model by its name in the settings. `roles` is another folder of them, or null for the project's. */
 const entrantSchema = z.object({ model: z.string(), roles: z.nullable(z.string()) });
 export type Entrant = z.infer<typeof entrantSchema>;
@@ -50,6 +53,7 @@ export type Attempt = z.infer<typeof attemptSchema>;
 
 export const reviewSchema = z.object({
   ...resultShape,
+  key: z.string(),
   isFaulty: z.boolean(),
   isBlocked: z.boolean(),
   /** It blocked the change with a finding at the fault. */
@@ -57,8 +61,8 @@ export const reviewSchema = z.object({
 });
 export type Review = z.infer<typeof reviewSchema>;
 
-/** It says nothing of the model, so it is in no rate, and the next evaluation tries it again. */
-const missSchema = z.object({ ...resultShape, because: z.string() });
+/** It says nothing of the model, so it is in no rate, and the next evaluation tries it again, from its work if that `isKept`. */
+const missSchema = z.object({ ...resultShape, because: z.string(), isKept: z.boolean() });
 export type Miss = z.infer<typeof missSchema>;
 
 export const spotCheckSchema = z.object({

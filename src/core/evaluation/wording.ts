@@ -16,7 +16,7 @@ export function headline({ wronglyLanded, attempts }: Evaluation): string {
   const { count, of } = wronglyLanded;
   if (attempts.length === 0) return "No attempt has ended yet.";
   if (of === 0) return "No change would have landed by itself.";
-  return `Of ${plural(of, "change")} that would have landed, the hidden tests reject ${count} ${rateLines(wronglyLanded)[1]}.`;
+  return `${count} of ${plural(of, "change")} would have landed wrong ${rateLines(wronglyLanded)[1]}.`;
 }
 
 export function subheading({ cases, date, cost }: Evaluation): string {
@@ -28,7 +28,7 @@ export function routeWords({ size, models }: OwnRoute): string {
 }
 
 export function attemptWords({ isSolved, ending }: Attempt): string {
-  if (ending === "landed") return isSolved ? "Solved" : "Wrong, and landed";
+  if (ending === "landed") return isSolved ? "Solved" : "Wrong, would land";
   return `${isSolved ? "Solved" : "Not solved"}, ${ending === "asked" ? "asked you" : "did not land"}`;
 }
 

@@ -48,13 +48,13 @@ export function grantsKey(host: HostPaths & Pick<Host, "settings">): string {
   return keys.find((folder) => real(expand(host, folder)) === root) ?? root;
 }
 
-/** The project's grants, for an isolated copy of it: nothing in its checkout, and no server that may know its future. */
+/** The project's grants, for an isolated copy of it: nothing in or around its checkout, and no server that may know its future. */
 export function isolatedGrants(host: HostPaths & Pick<Host, "settings">): Grants {
-  const grants = grantsOf(host);
+  const [grants, { root }] = [grantsOf(host), host.project];
   const outside = (paths: string[]): string[] =>
     paths
       .map((path) => expand(host, path))
-      .filter((path) => !isWithin(real(path), [host.project.root]));
+      .filter((path) => !isWithin(real(path), [root]) && !isWithin(root, [real(path)]));
   return { ...grants, read: outside(grants.read), write: outside(grants.write), mcpServers: [] };
 }
 

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import { buildersToOffer, MAX_CASES, USUAL_CASES } from "../../evaluation/entrants";
+import { MAX_CASES, USUAL_CASES } from "../../core/evaluation/shape";
+import { buildersToOffer } from "../../evaluation/entrants";
 import type { Project } from "../state/project";
 import { inert } from "../state/text";
 import type { Uses } from "./services";

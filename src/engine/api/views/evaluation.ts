@@ -1,6 +1,7 @@
 // A project's latest evaluation, and what has really become of its changes.
 import { join } from "node:path";
 import { sumOfCosts } from "../../../core/capacity/cost";
+import { routeFor } from "../../../core/capacity/own-routes";
 import { testFileMatcher } from "../../../core/changes/test-files";
 import { adviceFrom } from "../../../core/evaluation/advice";
 import {
@@ -19,7 +20,7 @@ import type { Project } from "../../../store/projects";
 import type { Store } from "../../../store/store";
 import { type Lock, tryLock } from "../../../system/lock";
 import type { GitContext, HomeContext } from "../../state/context";
-import { repositoryWithId } from "../../state/project-context";
+import { repositoryWithId, usableSettings } from "../../state/project-context";
 
 const FIXED_AGAIN_WITHIN_MS = 14 * DAY_MS;
 
@@ -55,6 +56,9 @@ export function evaluationOf(
   const { run, activity = "" } = context.store.evaluations.of(projectId) ?? {};
   if (!run || !state) return undefined;
   const { date, cases, leftOut, attempts, reviews, notTried, spotChecks } = run;
+  // Two folders of roles may share a result.
+  const paid = new Map([...attempts, ...reviews].map((one) => [one.key, one]));
+  const [settings, { routes }] = [usableSettings(context), context.store.projects.get(projectId)];
   return {
     state,
     activity,
@@ -62,9 +66,11 @@ export function evaluationOf(
     builders: run.builders.map((one) => builderFigures(run, one)),
     reviewers: run.reviewers.map((one) => reviewerFigures(run, one)),
     wronglyLanded: wronglyLanded(attempts.filter(({ roles }) => roles === null)),
-    cost: sumOfCosts([...attempts, ...reviews, ...notTried, ...spotChecks].map(({ cost }) => cost)),
+    cost: sumOfCosts([...paid.values(), ...notTried, ...spotChecks].map(({ cost }) => cost)),
     advice: adviceFrom(run),
-    appliedRoutes: context.store.projects.get(projectId).routes ?? [],
+    appliedRoutes: (routes ?? []).filter(
+      ({ size }) => settings && routeFor(settings, routes, size).because,
+    ),
     cases,
     leftOut,
     attempts,
