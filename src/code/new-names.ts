@@ -13,7 +13,9 @@ const wordsIn = (text: string): Set<string> => new Set(text.match(/[\p{L}_$][\p{
 /** With its parameters, if it is a function's. Undefined for a local variable, and for a mere use. */
 function declaration(tree: SourceTree, node: SyntaxNode): string | undefined {
   const { parent } = node;
-  const declares = /(declaration|declarator|definition|_item|_spec)$/.test(parent?.type ?? "");
+  const declares = /((?<!parameter_)declaration|declarator|definition|_item|_spec)$/.test(
+    parent?.type ?? "",
+  );
   const isLocal = around(parent, ({ type }) => /^(statement_)?block$/.test(type))?.parent;
   if (node.field !== "name" || !declares || (isLocal && isLocal.type !== "class_definition"))
     return undefined;

@@ -148,8 +148,8 @@ Signed-off-by: Operator <operator@example.invalid>`;
       "tax.go",
       null,
       "package a\nfunc Tax(cents int) int { return rate }\nvar rate = 1",
-      "tax := Tax(1)",
-      ["The file `tax.go`", "`Tax(cents int)` in `tax.go`"],
+      "cents := 1; tax := Tax(cents)",
+      ["The file `tax.go`", "`Tax(cents int)` in `tax.go`", "`cents`"],
     ],
   ] as const;
   for (const [path, old, now, tests, expected] of cases)
