@@ -45,7 +45,7 @@ function task(facts: Partial<TaskFact> = {}): TaskFact {
 /** The schema refuses NaN and Infinity, so every test checks for them. */
 function report(...tasks: TaskFact[]) {
   const period = { days: 3, from: "first", to: "third" };
-  return reportSchema.parse({ period, ...breakDown(tasks, DAYS) });
+  return reportSchema.parse({ period, forecasts: [], ...breakDown(tasks, DAYS) });
 }
 
 const known = (usd: number) => ({ usd, equivalentUsd: 0, isEstimate: false, unknownSessions: 0 });
