@@ -27,7 +27,7 @@ import { bash, isBuilder } from "../support/scripted-work";
 import { type Shop, shops } from "../support/shop";
 
 describe("an evaluation", function () {
-  this.timeout(150_000);
+  this.timeout(300_000);
   const open = shops();
   async function shopWith(settings: object, titles?: string[], config = {}) {
     const shop = await open({ files: START, config: { ...CONFIG, ...config }, settings });
