@@ -1,5 +1,6 @@
 // A project's latest evaluation, and what has really become of its changes.
 import { join } from "node:path";
+import { builtInDefinitions } from "../../../config/roles-and-workflows";
 import { sumOfCosts } from "../../../core/capacity/cost";
 import { routeFor } from "../../../core/capacity/own-routes";
 import { testFileMatcher } from "../../../core/changes/test-files";
@@ -12,15 +13,16 @@ import {
 } from "../../../core/evaluation/figures";
 import type { Evaluation } from "../../../core/evaluation/shape";
 import { rateAmong } from "../../../core/rates";
+import { unlessRefused } from "../../../core/refusal";
 import type { Report } from "../../../core/report/shape";
 import { DAY_MS } from "../../../core/time";
+import { fixesBugs } from "../../../core/workflows/workflow";
 import { languageNameOf } from "../../../code/source-tree";
 import { patchBytes } from "../../../git/diffs";
 import type { Project } from "../../../store/projects";
-import type { Store } from "../../../store/store";
 import { type Lock, tryLock } from "../../../system/lock";
 import type { GitContext, HomeContext } from "../../state/context";
-import { repositoryWithId, usableSettings } from "../../state/project-context";
+import { definitionsOf, repositoryWithId, usableSettings } from "../../state/project-context";
 
 const FIXED_AGAIN_WITHIN_MS = 14 * DAY_MS;
 
@@ -92,18 +94,25 @@ export async function evaluationPatch(
   ).toString();
 }
 
+export type ReportContext = Pick<HomeContext, "installation" | "now" | "store">;
+
 type Outcome = { model: string | null | undefined } & Record<
   "undone" | "vetoed" | "fixedAgain",
   boolean
 >;
 
-function outcomesSince(store: Store, projectId: number, sinceMs: number): Outcome[] {
+function outcomesSince(context: ReportContext, project: Project, sinceMs: number): Outcome[] {
+  const { store, installation } = context;
+  const { workflows } =
+    unlessRefused(() => definitionsOf(context, project)) ?? builtInDefinitions(installation.dist);
   const isTest = testFileMatcher([]);
-  const landed = store.footprints.landedSince(projectId, sinceMs).map(({ taskId, paths }) => ({
+  const landed = store.footprints.landedSince(project.id, sinceMs).map(({ taskId, paths }) => ({
     task: store.tasks.get(taskId),
     code: paths.filter((path) => languageNameOf(path) && !isTest(path)),
   }));
-  const fixes = landed.filter(({ task }) => task.workflow === "bugfix");
+  const fixes = landed.filter(({ task }) =>
+    Object.values(workflows.get(task.workflow)?.phases ?? {}).some(fixesBugs),
+  );
   return landed.map(({ task, code }) => {
     const vetoed = store.ballots.ofTask(task.id).some(({ state }) => state === "vetoed");
     const fixesIt = (fix: (typeof landed)[number]): boolean => {
@@ -124,13 +133,14 @@ function outcomesSince(store: Store, projectId: number, sinceMs: number): Outcom
 }
 
 export function forecastsOf(
-  store: Store,
-  { id, name }: { id: number; name: string },
+  context: ReportContext,
+  project: Project,
+  name: string,
   sinceMs: number,
 ): Report["forecasts"] {
-  const run = store.evaluations.of(id)?.run;
+  const run = context.store.evaluations.of(project.id)?.run;
   if (!run || run.attempts.length === 0) return [];
-  const outcomes = outcomesSince(store, id, sinceMs);
+  const outcomes = outcomesSince(context, project, sinceMs);
   return run.builders
     .filter(({ roles }) => roles === null)
     .map((builder) => {

@@ -7,7 +7,7 @@ import type { Report } from "../../../core/report/shape";
 import type { Store } from "../../../store/store";
 import type { HomeContext, StoreContext } from "../../state/context";
 import { dateOf, iso, midnightMs } from "../../state/dates";
-import { forecastsOf } from "./evaluation";
+import { forecastsOf, type ReportContext } from "./evaluation";
 
 /** A number of days up to and including today, or null for all time. */
 type Period = number | null;
@@ -42,17 +42,16 @@ function tasksSince(store: Store, sinceMs: number): TaskFact[] {
   return store.history.since(sinceMs).map((task) => ({ ...task, project: nameOf(task.project) }));
 }
 
-export function reportOf(context: StoreContext, period: Period): Report {
+export function reportOf(context: ReportContext, period: Period): Report {
   const nowMs = context.now();
   const first = firstDay(context.store, period, nowMs);
+  const nameOf = namer(context.store);
   return {
     period: { days: period, from: first.date, to: dayAt(nowMs).date },
     ...breakDown(tasksSince(context.store, first.startMs), daysFrom(first, nowMs)),
     forecasts: context.store.projects
       .all()
-      .flatMap(({ id, root }) =>
-        forecastsOf(context.store, { id, name: namer(context.store)(root) }, first.startMs),
-      ),
+      .flatMap((project) => forecastsOf(context, project, nameOf(project.root), first.startMs)),
   };
 }
 
