@@ -110,13 +110,17 @@ export function configFile(projectRoot: string): string {
   return join(projectRoot, ".millwright", "config.yaml");
 }
 
+export function parseProjectConfig(file: string, text: string): ProjectConfig {
+  return parseYaml(file, text, configSchema);
+}
+
 const configs = new FileMemo<ProjectConfig>();
 
 /** Never call it on a task's worktree. Throws a refusal if it cannot be used. */
 export function readProjectConfig(projectRoot: string): ProjectConfig {
   const file = configFile(projectRoot);
   return configs.get([file], () => {
-    if (existsSync(file)) return parseYaml(file, readText(file), configSchema);
+    if (existsSync(file)) return parseProjectConfig(file, readText(file));
     throw new Refusal(
       `This project is not set up: there is no ${file}.`,
       'Run "millwright init", or "Millwright: Set Up This Project" in the editor.',

@@ -14,7 +14,7 @@ import { tipsOf } from "../git/repository";
 import { grantsOf } from "../sessions/access/host";
 import type { Store } from "../store/store";
 import { digest } from "../system/fingerprint";
-import type { Copy } from "./copy";
+import { type Copy, releaseWorktrees } from "./copy";
 import type { Contestant } from "./entrants";
 import { allTests, type Bench, planFor, runTests, settled } from "./hidden-tests";
 import { changeOf } from "./history";
@@ -41,8 +41,7 @@ async function graderFor(
   store.projects.update(job.operator.project.id, { paused: false });
   const bench: Bench = { context: copy.open(), scratch: copy.scratch, signal: job.signal };
   await settled(bench, async () => (store.sessions.open().length > 0 ? pending : ready(null)));
-  for (const { id } of store.worktrees.ofProject(bench.context.project.id))
-    store.worktrees.update(id, { lease: null });
+  releaseWorktrees(store);
   await fetchCommit(bench.context.repository, job.operator.repository, real.commit);
   const orders = allTests(await planFor(job.operator, real));
   // An outage of an earlier evaluation must not be remembered.

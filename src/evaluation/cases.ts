@@ -11,7 +11,7 @@ import { subjectOf } from "../core/verdicts/checks";
 import { scratchContext } from "../drills/drill-context";
 import { Scratch } from "../drills/scratch";
 import { checkSetupDigest, checkSubject, runChecks } from "../engine/runs/checks";
-import type { Orders, Report } from "../gates/proof/orders";
+import type { Orders, Report, Trial } from "../gates/proof/orders";
 import type { Plan } from "../gates/proof/plan";
 import { testCommands } from "../gates/proof/test-commands";
 import { lacksHistory } from "../git/isolated";
@@ -29,12 +29,7 @@ const TIME_FOR_FAULTS = 2;
 /** A reason is kept only for its day, since the operator may mend the cause. */
 const foundSchema = z.union([caseSchema, z.object({ because: z.string(), date: z.string() })]);
 
-function whyNot(report: Report): string | undefined {
-  if ("obstacle" in report) return "Its tests do not pass on it here, or not every time.";
-  return report.onOldCode?.outcome === "passed"
-    ? "Its tests pass without its code too."
-    : undefined;
-}
+const passesBefore = ({ onOldCode }: Trial): boolean => onOldCode?.outcome === "passed";
 
 /** A condition that is always true would stand out in a diff, so any other fault goes first. */
 function survivorIn({ faults }: Plan, report: Report): Plan["faults"][number] | undefined {
@@ -48,11 +43,11 @@ async function faultOf(
   bench: Bench,
   change: Change,
   plan: Plan,
-  report: Report,
+  report: Trial,
   testsMs: number,
 ): Promise<Case["fault"]> {
   const missed = survivorIn(plan, report);
-  if (missed || "obstacle" in report) return missed ? { ...missed, withoutTests: false } : null;
+  if (missed) return { ...missed, withoutTests: false };
   const faults = plan.faults.filter((_, at) => /asserted|noticed/.test(report.faults[at] ?? ""));
   if (faults.length === 0) return null;
   const orders: Orders = { ...allTests(plan), faults, ownTests: [] };
@@ -79,12 +74,14 @@ async function caseFrom(bench: Bench, candidate: Candidate): Promise<Case | stri
     context.store.checkRuns.testsMs(context.project.id, checkSubject(context, base.tree)) ?? 0;
 
   const first = await runTests(bench, change, allTests(plan, plan.orders.oldCode), { testsMs });
-  if ("obstacle" in first || whyNot(first)) return whyNot(first) ?? "";
+  if ("obstacle" in first) return "Its tests do not pass on it here, or not every time.";
+  if (passesBefore(first)) return "Its tests pass without its code too.";
   const second = await runTests(bench, change, plan.orders, {
     testsMs: testsMs * TIME_FOR_FAULTS,
     salt: "again",
   });
-  if (whyNot(second)) return "Its tests gave another result when they were run again.";
+  if ("obstacle" in second || passesBefore(second))
+    return "Its tests gave another result when they were run again.";
   return caseSchema.parse({
     ...task,
     commit: change.commit,

@@ -1,22 +1,23 @@
 // A copy of the project that ends at a case's parent, with a store, settings and caches of its own.
 import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, delimiter, join } from "node:path";
-import { configFile, configSchema } from "../config/project-config";
+import { configFile, parseProjectConfig } from "../config/project-config";
 import { readSettings } from "../config/settings";
 import { writeSettingsForCopy } from "../config/settings-edits";
 import { editYaml } from "../config/yaml-edit";
-import { parseYaml } from "../config/yaml-file";
 import { storedSecretName } from "../core/decisions/grants";
 import type { Route } from "../core/workflows/workflow";
 import { Scratch } from "../drills/scratch";
 import type { HomeContext } from "../engine/state/context";
 import { openProject, type ProjectContext } from "../engine/state/project-context";
+import { release } from "../engine/worktrees/pool";
 import { Exchange, isOfRun } from "../git/exchange";
 import { copyUntracked, isolatedCopy } from "../git/isolated";
 import type { Repository } from "../git/repository";
 import { cloneOf, declaredSubmodules } from "../git/submodules";
 import { isolatedGrants } from "../sessions/access/host";
 import { setupSecretsOf } from "../sessions/access/setup-secrets";
+import type { Store } from "../store/store";
 import { fingerprint } from "../system/fingerprint";
 import { isWithin, real } from "../system/paths";
 import { remove } from "../system/remove";
@@ -60,8 +61,7 @@ async function configure(
     mkdirSync(join(folder, "workflows"), { recursive: true });
     writeFileSync(join(folder, "workflows", `${only.name}.yaml`), only.text);
   }
-  const parse = (file: string, text: string): unknown => parseYaml(file, text, configSchema);
-  editYaml(configFile(root), parse, (put) => {
+  editYaml(configFile(root), parseProjectConfig, (put) => {
     put(["land", "via"], "local");
     if (only) put(["checks"], "none");
   });
@@ -131,12 +131,17 @@ export async function openCopy(operator: ProjectContext, terms: Terms): Promise<
   return { scratch, home, open };
 }
 
+/** Call it once no session is running. */
+export function releaseWorktrees(store: Store): void {
+  for (const { id } of store.projects.all())
+    for (const worktree of store.worktrees.ofProject(id)) release(store, worktree);
+}
+
 /** Deletes it, with what it has sent to workers. A ref that cannot be deleted only takes up room. */
 export async function discard({ repository }: ProjectContext, scratch: Scratch): Promise<void> {
   const { store } = scratch.homeContext;
   await scratch.stopSessions();
-  for (const { id } of store.projects.all().flatMap((one) => store.worktrees.ofProject(one.id)))
-    store.worktrees.update(id, { lease: null });
+  releaseWorktrees(store);
   const runs = store.remoteRuns.over();
   for (const remote of new Set(runs.map((run) => run.remote))) {
     const exchange = new Exchange(repository.git, remote);

@@ -71,9 +71,10 @@ async function runAll(job: Job, work: Work[], stop: AbortController): Promise<vo
       const [at, one] = next;
       const lead = `${at + 1} of ${work.length}: ${one.label}`;
       // Two folders of roles may have the same reviewer, who is then asked once.
-      await running.get(one.key);
-      job.say(lead);
-      const result = one.run({ ...job, say: (activity) => job.say(`${lead}. ${activity}`) });
+      const result = Promise.resolve(running.get(one.key)).then(() => {
+        job.say(lead);
+        return one.run({ ...job, say: (activity) => job.say(`${lead}. ${activity}`) });
+      });
       running.set(one.key, result);
       job.report(`${lead}. ${await result}`);
     }
@@ -158,7 +159,16 @@ async function runLocked(
     if (isCancelled) stop.abort();
   }, LOOK_FOR_STOP_EVERY_MS);
   try {
-    await runParts({ operator, run, signal, waits: options.waits, say, report }, entrants, stop);
+    const job: Job = {
+      operator,
+      run,
+      signal,
+      atWork: new Set(),
+      waits: options.waits,
+      say,
+      report,
+    };
+    await runParts(job, entrants, stop);
     evaluations.update(id, { state: "done", activity: "", run });
   } catch (error) {
     // Ctrl+C reaches git too, and the resulting failure is not the project's.

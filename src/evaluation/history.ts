@@ -47,10 +47,10 @@ async function candidateAt(
   const change = await changeOf(repository, commit);
   const diff = await fileDiffs(repository, change);
   const sizes = sortFiles(diff, config)
-    .code.map((file) => ({
-      path: file.path,
-      lines: lineCounts(file).added + lineCounts(file).removed,
-    }))
+    .code.map((file) => {
+      const { added, removed } = lineCounts(file);
+      return { path: file.path, lines: added + removed };
+    })
     .toSorted((a, b) => b.lines - a.lines);
   const lines = sizes.reduce((sum, one) => sum + one.lines, 0);
   return lines > MAX_CODE_LINES

@@ -5,12 +5,15 @@ import { workIsDueWithin } from "../engine/api/views/work-due";
 import { engineIsRunning } from "../engine/state/engine-lock";
 import type { ProjectContext } from "../engine/state/project-context";
 import { nextSignal } from "../system/signal";
+import type { Copy } from "./copy";
 
 export type Job = {
   /** The real project. Only the ledger, the channels and the evaluation's own rows are written there. */
   operator: ProjectContext;
   run: Run;
   signal: AbortSignal;
+  /** The copies whose engine is running. */
+  atWork: Set<Copy>;
   /** It waits for quota and for tomorrow's budget. Otherwise it stops, and can be started again. */
   waits: boolean;
   /** Reports progress. */

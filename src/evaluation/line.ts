@@ -18,9 +18,6 @@ const BRIEF_WAIT_MS = 60_000;
 /** The copy's store holds no other. */
 export const TASK_ID = 1;
 
-/** By the run, its copies whose engine is at work. */
-const atWork = new WeakMap<Job["run"], Set<Copy>>();
-
 /** It has spent a budget of its own, which does not fill again. */
 export function isOutOfMoney({ wait }: Task): boolean {
   if (wait?.wake.by !== "capacity" || wait.wake.atMs !== null) return false;
@@ -33,7 +30,7 @@ export function hadMishap({ wait }: Task): boolean {
 }
 
 /** Throws a refusal for what would stop every other attempt too. */
-function hasEnded(task: Task, { waits, operator, run }: Job): boolean {
+function hasEnded(task: Task, { waits, operator, atWork }: Job): boolean {
   const { state, wait } = task;
   if (!wait) return state === "landing" || isFinished(state);
   if (wait.wake.by !== "capacity") return needsOperator(wait);
@@ -41,7 +38,7 @@ function hasEnded(task: Task, { waits, operator, run }: Job): boolean {
   // The ledger counts a running session as all that it may spend, so only its end tells.
   const isPaying = ({ home }: Copy): boolean =>
     home.store.sessions.open().some(({ channel }) => channel !== null);
-  if (wait.topic === "sharedBudget" && [...(atWork.get(run) ?? [])].some(isPaying)) return false;
+  if (wait.topic === "sharedBudget" && [...atWork].some(isPaying)) return false;
   const isLong = (wait.wake.atMs ?? 0) > operator.now() + BRIEF_WAIT_MS;
   if (needsOperator(wait)) throw new Refusal(wait.because, `${wait.next} Then evaluate again.`);
   if (isLong && !waits)
@@ -87,8 +84,7 @@ export async function runTask(
   const { home } = copy;
   const faults: unknown[] = [];
   let engine: Engine | undefined;
-  const copies = atWork.get(job.run) ?? new Set();
-  atWork.set(job.run, copies.add(copy));
+  job.atWork.add(copy);
   tryAgain(copy);
   try {
     for (;;) {
@@ -111,7 +107,7 @@ export async function runTask(
       await woken;
     }
   } finally {
-    copies.delete(copy);
+    job.atWork.delete(copy);
     await engine?.stop();
     raiseSignal(home.home.signals);
   }

@@ -1,16 +1,13 @@
 // The changes that an answer in a rehearsal makes to a project's config. Each keeps its comments.
 import { isSeq } from "yaml";
-import { configSchema } from "../config/project-config";
+import { parseProjectConfig } from "../config/project-config";
 import { type Edit, editYaml } from "../config/yaml-edit";
-import { parseYaml } from "../config/yaml-file";
 import type { LeftOut } from "../core/toolchains/toolchain";
 import { leftOutLines } from "./first-config";
 import type { Variables } from "./variables";
 
-const parseConfig = (file: string, text: string): unknown => parseYaml(file, text, configSchema);
-
 function edit(file: string, change: Edit, leftOut?: LeftOut): void {
-  editYaml(file, parseConfig, (put, document) => {
+  editYaml(file, parseProjectConfig, (put, document) => {
     change(put, document);
     const notes = leftOutLines(leftOut ? [leftOut] : []).map((line) => ` ${line}`);
     document.comment = [document.comment, ...notes].filter(Boolean).join("\n") || null;
