@@ -6,7 +6,8 @@ const belowEngine = "gates sessions config store git code forge system core";
 /** The folders of `src`, each with those that it may import. */
 const layers = {
   vscode: "telegram demo install setup evaluation drills engine system core",
-  cli: "telegram demo install setup evaluation drills worker engine system core",
+  cli: "mcp telegram demo install setup evaluation drills worker engine system core",
+  mcp: "engine system core",
   telegram: "engine system core",
   demo: `engine ${belowEngine}`,
   install: `engine ${belowEngine}`,

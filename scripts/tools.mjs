@@ -8,7 +8,6 @@ import which from "which";
 const cache = process.env.MILLWRIGHT_TOOLS ?? join(homedir(), ".cache", "millwright-tools");
 const codeServerPrefix = join(cache, "code-server");
 const openApiPrefix = join(cache, "github-openapi");
-const codexPrefix = join(cache, "codex");
 const workerPrefix = join(cache, "temporal-worker");
 
 const onPath = (name) => which.sync(name, { nothrow: true }) ?? undefined;
@@ -40,6 +39,15 @@ function fromConda(program, spec) {
   };
 }
 
+/** An agent's program. Never one on the PATH: the tests are written for this version. */
+function fromNpm(program, spec) {
+  const prefix = join(cache, program);
+  return {
+    find: () => ifThere(join(prefix, "node_modules", ".bin", program)),
+    install: ["npm", "install", "--prefix", prefix, "--no-audit", spec],
+  };
+}
+
 const tools = {
   "code-server": {
     find: () => ifThere(join(codeServerPrefix, "bin", "code-server")) ?? onPath("code-server"),
@@ -47,11 +55,10 @@ const tools = {
       "code-server=4.114",
     ),
   },
-  // Never one on the PATH: the tests are written for this version.
-  codex: {
-    find: () => ifThere(join(codexPrefix, "node_modules", ".bin", "codex")),
-    install: ["npm", "install", "--prefix", codexPrefix, "--no-audit", "@openai/codex@0.177.3"],
-  },
+  codex: fromNpm("codex", "@openai/codex@0.177.3"),
+  "codex-acp": fromNpm("codex-acp", "@agentclientprotocol/codex-acp@2.13.0"),
+  gemini: fromNpm("gemini", "@google/gemini-cli@0.72.0"),
+  opencode: fromNpm("opencode", "opencode-ai@1.19.5"),
   // GitHub's own description of its API. It is too large to be a dependency.
   "github-openapi": {
     find: () => ifThere(join(openApiPrefix, "node_modules", "@octokit", "openapi", "generated")),

@@ -19,7 +19,7 @@ type ContractFlags = {
   onto?: string;
 };
 type Options = Omit<CommandInput<"add">, "title"> &
-  ContractFlags & { item?: string[]; json?: boolean };
+  ContractFlags & { item?: string[]; read?: string[]; json?: boolean };
 
 export const CONTRACT_HELP = `
 A criterion is one of these. All but prose are checked without a model.
@@ -55,10 +55,10 @@ function printUnasked(id: number, offers: Offer[]): void {
 
 export async function add(
   title: string,
-  { bodyFile, criterion, item, json, ...rest }: Options,
+  { bodyFile, criterion, item, read, json, ...rest }: Options,
 ): Promise<void> {
   const body = bodyFile === undefined ? rest.body : await readInput(bodyFile, "description");
-  const draft = { ...rest, title, body, criteria: criterion, items: item };
+  const draft = { ...rest, title, body, criteria: criterion, items: item, reads: read };
   await withProject(async (context, projectId) => {
     const branches = branchOffers(context, projectId, draft);
     await accept(branches, draft);

@@ -18,10 +18,12 @@ import { init } from "./init";
 import { addIssueCommands } from "./issues";
 import { jobs } from "./jobs";
 import { addMapCommands } from "./map";
+import { mcp } from "./mcp";
 import { addMemoryCommands } from "./memory";
 import { addOperatorCommands } from "./operator-commands";
 import { run } from "./run";
 import { scorecard } from "./scorecard";
+import { submit } from "./submit";
 import { diff, list, show } from "./tasks";
 import { addTelegramCommands } from "./telegram";
 import { periodArgument, quota, report } from "./usage";
@@ -39,7 +41,16 @@ function addWorkCommands(cli: Command): void {
     .option("--workflow <name>", 'feature by default; "millwright workflow" lists them')
     .option("--item <name>", "a folder or project:NAME for a survey (repeatable)", repeated(String))
     .option("--priority <n>", "higher goes first; the default is 0", integer)
-    .option("--after <id>", "start once this task has landed (repeatable)", repeated(integer))
+    .option(
+      "--after <id>",
+      "start once this task, of any project, has landed (repeatable)",
+      repeated(integer),
+    )
+    .option(
+      "--read <project>",
+      "let it read another project's trunk (repeatable)",
+      repeated(String),
+    )
     .addOption(
       new Option("--size <size>", "overrides the rules that choose its model").choices(sizes),
     )
@@ -53,6 +64,16 @@ function addWorkCommands(cli: Command): void {
     .option(...JSON_FLAG)
     .addHelpText("after", CONTRACT_HELP)
     .action(add);
+  subcommand(cli, "submit", "take a branch that is already written through the gates, and land it")
+    .argument("<branch>")
+    .option("--title <title>", "the default is the subject of its first commit")
+    .option("--check-only", "report what the gates say, and land nothing")
+    .option("--onto <branch>", "land it on this branch; the default is trunk")
+    .option("--workflow <name>", "feature by default, or bugfix")
+    .option("--criterion <text>", "an acceptance criterion (repeatable)", repeated(String))
+    .option("--allow <kind:name>", "a permission (repeatable)", repeated(String))
+    .option(...JSON_FLAG)
+    .action(submit);
   subcommand(cli, "amend", "write a new version of an open task's contract")
     .argument(...ID)
     .option("--title <title>", "replaces its title, and the subject of its commit")
@@ -177,6 +198,9 @@ export function program(): Command {
   subcommand(cli, "demo", "run a sample project with scripted agents; it needs no account")
     .option("--prepare", "only make the project and print its folder, to open in an editor")
     .action(demo);
+  subcommand(cli, "mcp", "serve a chat over MCP, on standard input and output")
+    .option("--plugin", "only write the plugin for Claude Code, and print how to add it")
+    .action(mcp);
   addEngineCommands(cli);
   addOperatorCommands(cli);
   return cli;

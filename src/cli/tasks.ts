@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import { costText, spending } from "../core/capacity/cost";
+import { originWords } from "../core/tasks/origin-words";
 import type { TaskState } from "../core/tasks/task";
 import { proofLabel, proofWords, survivorLines } from "../core/verdicts/proof";
 import { conclusionText } from "../core/workflows/conclusion";
@@ -45,6 +46,7 @@ export function printRow(task: TaskSummary, showsBranch = false): void {
     activity,
     proofLabel(task.proofVerdict),
     branch,
+    ...originWords(task),
     commit?.slice(0, 7),
     ...spending(task),
   ]
@@ -179,6 +181,7 @@ export function show(id: number, { json }: { json?: boolean }): Promise<void> {
     printSection("Taken back", task.undoneBy === null ? [] : [`Its revert is #${task.undoneBy}.`]);
     printSection("Why", task.detail ? [task.detail] : []);
     printContract(task);
+    printSection("May read", task.reads);
     printDiscussion(task);
     printWork(task, foldedGaps(context.store, id));
     printGates(task);

@@ -147,6 +147,11 @@ function unlistedRoute(written: Written, models: Model[], name: Route): string[]
   return name === "large" ? medium.slice(0, 1) : medium;
 }
 
+function limitsOf({ runner, limits, billing = "metered" }: WrittenChannel): OwnLimit[] {
+  const { defaultLimit } = runnerOf({ runner });
+  return defaultLimit && limits.length === 0 && billing === "metered" ? [defaultLimit] : limits;
+}
+
 const MAX_NAMES_SHOWN = 30;
 
 /** Looks up a name. For an unknown one it returns nothing and reports an error at `path`. */
@@ -166,6 +171,7 @@ export function resolveRouting(written: Written, context: z.RefinementCtx): Rout
   const channels = Object.entries(written.channels).map(([name, channel]) => ({
     ...channel,
     runner: runnerNames.find((runner) => runnerOf({ runner }).claims?.(channel)) ?? channel.runner,
+    limits: limitsOf(channel),
     name,
   }));
   for (const channel of channels) {

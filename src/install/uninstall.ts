@@ -18,6 +18,7 @@ import { folderOf, type Project } from "../store/projects";
 import { remove } from "../system/remove";
 import { nextSignal } from "../system/signal";
 import { stopEngines } from "./background";
+import { pluginFolder } from "./claude-plugin";
 import { commandFile, isOurs } from "./launcher";
 import { installedService, removeService } from "./service";
 
@@ -39,8 +40,17 @@ export function ownInHome({ home, store }: Pick<HomeContext, "home" | "store">):
       .filter(test)
       .map((name) => join(home.root, folder, name)),
   );
+  const plugin = [pluginFolder(home)].filter(existsSync);
   // The store goes last, so that a removal that is cut short can be run again.
-  return [...inFolders, home.settingsFile, home.sessions, home.runtimes, home.signals, home.state];
+  return [
+    ...inFolders,
+    ...plugin,
+    home.settingsFile,
+    home.sessions,
+    home.runtimes,
+    home.signals,
+    home.state,
+  ];
 }
 
 const STOP_PATIENCE_MS = 30_000;

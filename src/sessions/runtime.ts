@@ -14,6 +14,7 @@ const FILES = [
   "bin/app.js",
   "bin/sandbox.js",
   "bin/services.js",
+  "bin/acp.js",
   "bin/api-call.js",
   "bin/mcp-server.js",
   "bin/tsx-shim.js",

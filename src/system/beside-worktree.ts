@@ -9,6 +9,10 @@ export const savedFolderOf = (worktree: string): string => `${worktree}.saved`;
 /** The data of the services in one run of the checks. */
 export const serviceDataOf = (worktree: string): string => `${worktree}.services`;
 
+/** The other projects that its task may read. */
+export const projectCopiesOf = (worktree: string): string => `${worktree}.reads`;
+
 export async function removeCaches(worktree: string): Promise<void> {
-  await Promise.all([ownCacheOf, savedFolderOf, serviceDataOf].map((of) => remove(of(worktree))));
+  const folders = [ownCacheOf, savedFolderOf, serviceDataOf, projectCopiesOf];
+  await Promise.all(folders.map((of) => remove(of(worktree))));
 }

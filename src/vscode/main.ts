@@ -24,6 +24,7 @@ import { Terminals } from "./terminals/sessions";
 import { TakeOverTerminals } from "./terminals/take-over";
 import { Trees } from "./trees/trees";
 import { showBacklog } from "./views/backlog";
+import { offerToChat } from "./views/chat";
 import { showIdeas } from "./views/ideas";
 import { Notices } from "./views/notices";
 import { showSchedule } from "./views/schedule";
@@ -92,6 +93,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     serveNotes(workspace),
     showSchedule(workspace, trees),
     showStatus(workspace),
+    offerToChat(workspace),
     reportProblems(workspace),
     completeYaml(workspace),
     serveChangedFiles(workspace, (uri, text) => comments.findings.show(uri, text)),

@@ -4,12 +4,15 @@ import type { AddressInfo } from "node:net";
 import { text as readText } from "node:stream/consumers";
 
 /** What the model does with one request: answer, run a command, or fail with an HTTP status. */
-export type Move = { say: unknown } | { run: string } | { status: number; code?: string };
+export type Move =
+  | { say: unknown }
+  | { run: string }
+  | { status: number; code?: string; headers?: Record<string, string> };
 
-function send(response: ServerResponse, move: Move) {
+export function sendResponse(response: ServerResponse, move: Move) {
   if ("status" in move) {
     const error = { message: "Scripted failure", type: move.code, code: move.code };
-    return response.writeHead(move.status).end(JSON.stringify({ error }));
+    return response.writeHead(move.status, move.headers).end(JSON.stringify({ error }));
   }
   const item =
     "run" in move
@@ -59,7 +62,7 @@ export async function startScriptedResponses(moves: Move[], host = "127.0.0.1") 
     void readText(incoming).then((raw) => {
       const move = moves[requests.length] ?? moves.at(-1);
       requests.push({ raw, body: JSON.parse(raw), key: incoming.headers.authorization });
-      send(response, move);
+      sendResponse(response, move);
     });
   });
   server.on("connect", ({ url }, socket) => strays.push(url) && socket.destroy());

@@ -1,4 +1,5 @@
 import type { Task } from "./task";
+import { isSamePerson } from "../commits/branch-words";
 import { clip, oneLine, printable } from "../text";
 import { proofLabel, type ProofVerdict } from "../verdicts/proof";
 
@@ -46,14 +47,27 @@ type Trailers = {
   /** Who signs it off, as `Name <address>`. A sign-off must match the commit's author. */
   author?: string;
   proof?: ProofVerdict | null;
+  /** The commit's author, if that is one of a submitted branch's. */
+  writer?: string;
 };
 
+/** A submitted branch's people keep their trailers. */
+function credits({ submitted }: Task["origin"], signer?: string, writer = ""): string[] {
+  const { authors = [], signers = [] } = submitted ?? {};
+  const signed = signer && !signers.some((one) => isSamePerson(one, signer)) ? [signer] : [];
+  return [
+    ...authors.filter((one) => one !== writer).map((one) => `Co-authored-by: ${one}`),
+    ...[...signers, ...signed].map((one) => `Signed-off-by: ${one}`),
+  ];
+}
+
 export function commitMessage(
-  task: Pick<Task, "id" | "uid" | "title" | "build">,
+  task: Pick<Task, "id" | "uid" | "title" | "build" | "origin">,
   {
     model = task.build.builtBy?.model,
     author = `${ENGINE_AUTHOR.name} <${ENGINE_AUTHOR.email}>`,
     proof,
+    writer,
   }: Trailers = {},
 ): string {
   const { report, message } = task.build;
@@ -73,7 +87,7 @@ export function commitMessage(
     `Millwright-Model: ${clip(oneLine(model ?? "unknown"), 100)}`,
     ...(proofLabel(proof) ? [`Millwright-Proof: ${proof}`] : []),
     `${ID_TRAILER}: ${task.uid}`,
-    ...(message?.isSignedOff ? [`Signed-off-by: ${author}`] : []),
+    ...credits(task.origin, message?.isSignedOff ? author : undefined, writer),
   ];
   const body = wrapped(text, width).replaceAll(MISLEADING, INDENT);
   const paragraphs = [subjectOfTask(task), body, trailers.join("\n")];

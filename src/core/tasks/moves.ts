@@ -3,7 +3,7 @@ import { tierUp } from "../capacity/sizing";
 import { plural } from "../text";
 import { backOffMs } from "../time";
 import type { Retry } from "../workflows/workflow";
-import { freshCounters, isFinished, type Task, type TaskFields } from "./task";
+import { freshCounters, isCheckOnly, isFinished, type Task, type TaskFields } from "./task";
 import { type ForgeHoldUp, forOperator, needsOperator, onForge, type Wait } from "./wait";
 
 const MAX_FAILURES_IN_A_ROW = 3;
@@ -196,8 +196,19 @@ export function isLastRound({ counters }: Task, edge: Retry): boolean {
   return counters.failedRounds + 1 >= edge.rounds;
 }
 
+/** A branch that is only checked has no builder to go back to. A retry judges it again. */
+function failCheck(task: Task, because: string, detail?: string): Task {
+  const next =
+    "Put that right and submit the branch again, or submit it to land, and a builder does.";
+  return fail(
+    update(task, { progress: { stage: "gates" } }),
+    forOperator({ because, next }, detail),
+  );
+}
+
 /** The work failed a gate, which costs a round. */
 export function sendBack(task: Task, edge: Retry, because: string, detail: string): Task {
+  if (isCheckOnly(task)) return failCheck(task, because, detail);
   const failedRounds = task.counters.failedRounds + 1;
   const { tier: current } = task.progress;
   const isStuck = failedRounds % FAILED_ROUNDS_PER_TIER === 0;
@@ -215,6 +226,7 @@ export function sendBack(task: Task, edge: Retry, because: string, detail: strin
 
 /** The work needs another round through no fault of its own, such as a conflict with trunk. */
 export function sendBackFree(task: Task, edge: Retry, because: string): Task {
+  if (isCheckOnly(task)) return failCheck(task, because);
   const freeRounds = task.counters.freeRounds + 1;
   if (freeRounds > MAX_FREE_ROUNDS) return sendBack(task, edge, because, because);
   return toBuilder(task, edge.to, { freeRounds });

@@ -27,6 +27,7 @@ const seedSchema = z.intersection(
   z.object({ summary: z.string() }),
   z.union([
     z.object({ revert: z.string() }),
+    z.object({ commit: z.string(), base: z.string() }),
     z.object({ files: z.record(z.string(), z.string()) }),
   ]),
 );
@@ -34,6 +35,18 @@ export type Seed = z.infer<typeof seedSchema>;
 
 /** Stands for the builder of a change that the engine made from a seed. */
 export const NO_BUILDER = { model: "none", lineage: "none", isEngine: true };
+
+/** A branch that somebody else wrote, as it was when it was submitted. */
+const submittedSchema = z.object({
+  branch: z.string(),
+  commit: z.string(),
+  /** Each as `Name <address>`. The first wrote most of its commits. */
+  authors: z.array(z.string()),
+  signers: z.array(z.string()),
+  /** It is judged, and neither put right nor landed. */
+  isCheckOnly: z.boolean(),
+});
+export type Submitted = z.infer<typeof submittedSchema>;
 
 /** What a task was filed for. No move changes it. */
 export const originSchema = z.object({
@@ -52,6 +65,11 @@ export const originSchema = z.object({
   aboutIdea: z.number().nullable(),
   /** The operator wrote it. It did not come from an issue, a plan or an agent. */
   isOwnWords: z.boolean().optional(),
+  /** The program that filed it through MCP. */
+  source: z.string().optional(),
+  submitted: submittedSchema.optional(),
+  /** The other projects whose trunks its agents may read. */
+  reads: z.array(z.number()).optional(),
 });
 
 /** Where a task is in its workflow. */
@@ -240,6 +258,10 @@ const edges: Record<TaskState, readonly TaskState[]> = {
 export function mayMove(from: TaskState, to: TaskState, hasCommit = true): boolean {
   if (to === "done" && !hasCommit) return ["running", "waiting", "done"].includes(from);
   return from === to || edges[from].includes(to);
+}
+
+export function isCheckOnly({ origin }: Pick<Task, "origin">): boolean {
+  return origin.submitted?.isCheckOnly === true;
 }
 
 export function isFinished(state: TaskState): boolean {

@@ -53,6 +53,7 @@ function fileRework(context: ProjectContext, task: Task, reason: string, after: 
     budgetUsd,
     generation: task.generation,
     standsFor: task.id,
+    reads: task.origin.reads,
     after: [after],
   });
 }

@@ -4,7 +4,7 @@ import { type Contract, criteriaOf } from "../../core/contract";
 import { pathMatcher } from "../../core/paths";
 import { Refusal } from "../../core/refusal";
 import * as moves from "../../core/tasks/moves";
-import { freshParts, type Seed, type Task } from "../../core/tasks/task";
+import { freshParts, type Seed, type Submitted, type Task } from "../../core/tasks/task";
 import type { Item } from "../../core/workflows/conclusion";
 import { canLand, isStartable, type Workflow } from "../../core/workflows/workflow";
 import type { Project } from "../../store/projects";
@@ -41,6 +41,8 @@ export type Filing = Pick<Task, "title" | "workflow"> &
     size?: Size;
     seed?: Seed;
     isOwnWords?: boolean;
+    submitted?: Submitted;
+    reads?: number[];
   };
 
 export const MAX_TITLE_CHARACTERS = 300;
@@ -107,7 +109,10 @@ export function fileTask(context: ProjectContext, filing: Filing): Task {
         aboutIdea: filing.aboutIdea ?? null,
         role: filing.role ?? null,
         given: filing.items ?? [],
-        isOwnWords: filing.isOwnWords,
+        isOwnWords: filing.isOwnWords && context.source === undefined,
+        source: context.source,
+        submitted: filing.submitted,
+        reads: filing.reads?.length ? filing.reads : parent?.origin.reads,
       },
       progress: {
         ...fresh.progress,
@@ -126,7 +131,7 @@ export function fileTask(context: ProjectContext, filing: Filing): Task {
   );
   store.tasks.setDependencies(task.id, filing.after ?? []);
   store.duePages.markDue(project.id, "contract", task.id);
-  logTaskEvent(context, task, `Queued: ${title}`);
+  logTaskEvent(context, task, `Queued${context.source ? ` by ${context.source}` : ""}: ${title}`);
   return task;
 }
 

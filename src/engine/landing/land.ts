@@ -14,7 +14,7 @@ import { refLocks, TrunkIsStuck } from "../../git/move/locks";
 import { moveTrunk } from "../../git/move/move-trunk";
 import { settleMove } from "../../git/move/settle";
 import { gitConfigFiles, identityObstacle, knownTip } from "../../git/repository";
-import { writeCommits } from "../../git/write-commits";
+import { type CommitEntry, writeCommits } from "../../git/write-commits";
 import { saysDiskIsFull } from "../../system/disk";
 import { followTrunk } from "../map/refresh";
 import type { HomeContext } from "../state/context";
@@ -32,16 +32,27 @@ const quote = (gitSays: string): string => `git says: ${clip(oneLine(gitSays), 3
 export async function finalMessage(
   { repository, store }: Pick<ProjectContext, "repository" | "store">,
   task: Task,
+  writer?: string,
 ): Promise<string> {
   const author = task.build.message?.isSignedOff ? await authorOf(repository.git) : undefined;
-  return commitMessage(task, { author, proof: store.gateResults.proofOf(task.id) });
+  return commitMessage(task, { author, writer, proof: store.gateResults.proofOf(task.id) });
+}
+
+/** The commit that lands a task. One of a submitted branch is by that branch's main author. */
+async function finalEntry(
+  context: Pick<ProjectContext, "repository" | "store">,
+  task: Task,
+  tree: string,
+): Promise<CommitEntry> {
+  const author = task.origin.submitted?.authors[0];
+  return { tree, author, message: await finalMessage(context, task, author) };
 }
 
 /** Writes the commits that land, under the operator's name and signature. Returns the last. */
 export async function finalCommits(
   { repository, config }: Pick<ProjectContext, "config" | "repository">,
   parents: string[],
-  entries: { tree: string; message: string }[],
+  entries: CommitEntry[],
 ): Promise<Step<string>> {
   const wake = whenFilesChange(gitConfigFiles(repository));
   const written = await writeCommits(repository, parents, entries, config.land.signTimeout);
@@ -107,10 +118,7 @@ export async function land(context: ProjectContext, batch: Batch): Promise<Halt>
   const { repository, store, trunk, project } = context;
   const entries: { tree: string; message: string }[] = [];
   for (const { taskId, change } of batch.entries)
-    entries.push({
-      tree: change.tree,
-      message: await finalMessage(context, store.tasks.get(taskId)),
-    });
+    entries.push(await finalEntry(context, store.tasks.get(taskId), change.tree));
   const treeAfter = entryAt(batch, entries.length).change.tree;
   const tip = await finalCommits(context, [batch.base.commit], entries);
   // A wait is for the operator's name or key, which every task needs.

@@ -27,6 +27,7 @@ import { namesAttachment, readableInbox } from "../state/attachments";
 import type { ProjectContext } from "../state/project-context";
 import { type Halt, pending, ready, type Step, waitFor } from "../state/step";
 import { contractHalt } from "../state/work-branch";
+import { copiesNote, copyOtherProjects } from "../worktrees/other-projects";
 import { lease } from "../worktrees/pool";
 import { executorFor } from "./executors";
 import { guidanceWork, operatorGuidance, sayWhatIsGiven } from "./guidance";
@@ -73,7 +74,7 @@ function resumedBy({ resumes }: AgentRun, { model }: Grant<Model>): AgentRun["re
 function workOf(
   context: ProjectContext,
   task: Task,
-  run: AgentRun & { guidance: Guidance; mcp?: McpPlan },
+  run: AgentRun & { guidance: Guidance; mcp?: McpPlan; readable: string[] },
   grant: Grant<Model>,
   threadId: string | undefined,
 ): SessionSpec["work"] {
@@ -116,7 +117,7 @@ function workOf(
     maxTurns: context.settings.limits.turns,
     effort: role.route ? undefined : EFFORTS[task.progress.tier.size],
     map: () => offeredMap(context, role),
-    inbox: readableInbox(context),
+    readable: run.readable,
     resumes,
   });
 }
@@ -177,9 +178,14 @@ function admission(
 
 function readsLocalFiles(
   context: Pick<ProjectContext, "home" | "project" | "store">,
+  { origin }: Task,
   { images = [], prompt }: AgentRun,
 ): boolean {
-  return images.length > 0 || namesAttachment(context, context.project.id, prompt);
+  return (
+    images.length > 0 ||
+    origin.reads !== undefined ||
+    namesAttachment(context, context.project.id, prompt)
+  );
 }
 
 export async function startAgent(
@@ -199,7 +205,7 @@ export async function startAgent(
     trunk,
     head: trunk,
     needsSetup: role.access === "edit",
-    staysHere: readsLocalFiles(context, run),
+    staysHere: readsLocalFiles(context, task, run),
   };
   const job = { context, task, worktree, contents };
   const executor = await executorFor(job);
@@ -211,6 +217,12 @@ export async function startAgent(
   if (unfiled) return unfiled;
 
   const own = await operatorGuidance(context, role);
+  const readsOthers = task.origin.reads && role.access !== "none";
+  const copies = readsOthers ? await copyOtherProjects(context, task, place.path) : ready([]);
+  if (copies.kind !== "ready") return copies;
+  const readable = [...readableInbox(context), ...copies.value.map(({ folder }) => folder)];
+  const told = (prompt: string): string => sections(prompt, copiesNote(copies.value));
+  const resumes = run.resumes && { ...run.resumes, prompt: told(run.resumes.prompt) };
 
   // Others may have started meanwhile. Nothing awaits between this answer and its record.
   const granted = admission(context, task, run);
@@ -235,6 +247,7 @@ export async function startAgent(
     run.alongside?.();
     if (role.access === "edit") sayWhatIsGiven(context, task, role, guidance, mcp?.plan);
   };
+  const whole = { ...run, prompt: told(run.prompt), resumes, guidance, readable, mcp: mcp?.plan };
   return executor.value.startAgent(job, {
     record: {
       ...recordOf(context, task, run, granted.value),
@@ -254,9 +267,9 @@ export async function startAgent(
         MILLWRIGHT_ROUND: String(round),
         MILLWRIGHT_MODEL: id,
       },
-      work: workOf(context, task, { ...run, guidance, mcp: mcp?.plan }, granted.value, threadId),
+      work: workOf(context, task, whole, granted.value, threadId),
       limits: { timeMs: time, silenceMs: silence },
-      sandbox: confinement(context, place, role.access, channel, readableInbox(context)),
+      sandbox: confinement(context, place, role.access, channel, readable),
       services: role.access === "edit" ? servicesForBuilder(context, channel) : undefined,
     },
   });

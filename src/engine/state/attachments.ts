@@ -13,9 +13,9 @@ function inboxOf({ home, store }: Pick<HomeContext, "home" | "store">, projectId
 }
 
 /** While the bot is set up, the first file may come when a session has already begun. */
-export function readableInbox(context: ProjectContext): string | undefined {
+export function readableInbox(context: ProjectContext): string[] {
   const folder = inboxOf(context, context.project.id);
-  return context.settings.telegram || existsSync(folder) ? folder : undefined;
+  return context.settings.telegram || existsSync(folder) ? [folder] : [];
 }
 
 /** Whether the text names an attached file, which a worker would not have. */

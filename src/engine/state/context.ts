@@ -29,6 +29,8 @@ export type HomeContext = StoreContext & {
   signIn?(forge: ForgeSettings): Promise<string | undefined>;
   /** Set where sessions must see nothing but their own repository's history. It gives more folders to close. */
   isolatedFrom?(): string[];
+  /** Set where commands come from a program and not from a person, as "claude-code through MCP". */
+  source?: string;
   close(): void;
 };
 

@@ -233,5 +233,8 @@ export function roleNamed(context: Pick<ProjectContext, "definitions">, name: st
 export function taskIn(store: Store, project: Project, id: number): Task {
   const task = store.tasks.find(id);
   if (task?.projectId === project.id) return task;
-  throw new Refusal(`This project has no task #${id}.`, 'See its tasks with "millwright list".');
+  const next = task
+    ? `It is a task of ${store.projects.get(task.projectId).root}. Ask there.`
+    : 'See its tasks with "millwright list".';
+  throw new Refusal(`This project has no task #${id}.`, next);
 }

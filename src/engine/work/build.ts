@@ -6,8 +6,8 @@ import { decisionFact, type Fact, keyOf } from "../../core/decisions/facts";
 import { bullets, sections } from "../../core/markdown";
 import { obstacleText } from "../../core/refusal";
 import { commitMessage } from "../../core/tasks/commit-message";
-import { endWork, update } from "../../core/tasks/moves";
-import type { Change, Task, Tip } from "../../core/tasks/task";
+import { endWork, sendBackFree, update } from "../../core/tasks/moves";
+import { type Change, isCheckOnly, type Task, type Tip } from "../../core/tasks/task";
 import { type BuilderReport, withEarlierReasons } from "../../core/workflows/outputs";
 import { builderPrompt, ESCALATION } from "../../core/workflows/prompt";
 import { isWorthResuming, RESUMED } from "../../core/workflows/resuming";
@@ -157,6 +157,11 @@ async function beginRound(context: ProjectContext, task: Task): Promise<Halt> {
   if (seed)
     return (await landingRulesOf(context).beforeRound(context)) ?? applySeed(context, task, seed);
   const phase = phaseOf(context, task);
+  if (isCheckOnly(task)) {
+    const because = "It would need a builder, and it is only to be checked.";
+    moveTask(context, task, (now) => sendBackFree(now, phase.retry, because), because);
+    return pending;
+  }
   if (phase.each && task.parent === null) return runItems(context, task, phase);
   if (questionOf(phase) !== undefined) {
     moveTask(context, task, (now) => askOperator(context, now, phase));

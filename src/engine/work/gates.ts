@@ -4,7 +4,7 @@ import { lineCounts } from "../../core/changes/diff";
 import { type Fact, isAutoRun, isNewDependency } from "../../core/decisions/facts";
 import { pathMatcher } from "../../core/paths";
 import { sendBackFree, update } from "../../core/tasks/moves";
-import type { Task } from "../../core/tasks/task";
+import { isCheckOnly, type Task } from "../../core/tasks/task";
 import { forOperator } from "../../core/tasks/wait";
 import { listed } from "../../core/text";
 import type { GateRecord } from "../../core/verdicts/evidence";
@@ -35,8 +35,9 @@ async function isAboveItsTier({ context, task, phase, input }: Submission): Prom
   const { tier } = task.progress;
 
   const isLeftLower = tier.isOperators && tier.size !== "large";
-  if (task.build.builtAs === "large" || isLeftLower || context.config.riskyPaths.length === 0)
-    return false;
+  const isAsSubmitted = task.origin.submitted && task.build.builtAs === null;
+  if (task.build.builtAs === "large" || isLeftLower || isAsSubmitted) return false;
+  if (context.config.riskyPaths.length === 0) return false;
   const paths = (await input.diff()).map(({ path }) => path);
   const risky = paths.filter(pathMatcher(context.config.riskyPaths));
   if (risky.length === 0) return false;
@@ -55,7 +56,8 @@ async function isAboveItsTier({ context, task, phase, input }: Submission): Prom
 
 const isSeed = ({ build }: Task): boolean => build.builtBy?.isEngine === true;
 
-const lands = ({ isChange, phase }: Submission): boolean => isChange && phase.then === "land";
+const lands = ({ isChange, phase, task }: Submission): boolean =>
+  isChange && phase.then === "land" && !isCheckOnly(task);
 
 function gatesFor(submission: Submission): Gate[] {
   const { context, task, phase, isChange } = submission;
@@ -167,7 +169,8 @@ async function runGates(submission: Submission, fresh: Judgement[]): Promise<Hal
   }
   const halt =
     (firstOpinion ? undefined : await beforeReview(submission, facts, fresh)) ??
-    (await decideAll(submission, facts, save));
+    // What only goes ahead provisionally needs no ballot if it never lands.
+    (await (isCheckOnly(submission.task) ? decideRed : decideAll)(submission, facts, save));
   if (halt) return halt;
 
   fresh.push(...unused(submission, gates));

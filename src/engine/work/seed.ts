@@ -1,7 +1,8 @@
-// A first round with no agent: the engine makes the change itself.
+// A first round with no agent: the engine makes the change itself, or takes it from a submitted branch.
 import { commitMessage } from "../../core/tasks/commit-message";
 import { update } from "../../core/tasks/moves";
 import { type Change, NO_BUILDER, type Seed, type Task } from "../../core/tasks/task";
+import { forOperator } from "../../core/tasks/wait";
 import { commitTree } from "../../git/changes";
 import { importCommits } from "../../git/fast-import";
 import { tipsOf } from "../../git/repository";
@@ -35,9 +36,24 @@ async function revertOf(
   return ready({ change, summary: summary.replace(undone.commit ?? base.commit, base.commit) });
 }
 
+async function branchOf(
+  { repository: { git } }: ProjectContext,
+  task: Task,
+  seed: Extract<Seed, { commit: string }>,
+): Promise<Step<Seeded>> {
+  if ((await git.attempt(["cat-file", "-e", seed.commit])).code !== 0) {
+    const because = `Git no longer has the commit that was submitted, ${seed.commit.slice(0, 7)}.`;
+    return waitFor(forOperator({ because, next: "Submit the branch again." }));
+  }
+  const [base, { tree }] = await tipsOf(git, [seed.base, seed.commit]);
+  const change = await commitTree(git, { tree, base }, commitMessage(task));
+  return ready({ change, summary: seed.summary });
+}
+
 async function changeFrom(context: ProjectContext, task: Task, seed: Seed): Promise<Step<Seeded>> {
   const { git } = context.repository;
   if ("revert" in seed) return revertOf(context, task, seed.summary);
+  if ("commit" in seed) return branchOf(context, task, seed);
   const trunk = await trunkTip(context);
   if (trunk.kind !== "ready") return trunk;
   const [ref, base] = [workRef(task), trunk.value];
@@ -55,7 +71,9 @@ export async function applySeed(context: ProjectContext, task: Task, seed: Seed)
   const { change: work, summary } = made.value;
   await keepWork(context.repository.git, task, work.commit);
   const report = { status: "done", summary } as const;
-  const build = { work, report, builtBy: NO_BUILDER, seed: null };
+  // Only the engine's own change is spared gates. Nobody knows who, or what, wrote a branch.
+  const builtBy = task.origin.submitted ? { model: "unknown", lineage: "unknown" } : NO_BUILDER;
+  const build = { work, report, builtBy, seed: null };
   moveTask(context, task, (now) => update(now, { build, progress: { stage: "gates", rounds: 1 } }));
   return pending;
 }

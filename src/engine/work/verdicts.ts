@@ -4,7 +4,7 @@ import { reviewQuestion } from "../../core/decisions/questions";
 import { bullets } from "../../core/markdown";
 import { withoutMarkedEntries } from "../../core/secrets/secret";
 import { isLastRound, sendBack, update } from "../../core/tasks/moves";
-import type { Task } from "../../core/tasks/task";
+import { isCheckOnly, type Task } from "../../core/tasks/task";
 import { clip, listed, oneLine } from "../../core/text";
 import type { GateRecord } from "../../core/verdicts/evidence";
 import { debtFor, notesSchema } from "../../core/verdicts/notes";
@@ -158,7 +158,7 @@ export async function afterFailure(
     const said = gate === "secrets" && now.build.report;
     const cleaned = said ? update(now, { build: { report: withoutMarkedEntries(said) } }) : now;
     const back = sendBack(cleaned, phase.retry, summary, next);
-    if (!back.wait || facts.length === 0) return back;
+    if (!back.wait || facts.length === 0 || isCheckOnly(now)) return back;
     // It stays at its gates, where an approval takes it up again.
     const { failedRounds } = back.counters;
 

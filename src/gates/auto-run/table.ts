@@ -1,4 +1,5 @@
 // The files that a developer's machine or CI runs unasked, and those that instruct agents.
+import { AGENT_SETTINGS } from "../../core/changes/agent-settings";
 import { AUTO_RUN_KIND, INSTRUCTIONS_KIND } from "../../core/decisions/facts";
 import * as parts from "./parts";
 
@@ -106,17 +107,7 @@ export const table: Row[] = [
     part: parts.toolSources,
   }),
 
-  runs(
-    AGENT,
-    `.claude/settings*.json .claude/hooks/** .claude-plugin/** .mcp.json .vscode/mcp.json
-     .cursor/{mcp,hooks,cli,environment,worktrees}.json .cursor/hooks/** .github/hooks/**
-     .codex/{*.toml,hooks.json,hooks/**,rules/**} .{gemini,qwen}/{settings.json,.env,hooks/**,extensions/**}
-     .windsurf/{hooks,mcp*}.json .{roo,kilocode,amazonq,junie/mcp,factory}/mcp.json .clinerules/hooks/**
-     .kiro/{hooks,settings}/** .continue/{config.*,mcpServers/**} .aider.conf.{yml,yaml}
-     opencode.{json,jsonc} .opencode/{plugin,plugins,tool,tools}/** .{factory,amp,augment}/settings*.json
-     {,.}crush.json .openhands/*.sh`,
-    commands,
-  ),
+  runs(AGENT, AGENT_SETTINGS, commands),
   runs("in a part that makes an agent run commands", ".claude/{skills,commands,agents}/**.md", {
     part: parts.agentCommands,
   }),

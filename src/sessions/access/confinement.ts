@@ -61,7 +61,7 @@ export function confinement(
   { path: worktree }: { path: string },
   access: Access,
   channel?: RunnerChannel,
-  inbox?: string,
+  alsoReadable: string[] = [],
 ): Confinement | null {
   if (host.settings.sandbox.mode === "off") return null;
   const grants = grantsOf(host);
@@ -103,7 +103,7 @@ export function confinement(
   );
   return {
     closed,
-    readable: [...readable, ...(inbox ? [inbox] : [])],
+    readable: [...readable, ...alsoReadable],
     writable: expanded(cache ? [worktree, cache, ...grants.write, ...write] : write),
     // Listed so that no grant, however wide, opens them.
     readOnly: [

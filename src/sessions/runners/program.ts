@@ -33,23 +33,23 @@ export const program = {
   prepare: ({ command }) => ({ command }),
 } satisfies Partial<Runner<ProgramSettings, { command: string[] }>>;
 
+export function programMissing({ command: [name] }: ProgramWork): Ending {
+  return unpaid({
+    kind: "cannotRun",
+    because: `The agent's program ${name} was not found, or cannot be run.`,
+    next: "Install it, or correct the channel's command in Millwright's settings.yaml.",
+  });
+}
+
 /** Calls `run` with the program's path, and the prompt as an open file. */
 export async function withProgram(
   work: ProgramWork,
   session: Session,
   run: (file: string, work: ProgramWork, session: Session, prompt: number) => Promise<Ending>,
 ): Promise<Ending> {
-  const { spec, env } = session;
-  const [name = ""] = work.command;
-  const file = findProgram(name, env.PATH, spec.cwd);
-  if (!file) {
-    return unpaid({
-      kind: "cannotRun",
-      because: `The agent's program ${name} was not found, or cannot be run.`,
-      next: "Install it, or correct the channel's command in Millwright's settings.yaml.",
-    });
-  }
-  const promptFile = join(spec.temp, "prompt.md");
+  const file = findProgram(work.command[0] ?? "", session.env.PATH, session.spec.cwd);
+  if (!file) return programMissing(work);
+  const promptFile = join(session.spec.temp, "prompt.md");
   writeFileSync(promptFile, `${work.instructions}\n\n${work.prompt}`);
   // A file, because Node's pipes are sockets, which a program cannot open as /dev/stdin.
   return run(file, work, session, openSync(promptFile, "r"));

@@ -1,6 +1,7 @@
 // What Millwright needs of each way to run an agent. Each has a folder here, and a row in table.ts.
 import type * as zod from "zod";
 import type { Billing } from "../../core/capacity/cost";
+import type { OwnLimit } from "../../core/capacity/quota";
 import type { GuidanceSource } from "../../core/guidance/read";
 import type { Obstacle } from "../../core/refusal";
 import type { SchemaCheck } from "../../core/workflows/outputs";
@@ -35,8 +36,8 @@ export type Location = { env: Variables; worktrees: string; checkout?: string };
 export type WorkOptions = {
   maxTurns: number;
   effort?: "low" | "high";
-  /** The folder of the files that the operator has sent. It need not exist. */
-  inbox?: string;
+  /** Folders that it may read besides its worktree. They need not exist. */
+  readable?: string[];
   /** The session to go on from, if its own runner kept it. */
   resumes?: AgentWork["resumes"];
   map?: () => CodeMap | undefined;
@@ -49,7 +50,7 @@ export type TerminalSession = {
   /** The session's folder, which no agent may read or write. */
   folder: string;
   spec: Omit<SessionSpec, "work" | "limits">;
-  work: Pick<AgentWork, "model" | "instructions"> & { threadId: string; inbox?: string };
+  work: Pick<AgentWork, "model" | "instructions"> & { threadId: string; readable?: string[] };
   secrets: Variables;
 };
 
@@ -58,6 +59,8 @@ export type Scripted<Own = object> = {
   env: Variables;
   secrets: Variables;
 };
+
+export type KnownProgram = { label: string; command: string[]; lineage?: string };
 
 type StartInTerminal = (session: TerminalSession) => Promise<Program>;
 
@@ -72,6 +75,10 @@ export interface Runner<Own = object, Work = object> {
   sharedSettings?(channel: ChannelBase & Own): Partial<Own> | undefined;
   /** The models that it serves when the settings list none. */
   defaultModels?: { ids: string[]; lineage: string };
+  /** Bounds a metered channel that sets no `limits`, where budgets may see no cost. */
+  defaultLimit?: OwnLimit;
+  /** The programs that it knows, which Add Channel looks for. */
+  knownPrograms?: KnownProgram[];
   /** Completes "…, so it cannot build". */
   cannotBuild?: string;
   schemaCheck: SchemaCheck;

@@ -1,12 +1,13 @@
 // Every runner, under the name that the settings give it. Nothing else imports a runner's folder.
 import type { AgentWork, SessionSpec } from "../spec";
+import { acp } from "./acp/runner";
 import { api } from "./api/runner";
 import { claude } from "./claude/runner";
 import { codex } from "./codex/runner";
 import { command } from "./command/runner";
 import type { ChannelBase, Runner, WorkOptions } from "./runner";
 
-const RUNNERS = { claude, api, command, codex };
+const RUNNERS = { claude, api, command, codex, acp };
 
 export type RunnerName = keyof typeof RUNNERS;
 export type RunnerChannel = ChannelBase & { runner: RunnerName };

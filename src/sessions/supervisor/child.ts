@@ -30,6 +30,8 @@ type Wiring = {
   /** Without a reader of its own, it joins standard output. */
   stderr?: LineReader;
   onNote?: (note: Note) => void;
+  /** Asks the program to stop its work. It is signalled once that is done, or after a moment. */
+  askToStop?: () => Promise<unknown>;
 };
 
 /** Any way to end but by an exit code of the program's own. */
@@ -72,7 +74,9 @@ export function startChild(session: Session, program: Program, wiring: Wiring): 
   const interrupt = (why: Interruption): void => {
     if (interruption || !isRunning(child)) return;
     interruption = why;
-    terminate(child);
+    const asked = wiring.askToStop?.();
+    if (!asked) return terminate(child);
+    void Promise.race([asked, delay(TERMINATION_GRACE_MS)]).then(() => terminate(child));
   };
 
   const watchdog = startWatchdog(session.spec.limits, (because) =>

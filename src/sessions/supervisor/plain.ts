@@ -20,19 +20,30 @@ const NO_SERVICES: Obstacle = {
 };
 
 /** Runs a program that prints plain text, in the sandbox if the session has one. */
-export async function runPlain(
+export function runPlain(
   program: Program,
   session: Session,
   stdin: "ignore" | number,
   output: PlainOutput = plainOutput(session),
+): Promise<PlainRun> {
+  const run = (whole: Program): Promise<Exit> =>
+    startChild(session, whole, { stdin, stdout: output }).exit;
+  return runConfined(program, session, output, run);
+}
+
+/** Has `run` start the program behind the sandbox and the services, and reads `output` for denials. */
+export async function runConfined(
+  program: Program,
+  session: Session,
+  output: PlainOutput,
+  run: (whole: Program) => Promise<Exit>,
 ): Promise<PlainRun> {
   const { services, sandbox } = session.spec;
   if (services && process.platform === "win32") return unstartable(NO_SERVICES);
   const confined = await confineIfAsked(program, session);
   if (confined && "because" in confined) return unstartable(confined);
 
-  const whole = confined?.program ?? afterServices(program, session);
-  const exit = await startChild(session, whole, { stdin, stdout: output }).exit;
+  const exit = await run(confined?.program ?? afterServices(program, session));
   const tail = output.tail();
   if (!confined) return { exit, tail, hint: null };
 

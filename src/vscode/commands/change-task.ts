@@ -103,7 +103,7 @@ export async function setDependencies(
   services: WindowContext,
   { project, task }: TaskRef,
 ): Promise<void> {
-  const after = await askDependencies(project, task);
+  const after = await askDependencies(services, project, task);
   if (after) applyCommand(services, project, "depend", { id: task.id, after });
 }
 

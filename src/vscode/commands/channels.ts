@@ -7,6 +7,7 @@ import {
   type ChannelKind,
   channelKinds,
   createChannel,
+  installedAgents,
   keyWasReplaced,
 } from "../../engine/api/commands/channels";
 import { quotaOf } from "../../engine/api/views/quota";
@@ -38,7 +39,7 @@ async function type(
 
 function choose<Item extends vscode.QuickPickItem>(
   placeHolder: string,
-  items: Item[],
+  items: Item[] | Promise<Item[]>,
 ): Thenable<Item | undefined> {
   return vscode.window.showQuickPick(items, { title: TITLE, placeHolder, ignoreFocusOut: true });
 }
@@ -84,7 +85,9 @@ const questions: Record<ChannelKind["asks"][number], () => Promise<Answer>> = {
     return place.isStored ? { keyStored: true, key: text } : { keyEnv: text };
   },
   async model() {
-    const model = await type("The model's id, as its provider spells it", /^\S+$/);
+    const model = await type("The model's id, as its provider spells it", /^\S+$/, {
+      prompt: "Such as claude-opus-5 or gemini-3-pro. For opencode it is PROVIDER/MODEL.",
+    });
     return model ? { model } : undefined;
   },
   async price() {
@@ -106,8 +109,13 @@ function unusedName(wanted: string, taken: string[]): string {
 export async function addChannel(services: Uses<"homes">): Promise<void> {
   const context = await services.homes.contextFor(services.workspace.projects[0]?.root);
   const taken = quotaOf(context).channels.map(({ name }) => name);
-  const kind = await choose("What should it run on?", channelKinds);
+  const kinds = installedAgents(context.env).then((found) => [
+    ...found.map((agent) => ({ ...agent, description: "installed", detail: inert(agent.detail) })),
+    ...channelKinds,
+  ]);
+  const kind = await choose("What should it run on?", kinds);
   if (!kind) return;
+  if (kind.fault) throw new Refusal(kind.fault.because, kind.fault.next);
 
   let gathered: NonNullable<Answer> = {};
   for (const question of kind.asks) {

@@ -128,14 +128,24 @@ export async function askCriterion(criteria: string[], at: number): Promise<stri
   return answer === undefined ? criteria : criteria.toSpliced(at, 1, answer.trim()).filter(Boolean);
 }
 
+/** A dependency in a project that this window lacks is not shown, and stays. */
 export async function askDependencies(
+  { workspace }: WindowContext,
   project: Project,
   { id, after }: { id?: number; after: number[] },
 ): Promise<number[] | undefined> {
-  const items = project.view.queue.items
-    .filter((task) => task.id !== id && (task.group !== "done" || after.includes(task.id)))
-    .map((task) => ({ ...taskItem(task), id: task.id, picked: after.includes(task.id) }));
-  if (items.length === 0 && after.length === 0) {
+  const projects = [project, ...workspace.projects.filter((other) => other !== project)];
+  const items = projects.flatMap((owner) =>
+    owner.view.queue.items
+      .filter((task) => task.id !== id && (task.group !== "done" || after.includes(task.id)))
+      .map((task) => ({
+        ...taskItem(task),
+        ...(owner !== project && { description: inert(`${standing(task)}, in ${owner.name}`) }),
+        id: task.id,
+        picked: after.includes(task.id),
+      })),
+  );
+  if (items.length === 0) {
     return void vscode.window.showInformationMessage("There is no other open task to wait for.");
   }
   const chosen = await vscode.window.showQuickPick(items, {
@@ -143,5 +153,6 @@ export async function askDependencies(
     placeHolder: "Choose the tasks that must land first",
     canPickMany: true,
   });
-  return chosen?.map((item) => item.id);
+  const unshown = after.filter((other) => !items.some((item) => item.id === other));
+  return chosen && [...unshown, ...chosen.map((item) => item.id)];
 }

@@ -29,7 +29,7 @@ import { addComment, commentOnLine, deleteComment, sendComments } from "./commen
 import { drill, drillModelsToo } from "./drill";
 import { evaluate } from "./evaluate";
 import { connectForge, importIssues, openPullRequest } from "./forge";
-import { installCli, installJobService } from "./install";
+import { addToClaudeCode, installCli, installJobService } from "./install";
 import { runJob } from "./jobs";
 import { addNote, forgetNote, openNote } from "./memory";
 import {
@@ -47,6 +47,7 @@ import { confirmed, pickProject, pickTask } from "./pickers";
 import { importPlan, submitPlan } from "./plans";
 import type { Services } from "./services";
 import { setUp, storeSetupSecret } from "./set-up";
+import { submitBranch } from "./submit";
 import { handBack, openWorktree, runApp, takeOver } from "./take-over";
 import { pairTelegram, showTelegram, unpairTelegram } from "./telegram";
 import { showWorkflow } from "./workflows";
@@ -138,6 +139,7 @@ const commands: Record<string, Handler> = {
   addTaskFromSelection,
   addTaskFromDescription: ({ draft }) => draft.open(),
   submitDraft,
+  submitBranch,
   startWorkflow: onProject((services, project, { workflow }) =>
     startWorkflow(services, project, workflow),
   ),
@@ -224,6 +226,7 @@ const commands: Record<string, Handler> = {
   rescan: ({ workspace }) => workspace.scan(),
   restoreStore: ({ homes }) => homes.restore(),
   installCli,
+  addToClaudeCode,
   installService: installJobService,
   doctor,
   drill: onProject((services, project) => drill(services, project)),

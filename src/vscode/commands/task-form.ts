@@ -1,7 +1,8 @@
 // The quick pick for a new task: its input is the title, and its items are the options.
+import { basename } from "node:path";
 import * as vscode from "vscode";
 import { numbered } from "../../core/tasks/dispatch";
-import { branchesOf } from "../../engine/api/views/offers";
+import { branchesOf, otherProjects } from "../../engine/api/views/offers";
 import type { Written } from "../documents/draft";
 import type { Project } from "../state/project";
 import { inert } from "../state/text";
@@ -9,10 +10,14 @@ import type { WindowContext } from "../state/workspace";
 import { askCriterion, askDependencies, askPriority } from "./pickers";
 import { askItems, pickWorkflow } from "./workflows";
 
-export type Form = Written & { priority: number; after: number[]; items: string[] };
+export type Form = Written & {
+  priority: number;
+  after: number[];
+  items: string[];
+};
 type Choice = vscode.QuickPickItem & {
   workflow?: string;
-  detour?: "priority" | "after" | "onto" | "items" | "workflow" | "draft";
+  detour?: "priority" | "after" | "reads" | "onto" | "items" | "workflow" | "draft";
   /** The index of the criterion to edit or add. */
   criterion?: number;
 };
@@ -34,6 +39,18 @@ async function askBranch({ context, id }: Project): Promise<string | undefined> 
   }));
   const placeHolder = "Choose the branch that it builds on and lands on";
   return (await vscode.window.showQuickPick(items, { title: "Branch", placeHolder }))?.name;
+}
+
+async function askReads({ context, id }: Project, { reads }: Form): Promise<string[] | undefined> {
+  const items = otherProjects(context, id).map((root) => ({
+    label: inert(basename(root)),
+    description: inert(root),
+    picked: reads?.includes(root),
+    root,
+  }));
+  const placeHolder = "Choose the projects whose trunk its agents may read";
+  const options = { title: "Other Projects", placeHolder, canPickMany: true } as const;
+  return (await vscode.window.showQuickPick(items, options))?.map(({ root }) => root);
 }
 
 /** Until the operator chooses another, it offers the workflows that land a change. */
@@ -67,6 +84,10 @@ function choicesFor(project: Project, form: Form, mayDraft: boolean): Choice[] {
     { label: "$(references) Dependencies…", description: dependencies, detour: "after" },
     { label: "$(git-branch) Branch…", description: branchText(project, form), detour: "onto" },
   ];
+  if (otherProjects(project.context, project.id).length > 0) {
+    const description = inert(form.reads?.map((root) => basename(root)).join(", ") || "none");
+    choices.push({ label: "$(repo) Other Projects to Read…", description, detour: "reads" });
+  }
   if (mayDraft) choices.push({ label: "$(markdown) Write a Description…", detour: "draft" });
   // What is typed is the title, not a filter.
   return choices.map((choice) => ({ ...choice, alwaysShow: true }));
@@ -112,7 +133,9 @@ export async function takeDetour(
   const { detour, criterion } = choice;
   if (criterion !== undefined) form.criteria = await askCriterion(form.criteria, criterion);
   if (detour === "priority") form.priority = (await askPriority(form.priority)) ?? form.priority;
-  if (detour === "after") form.after = (await askDependencies(project, form)) ?? form.after;
+  if (detour === "after")
+    form.after = (await askDependencies(services, project, form)) ?? form.after;
+  if (detour === "reads") form.reads = (await askReads(project, form)) ?? form.reads;
   if (detour === "onto") form.onto = (await askBranch(project)) ?? form.onto;
   if (detour === "items") form.items = await askItems(services, project, form.items);
   if (detour === "workflow") {

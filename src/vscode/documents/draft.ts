@@ -16,6 +16,7 @@ const purposeSchema = z
     project: z.string(),
     workflow: z.string(),
     items: z.array(z.string()),
+    reads: z.array(z.string()),
     priority: z.number(),
     after: z.array(z.number()),
     onto: z.string(),

@@ -1,3 +1,4 @@
+import { originWords } from "../../core/tasks/origin-words";
 import { spending } from "../../core/capacity/cost";
 import { fenced, sections } from "../../core/markdown";
 import { numbered } from "../../core/tasks/dispatch";
@@ -26,6 +27,7 @@ function factsOf(task: TaskDetail): string {
   const facts = [
     task.workflow,
     task.size,
+    ...originWords(task),
     ...spending(task),
     task.priority !== 0 && `priority ${task.priority}`,
     task.after.length > 0 && `after ${numbered(task.after.map((id) => ({ id })))}`,

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { costText, spending } from "../../core/capacity/cost";
 import type { Ballot } from "../../core/decisions/ballot";
 import { numbered } from "../../core/tasks/dispatch";
+import { originWords } from "../../core/tasks/origin-words";
 import { clip, oneLine } from "../../core/text";
 import { proofLabel } from "../../core/verdicts/proof";
 import type { QueueItem } from "../../engine/api/views/queue";
@@ -108,7 +109,7 @@ function descriptionOf(task: QueueItem): string {
 
 function tooltipOf(task: QueueItem): vscode.MarkdownString {
   const { reason, next, workflow, priority } = task;
-  const facts = [standing(task), workflow, task.size, ...spending(task)];
+  const facts = [standing(task), workflow, task.size, ...originWords(task), ...spending(task)];
   if (priority !== 0) facts.push(`priority ${priority}`);
   const paragraphs = [
     `**${literal(taskName(task))}**`,

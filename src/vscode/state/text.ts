@@ -46,6 +46,7 @@ export function standing(task: TaskSummary): string {
     case "waiting":
       return task.resumesAt ? `Resumes at ${clockTime(task.resumesAt)}` : "Waiting";
     case "done":
+      if (task.submitted?.checkOnly) return "Passed, and not landed";
       return task.commit === null ? "Finished" : `Landed as ${task.commit.slice(0, 7)}`;
     case "queued":
       return "Queued";

@@ -1,7 +1,9 @@
 // Adding a channel from a few answers: what it is, its key, its model, and which work it takes.
 import { readSettings } from "../../../config/settings";
 import { addChannel, type NewChannel } from "../../../config/settings-edits";
-import { runnerOf } from "../../../sessions/runners/table";
+import type { Obstacle } from "../../../core/refusal";
+import { findProgram } from "../../../sessions/find-program";
+import { runnerNames, runnerOf } from "../../../sessions/runners/table";
 import type { Store } from "../../../store/store";
 import { liftHold } from "../../capacity/channels";
 import type { HomeContext } from "../../state/context";
@@ -21,6 +23,14 @@ const uses = {
     label: "Small tasks, and medium ones under quota pressure",
     routes: { small: "first", medium: "last" },
   },
+  partner: {
+    label: "Review what my other channels build, and build when their quota is full",
+    routes: { small: "last", medium: "last", review: "last", judge: "last" },
+  },
+  build: {
+    label: "Build small and medium tasks, which my other channels review",
+    routes: { small: "first", medium: "first" },
+  },
   review: { label: "Reviews", routes: { review: "first", judge: "first" } },
 } as const satisfies Record<string, { label: string; routes: Routes }>;
 
@@ -36,11 +46,14 @@ export type ChannelKind = {
   channel: { runner: string; [key: string]: unknown };
   /** The model family. Without it, each model counts as a family of its own. */
   lineage?: string;
+  /** Why the program that was found cannot be used. */
+  fault?: Obstacle;
 };
 
 const offer = (...ids: ChannelUse[]): ChannelKind["uses"] =>
   ids.map((id) => ({ id, label: uses[id].label }));
 const OTHER_USES = offer("relief", "review", "all");
+const AGENT_USES = offer("partner", "build", "all");
 const ANTHROPIC = {
   lineage: "anthropic",
   channel: { runner: "claude" },
@@ -101,6 +114,14 @@ export const channelKinds: ChannelKind[] = [
     channel: { runner: "claude", auth: "bearer" },
   },
   {
+    name: "agent",
+    label: "Another ACP agent",
+    detail: "Any coding agent that speaks the Agent Client Protocol",
+    asks: ["command", "model"],
+    uses: AGENT_USES,
+    channel: { runner: "acp" },
+  },
+  {
     name: "program",
     label: "A program",
     detail: "Any coding agent that takes a prompt on standard input",
@@ -109,6 +130,24 @@ export const channelKinds: ChannelKind[] = [
     channel: { runner: "command" },
   },
 ];
+
+/** The other vendors' agents on the PATH. Each is started once, which calls no model. */
+export function installedAgents({ PATH: path = "" }: NodeJS.ProcessEnv): Promise<ChannelKind[]> {
+  const known = runnerNames.flatMap((runner) =>
+    (runnerOf({ runner }).knownPrograms ?? []).map((program) => ({ ...program, runner })),
+  );
+  const installed = known.filter(({ command: [name = ""] }) => findProgram(name, path));
+  const tried = installed.map(async ({ label, command, lineage, runner }): Promise<ChannelKind> => {
+    const [name = ""] = command;
+    const channel = { runner, command };
+    const bare = { ...channel, name, env: {}, passEnv: [], keyStored: false };
+    const found = (await runnerOf(channel).diagnose?.(bare, {}, path)) ?? "";
+    const about =
+      typeof found === "string" ? { detail: found } : { detail: found.because, fault: found };
+    return { name, label, ...about, asks: ["key", "model"], uses: AGENT_USES, channel, lineage };
+  });
+  return Promise.all(tried);
+}
 
 export type ChannelAnswers = {
   name: string;

@@ -52,10 +52,19 @@ export type CommandResult = {
   warnings?: string[];
 };
 
+/** A model gets only the fields that are listed, each with its help. None may grant, approve or raise a budget. */
+export type McpTool<Field extends PropertyKey = string> = {
+  name: string;
+  description: string;
+  fields: { [Name in Field]?: string };
+};
+
 type Declaration<Input extends z.ZodType> = {
   input: Input;
   /** Gives it a CLI command. Leave it out if it has none, or one with its own code in `src/cli`. */
   cli?: CliUsage<keyof z.input<Input>>;
+  /** Lets a model call it, through `millwright mcp`. */
+  tool?: McpTool<keyof z.input<Input>>;
   /** It queues work, so the CLI warns if no engine is running. */
   needsEngine?: boolean;
   /** The CLI records its shell's PATH as the one that the project's sessions run with. */

@@ -16,6 +16,7 @@ import { dropNote, fileInbox, forgetNote, saveNote } from "./memory";
 import { editPlan, importPlan } from "./plans";
 import { pause, reorder, resume, runJob } from "./queue";
 import { markRead } from "./scorecard";
+import { submit } from "./submit";
 import { dropSuggestion, keepSuggestion } from "./suggestions";
 import { handBack, takeOver } from "./take-over";
 import { budget, cancel, depend, fixTrunk, prioritise, resize, retry, say } from "./tasks";
@@ -44,6 +45,7 @@ const taskCommands = {
 export const commands = {
   ...taskCommands,
   add,
+  submit,
   reorder,
   vote,
   veto,

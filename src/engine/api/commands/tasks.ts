@@ -2,10 +2,10 @@ import * as z from "zod";
 import { dollars } from "../../../core/capacity/cost";
 import { chosenTier, sizes } from "../../../core/capacity/sizing";
 import { Refusal } from "../../../core/refusal";
-import { cycleThrough, numbered } from "../../../core/tasks/dispatch";
+import { cycleThrough } from "../../../core/tasks/dispatch";
 import * as moves from "../../../core/tasks/moves";
 import { isTakenOver } from "../../../core/tasks/take-over";
-import { isFinished, type Task } from "../../../core/tasks/task";
+import { isCheckOnly, isFinished, type Task } from "../../../core/tasks/task";
 import { awaitsAnswer, kindOfWait } from "../../../core/tasks/wait";
 import { REPLY } from "../../../core/workflows/workflow";
 import type { Store } from "../../../store/store";
@@ -16,7 +16,7 @@ import { keptWords } from "../../repository/kept-work";
 import { executorOf } from "../../runs/executors";
 import { namesAttachment } from "../../state/attachments";
 import type { HomeContext } from "../../state/context";
-import { taskIn } from "../../state/project-context";
+import { numberedFrom, taskAnywhere } from "../../state/other-projects";
 import { logTaskEvent, moveTask } from "../../state/transitions";
 import { forgetWorkBranchFault } from "../../state/work-branch";
 import { askAgain } from "../../worktrees/denials";
@@ -95,7 +95,7 @@ export const say = taskCommand({
     args: { text: { syntax: "<text...>" } },
   },
   input: byId.extend({ text: freeText }),
-  isAvailable: ({ state }) => state !== "done",
+  isAvailable: (task) => task.state !== "done" && !isCheckOnly(task),
   otherwise: { cannot: "take a message", next: "Add a new task." },
   run(context, task, { text }) {
     const id = addOperatorMessage(context, task, text);
@@ -192,7 +192,11 @@ export const depend = taskCommand({
     name: "after",
     description: "replace what a task depends on",
     args: {
-      after: { syntax: "[others...]", help: "the tasks that must land first", type: "integer" },
+      after: {
+        syntax: "[others...]",
+        help: "the tasks that must land first, in any project",
+        type: "integer",
+      },
     },
   },
   input: byId.extend({ after: z.array(taskId) }),
@@ -200,8 +204,8 @@ export const depend = taskCommand({
     state !== "done" && state !== "running" && progress.rounds === 0,
   otherwise: { cannot: "change what it depends on", next: "Only a task that has not begun can." },
   run(context, task, { after }) {
-    const { tasks, projects } = context.store;
-    const others = after.map((id) => taskIn(context.store, projects.get(task.projectId), id));
+    const { tasks } = context.store;
+    const others = after.map((id) => taskAnywhere(context.store, id));
     const cycle = cycleThrough(task.id, after, (id) =>
       tasks.dependencies(id).map((other) => other.id),
     );
@@ -211,7 +215,9 @@ export const depend = taskCommand({
     }
     tasks.setDependencies(task.id, after);
     const said =
-      after.length > 0 ? `now runs after ${numbered(others)}.` : "no longer depends on any task.";
+      after.length > 0
+        ? `now runs after ${numberedFrom(context.store, task.projectId, others)}.`
+        : "no longer depends on any task.";
     logTaskEvent(context, task, `It ${said}`);
     return `#${task.id} ${said}`;
   },

@@ -30,6 +30,11 @@ export function branchesOf(context: HomeContext, projectId: number): Branches {
   return branchesIn(openProject(context, projectId));
 }
 
+/** The folders of the projects that a task of this one could be given to read. */
+export function otherProjects({ store }: HomeContext, projectId: number): string[] {
+  return store.projects.all().flatMap(({ id, root }) => (id === projectId ? [] : root));
+}
+
 /** Undefined if the task lands nothing, is queued already, or has a fault for `add` to report. */
 function contextFor(
   homeContext: HomeContext,

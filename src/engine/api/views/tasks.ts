@@ -3,7 +3,7 @@ import { type Cost, totalCost, wholeUsd } from "../../../core/capacity/cost";
 import type { Size } from "../../../core/capacity/sizing";
 import type { Contract } from "../../../core/contract";
 import type { Obstacle } from "../../../core/refusal";
-import { numbered, unfinished } from "../../../core/tasks/dispatch";
+import { unfinished } from "../../../core/tasks/dispatch";
 import { isFinished, type Task, type TaskState } from "../../../core/tasks/task";
 import type { ProofVerdict } from "../../../core/verdicts/proof";
 import type { BuilderReport } from "../../../core/workflows/outputs";
@@ -14,6 +14,7 @@ import { executorOf } from "../../runs/executors";
 import type { GitContext, HomeContext } from "../../state/context";
 import { iso } from "../../state/dates";
 import { fullDiskObstacle } from "../../state/full-disk";
+import { nameOfProject, numberedFrom } from "../../state/other-projects";
 import { taskIn } from "../../state/project-context";
 import { type Discussion, discussionOf } from "./discussion";
 import { type Evidence, evidenceOf } from "./evidence";
@@ -49,6 +50,12 @@ export type TaskSummary = {
   pullRequest: Link | null;
   /** Of its latest round, once that has been judged. */
   proofVerdict: ProofVerdict | null;
+  /** The program that filed it through MCP. */
+  source: string | null;
+  /** The branch that it took its first change from. */
+  submitted: { branch: string; commit: string; checkOnly: boolean } | null;
+  /** The other projects that its agents may read. */
+  reads: string[];
 };
 
 type SessionSummary = Pick<
@@ -81,7 +88,7 @@ function obstacleOf(context: GitContext, project: Project, task: Task): Obstacle
   const before = unfinished(context.store.tasks.dependencies(task.id));
   if (before.length === 0) return null;
   return {
-    because: `It runs after ${numbered(before)}.`,
+    because: `It runs after ${numberedFrom(context.store, project.id, before)}.`,
     next: "It starts once that work has landed.",
   };
 }
@@ -103,6 +110,7 @@ function activityOf(context: HomeContext, task: Task): string | null {
 
 export function summaryOf(context: HomeContext, project: Project, task: Task): TaskSummary {
   const { id, title, workflow, state, commit, priority, stream, wait } = task;
+  const { source = null, submitted, reads = [] } = task.origin;
   const cost = totalCost(context.store.ledger.charges({ taskId: id }));
   const resumesAtMs = wait?.wake.by === "capacity" ? wait.wake.atMs : (wait?.retryAtMs ?? null);
   const obstacle = obstacleOf(context, project, task);
@@ -130,6 +138,11 @@ export function summaryOf(context: HomeContext, project: Project, task: Task): T
     resumesAt: resumesAtMs === null ? null : iso(resumesAtMs),
     pullRequest: pullRequestOf(context.store, id),
     proofVerdict: task.progress.stage === "work" ? null : context.store.gateResults.proofOf(id),
+    source,
+    submitted: submitted
+      ? { branch: submitted.branch, commit: submitted.commit, checkOnly: submitted.isCheckOnly }
+      : null,
+    reads: reads.map((other) => nameOfProject(context.store.projects.get(other))),
   };
 }
 

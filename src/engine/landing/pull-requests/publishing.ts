@@ -43,7 +43,11 @@ export async function publish(poll: PullPoll): Promise<boolean> {
     replaces ? undefined : pushed?.commit,
   );
   const written = await finalCommits(context, parents, [
-    { ...change, message: await commitMessageOf(poll) },
+    {
+      ...change,
+      message: await commitMessageOf(poll),
+      author: poll.task.origin.submitted?.authors[0],
+    },
   ]);
   if (written.kind !== "ready") {
     applyHalt(context, poll.task, written);

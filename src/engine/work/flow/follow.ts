@@ -5,7 +5,7 @@ import { conclusionEntry, sentence } from "../../../core/decisions/questions";
 import { lessonsSchema } from "../../../core/learning/lessons";
 import { Refusal } from "../../../core/refusal";
 import { cancel, fail, finish, toMergeQueue, toPhase, update } from "../../../core/tasks/moves";
-import type { Task } from "../../../core/tasks/task";
+import { isCheckOnly, type Task } from "../../../core/tasks/task";
 import { forOperator } from "../../../core/tasks/wait";
 import { clip } from "../../../core/text";
 import { spanText } from "../../../core/time";
@@ -127,7 +127,7 @@ function settleIdea(isApproved: boolean): (context: ProjectContext, task: Task) 
 }
 
 const effects: Record<Effect, (context: ProjectContext, task: Task) => Task> = {
-  land: (_, task) => toMergeQueue(task),
+  land: (context, task) => (isCheckOnly(task) ? deliver(context, task) : toMergeQueue(task)),
   "file-tasks": fileTasks,
   "record-decision": recordDecision,
   learn: takeLessons,

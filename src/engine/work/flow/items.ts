@@ -1,6 +1,6 @@
 // Fan-out over items. Each is a task of its own, so it flows on without waiting for the others.
-import { basename, resolve } from "node:path";
 import { bullets, section, sections } from "../../../core/markdown";
+import { unlessRefused } from "../../../core/refusal";
 import { numbered } from "../../../core/tasks/dispatch";
 import { park, update } from "../../../core/tasks/moves";
 import { isFinished, type Task } from "../../../core/tasks/task";
@@ -10,6 +10,7 @@ import { barriersAfter, type Phase } from "../../../core/workflows/workflow";
 import { treeAt } from "../../../git/trees";
 import type { Store } from "../../../store/store";
 import { fileTask, MAX_TITLE_CHARACTERS } from "../../filing/tasks";
+import { projectNamed } from "../../state/other-projects";
 import {
   openProject,
   type ProjectContext,
@@ -64,10 +65,7 @@ function projectOfItem(
 ): ProjectContext | undefined {
   const name = task.origin.given.includes(title) ? PROJECT_ITEM.exec(title)?.[1] : undefined;
   if (name === undefined) return context;
-  const path = resolve(context.project.root, name);
-  const project = context.store.projects
-    .all()
-    .find(({ root }) => root === path || basename(root) === name);
+  const project = unlessRefused(() => projectNamed(context.store, name, context.project.root));
   return project && openProject(context, project.id);
 }
 

@@ -144,7 +144,7 @@ export async function claudeFor(homeContext: HomeContext, taskId: number): Promi
       services: servicesForBuilder(context, channel),
     },
     work: {
-      inbox: readableInbox(context),
+      readable: readableInbox(context),
       model: model ?? "",
       threadId: threadId ?? "",
       instructions: sections(

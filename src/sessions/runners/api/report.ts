@@ -2,11 +2,10 @@
 import * as z from "zod/mini";
 import type { Tokens } from "../../../core/capacity/cost";
 import type { Reading } from "../../../core/capacity/meter";
-import { clip, oneLine } from "../../../core/text";
+import { clip } from "../../../core/text";
 import type { Outcome } from "../../../core/workflows/session";
 import type { Content } from "../../images";
 import type { AgentWork } from "../../spec";
-import { accountRemedy } from "../account-refusals";
 
 export type ApiCall = Pick<AgentWork, "model" | "instructions" | "outputSchema"> & {
   prompt: Content;
@@ -46,24 +45,6 @@ export function readingsIn(headers: Headers, atMs: number): Reading[] {
     const resetsAtMs = Date.parse(header("reset"));
     return Number.isFinite(used + resetsAtMs) ? { window, used, resetsAtMs, atMs } : [];
   });
-}
-
-export function errorOutcome(
-  { status, said, headers }: ApiReport & { kind: "error" },
-  nowMs: number,
-): Outcome {
-  const because = `The API answered: ${clip(oneLine(said), 500)}`;
-  const cannotRun = (next: string): Outcome => ({ kind: "cannotRun", because, next });
-  if (status === 429) {
-    const waitMs = parseFloat(headers["retry-after"] ?? "") * 1000;
-    const resumesAtMs = Number.isFinite(waitMs) ? nowMs + waitMs : null;
-    return { kind: "rateLimited", because, resumesAtMs };
-  }
-  if (status === null || status >= 500) return { kind: "outage", because };
-  if (status === 401 || status === 403) return cannotRun("Check the channel's key.");
-  if (status === 404) return cannotRun("Correct the model's id, or the channel's baseUrl.");
-  const remedy = accountRemedy(said);
-  return remedy ? cannotRun(remedy) : { kind: "failed", because, tail: "" };
 }
 
 type Reply = { outcome: Outcome; model: string | null; tokens: Tokens | null; text: string };

@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { hasOwnKey } from "../../../core/capacity/channel";
 import type { Ending } from "../../../core/workflows/session";
+import { httpOutcome } from "../http-failure";
 import { type Endpoint, messagesApi } from "../messages-api";
 import type { Runner } from "../runner";
-import { type ApiCall, type ApiReport, errorOutcome, readingsIn, readReply } from "./report";
+import { type ApiCall, type ApiReport, readingsIn, readReply } from "./report";
 import { unpaid, unpriced } from "../../endings";
 import { contentOf } from "../../images";
 import type { AgentWork } from "../../spec";
@@ -81,7 +82,7 @@ async function runApi(work: AgentWork, session: Session): Promise<Ending> {
   const meter = new LiveMeter(session, work);
   meter.record({ readings: readingsIn(report.headers, Date.now()) });
   if (report.kind === "error") {
-    const outcome = errorOutcome(report, Date.now());
+    const outcome = httpOutcome(report, Date.now());
     // A request that was refused is not billed. One that was sent and got no answer may have been.
     return report.mayBeBilled ? unpriced(outcome) : unpaid(outcome);
   }

@@ -56,7 +56,7 @@ const SWITCHES = {
 /** What decides how Claude Code is confined, whether it runs headless or in a terminal. */
 export type Terms = Pick<
   ClaudeWork,
-  "access" | "model" | "instructions" | "userSettings" | "denyLists" | "inbox" | "skills" | "mcp"
+  "access" | "model" | "instructions" | "userSettings" | "denyLists" | "readable" | "skills" | "mcp"
 >;
 type Setting = Pick<Session, "files" | "env" | "secretNames"> & {
   spec: Omit<Session["spec"], "work" | "limits">;
@@ -118,7 +118,9 @@ export function confinedClaude(work: Terms, session: Setting): Pick<Program, "ar
     ["--settings", stored(session, "claude-settings.json", JSON.stringify(allSettings))],
     ["--add-dir", session.spec.cwd],
     // A restricted session reads only these folders. A builder could write to them, so it gets a rule.
-    work.access === "read" && work.inbox && existsSync(work.inbox) ? ["--add-dir", work.inbox] : [],
+    work.access === "read"
+      ? (work.readable ?? []).filter(existsSync).flatMap((folder) => ["--add-dir", folder])
+      : [],
     skills.length > 0
       ? ["--plugin-dir", writeSkills(session.files.folder, session.spec.cwd, skills)]
       : [],
@@ -153,7 +155,7 @@ export function confinedClaude(work: Terms, session: Setting): Pick<Program, "ar
 function settings(work: Terms, session: Setting, denied: DenyList): object {
   const confinement = confinementOf(work, session);
   const ofSkills = skillFolders(work.skills);
-  const readable = [...(work.inbox ? [work.inbox] : []), ...ofSkills];
+  const readable = [...(work.readable ?? []), ...ofSkills];
   const gitWrites = GIT_WRITES.flatMap((verb) => [
     `git ${verb} *`,
     `git -C * ${verb}`,

@@ -4,6 +4,7 @@ import { resolveShim } from "../../../system/windows";
 import { copyImages } from "../../images";
 import type { Program } from "../../supervisor/child";
 import type { Session } from "../../supervisor/session";
+import { codexSettings, FEATURES_OFF, OPENAI } from "../codex-settings";
 import type { ProgramWork } from "../program";
 
 // OpenAI's strict schemas allow no optional field and no open object.
@@ -45,31 +46,6 @@ export const KEY_VARIABLES = ["CODEX_API_KEY", "OPENAI_API_KEY", "MILLWRIGHT_KEY
 
 export const NO_SANDBOX_CODE = 97;
 
-const OPENAI = "https://api.openai.com/v1";
-
-/** These reach other hosts, outlive the session, run a repository's code, or retry without end. */
-const FEATURES_OFF = `apps plugins remote_plugin hooks goals image_generation shell_snapshot
-  daemon_auto_start daemon_updates model_catalog_lookup api_key_model_discovery
-  unbounded_connection_retries`.split(/\s+/);
-
-function settingsFor(keyVariable: string, baseUrl: string): string[] {
-  const provider = `name="Millwright",base_url=${JSON.stringify(baseUrl)},env_key="${keyVariable}"`;
-  return [
-    'model_provider="millwright"',
-    `model_providers.millwright={${provider},wire_api="responses",stream_max_retries=2}`,
-    'approval_policy="never"',
-    // By default the model's own commands are given the key.
-    `shell_environment_policy.exclude=["${keyVariable}"]`,
-    // The change under review could have written these instructions.
-    "project_doc_max_bytes=0",
-    "skills.include_instructions=false",
-    "agents.enabled=false",
-    'web_search="disabled"',
-    "analytics.enabled=false",
-    "check_for_update_on_startup=false",
-  ];
-}
-
 /** A home that lasts one session holds no sign-in, config or memory of the operator's. */
 function environmentFor({ env, spec }: Session, keyVariable: string): Record<string, string> {
   // Codex installs its sandbox's helper only in a home outside its temporary folder.
@@ -99,7 +75,7 @@ export function codexProgram(
 ): Program {
   const schemaFile = join(session.spec.temp, "schema.json");
   writeFileSync(schemaFile, JSON.stringify(strictSchema(work.outputSchema)));
-  const settings = settingsFor(keyVariable, session.env.OPENAI_BASE_URL ?? OPENAI);
+  const settings = codexSettings(keyVariable, session.env.OPENAI_BASE_URL ?? OPENAI);
   const off = work.access === "none" ? [...FEATURES_OFF, "shell_tool", "view_image"] : FEATURES_OFF;
   // macOS allows no sandbox inside another, and ours already keeps the worktree read-only.
   const confinesItself = process.platform !== "darwin" || session.spec.sandbox === null;
