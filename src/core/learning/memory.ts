@@ -64,16 +64,35 @@ export function sourcesOf(text: string): string[] {
   return [...text.matchAll(SOURCE_LINE)].map(([, , source = ""]) => bareSource(source));
 }
 
+/**
+ * Every paragraph under every "What to do instead", of which an extended note has several. A note
+ * with no such heading is all advice.
+ */
+function adviceIn(text: string): string {
+  const [all, advice]: [string[], string[]] = [[], []];
+  let adviceLevel = 0;
+  let isCode = false;
+  for (const line of text.split("\n")) {
+    if (/^(```|~~~)/.test(line)) isCode = !isCode;
+    const level = isCode ? 0 : (/^(#+)\s/.exec(line)?.[1]?.length ?? 0);
+    if (level > 0) {
+      if (/^#+\swhat\sto\sdo\sinstead\b/i.test(line)) adviceLevel = level;
+      else if (level <= adviceLevel) adviceLevel = 0;
+    } else if (!/^(source|tags):/i.test(line)) {
+      all.push(line);
+      if (adviceLevel > 0) advice.push(line);
+    }
+  }
+  return oneLine(advice.join(" ")) || oneLine(all.join(" "));
+}
+
 export function parseNote(text: string): Note {
   const tags = [...text.matchAll(/^tags: *(.*)$/gim)].flatMap(([, list = ""]) => list.split(","));
-  const advice = [
-    ...text.matchAll(/^#+\swhat\sto\sdo\sinstead[^\S\n]*\n+([^#].*(?:\n[^#\n].*)*)/gim),
-  ];
   return {
     title: oneLine(/^#[^\S\n]+(.*)$/m.exec(text)?.[1] ?? ""),
     tags: tags.map((tag) => tag.trim().toLowerCase()).filter(Boolean),
     source: sourcesOf(text).join("; "),
-    instead: oneLine(advice.at(-1)?.[1] ?? ""),
+    instead: adviceIn(text),
   };
 }
 
@@ -85,29 +104,39 @@ export function shownText({ path, text, proof }: Filed): string {
   });
 }
 
-const MAX_LINE_CHARACTERS = 300;
+const BRIEF_CHARACTERS = 300;
 
-/** Confirmed notes come first, and then the order is as given. What does not fit is counted. */
+function entryOf({ path, text, proof }: Filed): { brief: string; whole: string } {
+  const { title, instead } = parseNote(text);
+  const lead = `- ${path}${proof ? "" : ` [${UNCONFIRMED}]`}: `;
+  const words = [title.replace(/\.?$/, "."), instead].join(" ").trim();
+  return { brief: lead + clip(words, BRIEF_CHARACTERS), whole: lead + words };
+}
+
+/**
+ * Confirmed notes come first, and then the order is as given. As many as fit are listed in brief and
+ * the rest are counted. The room that is left goes to giving them whole.
+ */
 export function indexText(files: readonly Filed[], maxCharacters: number): string {
-  const notes = files.filter((file) => !isInInbox(file));
-  const lines = notes
+  const entries = files
+    .filter((file) => !isInInbox(file))
     .toSorted((a, b) => Number(!a.proof) - Number(!b.proof))
-    .map(({ path, text, proof }) => {
-      const { title, instead } = parseNote(text);
-      const words = clip(
-        [title.replace(/\.?$/, "."), instead].join(" ").trim(),
-        MAX_LINE_CHARACTERS,
-      );
-      return `- ${path}${proof ? "" : ` [${UNCONFIRMED}]`}: ${words}`;
-    });
+    .map(entryOf);
   const rest = (count: number): string[] =>
-    count < lines.length ? [`- ${lines.length - count} more are not listed.`] : [];
+    count < entries.length ? [`- ${entries.length - count} more are not listed.`] : [];
   const shown: string[] = [];
   let room = maxCharacters;
-  for (const line of lines) {
-    if ([line, ...rest(shown.length + 1)].join("\n").length > room) break;
-    shown.push(line);
-    room -= line.length + 1;
+  for (const { brief } of entries) {
+    if ([brief, ...rest(shown.length + 1)].join("\n").length > room) break;
+    shown.push(brief);
+    room -= brief.length + 1;
   }
-  return [...shown, ...rest(shown.length)].join("\n");
+  const lines = [...shown, ...rest(shown.length)];
+  room = maxCharacters - lines.join("\n").length;
+  for (const [at, { brief, whole }] of entries.slice(0, shown.length).entries()) {
+    if (whole.length - brief.length > room) continue;
+    lines[at] = whole;
+    room -= whole.length - brief.length;
+  }
+  return lines.join("\n");
 }
