@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { ChangedFile, FileDiff } from "../core/changes/diff";
+import { type ChangedFile, type FileDiff, lineCounts } from "../core/changes/diff";
 import { encodeNames, hasRawBytes } from "../core/changes/raw-names";
 import type { Git } from "./git";
 import type { Repository } from "./repository";
@@ -27,11 +27,14 @@ export async function changedFiles(git: Git, change: Span): Promise<ChangedFile[
   return (await namesChanged(git, change)).map(changedFile);
 }
 
-export async function fileDiffs(repository: Repository, change: Span): Promise<FileDiff[]> {
-  // Run in the git folder, which has no .gitattributes whose "-diff" could hide a file from the gates.
-  const { gitDir } = repository;
+/** Runs in the git folder, which has no .gitattributes whose "-diff" could hide a file. */
+function withoutAttributes({ git, gitDir }: Repository): Git {
   const env = { GIT_DIR: gitDir, GIT_WORK_TREE: gitDir, GIT_INDEX_FILE: join(gitDir, "no-index") };
-  const git = repository.git.in(gitDir, { env });
+  return git.in(gitDir, { env });
+}
+
+export async function fileDiffs(repository: Repository, change: Span): Promise<FileDiff[]> {
+  const git = withoutAttributes(repository);
   const [files, patch] = await Promise.all([
     namesChanged(git, change),
     git.run([...DIFF, "-p", "--full-index", change.base.commit, change.commit]),
@@ -42,6 +45,29 @@ export async function fileDiffs(repository: Repository, change: Span): Promise<F
     // A file that changes type, say into a link, is printed as a deletion and an addition.
     const own = file[0] === "T" ? [parts.next(), parts.next()] : [parts.next()];
     return { ...changedFile(file), patch: own.map(({ value }) => value).join("\n") };
+  });
+}
+
+type FileLines = { path: string; added: number; removed: number };
+
+/** A renamed file has no path in its row, and its old and new paths in the next two fields. */
+const NUMSTAT_ROW = /(\d+|-)\t(\d+|-)\t(?:\0[^\0]+\0)?([^\0]+)\0/g;
+
+/** As git counts them, so a renamed file counts only its edits. `diff` is the change's own. */
+export async function linesChanged(
+  repository: Repository,
+  { base, commit }: Span,
+  diff: readonly FileDiff[],
+): Promise<FileLines[]> {
+  const has = (status: FileDiff["status"]): boolean => diff.some((file) => file.status === status);
+  // Most changes cannot hold a rename, and are spared a process.
+  if (!has("added") || !has("deleted"))
+    return diff.map((file) => ({ path: file.path, ...lineCounts(file) }));
+  const args = [...DIFF, "--find-renames", "--numstat", "-z", base.commit, commit];
+  const rows = (await withoutAttributes(repository).run(args)).matchAll(NUMSTAT_ROW);
+  return [...rows].map(([, added, removed, path = ""]) => {
+    // A binary file has "-" for both.
+    return { path, added: Number(added) || 0, removed: Number(removed) || 0 };
   });
 }
 

@@ -3,9 +3,11 @@ import * as z from "zod";
 import { tokensSchema } from "../core/capacity/cost";
 import { grouped } from "../core/grouping";
 import type { TaskFact } from "../core/report/figures";
+import { standingOf } from "../core/tasks/fate";
 import { taskStates } from "../core/tasks/task";
 import { outcomeSchema } from "../core/workflows/session";
 import { type Database, flag, json } from "./database";
+import { allReverts } from "./reverts";
 import { chargeRow, IS_CHARGED } from "./sessions";
 
 const taskRow = z.object({
@@ -13,6 +15,7 @@ const taskRow = z.object({
   project: z.string(),
   title: z.string(),
   state: z.enum(taskStates),
+  undoes: z.number().nullable(),
   isStopped: flag,
   commit: z.string().nullable(),
   createdAtMs: z.number(),
@@ -33,8 +36,8 @@ const sessionRow = chargeRow.extend({
 const ACTIVE_TASKS = `SELECT id FROM tasks WHERE changedAtMs >= ?
   UNION SELECT taskId FROM sessions WHERE endedAtMs >= ? AND ${IS_CHARGED}`;
 
-const TASKS = `SELECT tasks.id, root AS project, title, state, "commit", createdAtMs, changedAtMs,
-    (wait ->> '$.wake.by' IS 'operator'
+const TASKS = `SELECT tasks.id, root AS project, title, state, undoes, "commit",
+    createdAtMs, changedAtMs, (wait ->> '$.wake.by' IS 'operator'
       OR (wait ->> '$.topic' IS 'stopped' AND build ->> '$.report.status' IS 'done')) AS isStopped
   FROM tasks JOIN projects ON projects.id = projectId
   WHERE tasks.id IN (${ACTIVE_TASKS}) ORDER BY tasks.id`;
@@ -53,7 +56,11 @@ export class History {
       const sessions = this.database.all(sessionRow, SESSIONS, sinceMs, sinceMs);
       const byTask = grouped(sessions, ({ taskId }) => taskId);
       const tasks = this.database.all(taskRow, TASKS, sinceMs, sinceMs);
-      return tasks.map((task) => ({ ...task, sessions: byTask.get(task.id) ?? [] }));
+      const reverts = allReverts(this.database);
+      return tasks.map((task) => {
+        const { fate } = standingOf(task, reverts);
+        return { ...task, fate, sessions: byTask.get(task.id) ?? [] };
+      });
     });
   }
 

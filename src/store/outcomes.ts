@@ -1,11 +1,13 @@
 // What one project's tasks came to over a period, read in bulk for the scorecard.
 import * as z from "zod";
 import type { Facts } from "../core/scorecard/figures";
+import { standingOf } from "../core/tasks/fate";
 import { gateOutcomes } from "../core/verdicts/evidence";
 import { notesSchema } from "../core/verdicts/notes";
 import { proofVerdicts } from "../core/verdicts/proof";
 import { type Database, flag, json } from "./database";
 import { proofSql } from "./gate-results";
+import { allReverts } from "./reverts";
 import { chargeRow, IS_CHARGED } from "./sessions";
 
 /** `untilMs` is outside it. With no stream it is the whole project. */
@@ -23,8 +25,6 @@ const landingRow = z.object({
   summary: maybeText,
   proof: z.enum(proofVerdicts).nullable(),
   notVerified: json(z.array(z.string())),
-  undoneBy: maybeNumber,
-  isUndone: flag,
   linesAdded: maybeNumber,
   linesRemoved: maybeNumber,
   isProse: flag,
@@ -60,13 +60,11 @@ const REPORTS = `${SPAN} SELECT tasks.id FROM span CROSS JOIN tasks
 const LANDINGS = `${LANDED} SELECT landed.id, landed.title, landed.stream, landed."commit",
     landed.undoes, landed.build ->> '$.report.summary' AS summary, ${proofSql("landed.id")} AS proof,
     coalesce(landed.build -> '$.report.notVerified', '[]') AS notVerified,
-    revert.id AS undoneBy, revert.state IS 'done' AS isUndone,
     linesAdded, linesRemoved, treeBefore, treeAfter,
     paths IS NOT NULL
       AND NOT EXISTS (SELECT 1 FROM json_each(paths) WHERE value NOT LIKE '%.md') AS isProse
   FROM landed LEFT JOIN footprints ON taskId = landed.id
-  LEFT JOIN tasks AS revert ON revert.undoes = landed.id AND revert.state != 'cancelled'
-  GROUP BY landed.id ORDER BY landed.changedAtMs DESC, landed.id DESC`;
+  ORDER BY landed.changedAtMs DESC, landed.id DESC`;
 
 const LAST_ROUNDS = `${LANDED}, lastRounds AS MATERIALIZED (SELECT id AS task,
   (SELECT max(round) FROM gateResults WHERE taskId = landed.id) AS lastRound FROM landed)`;
@@ -98,7 +96,10 @@ export class Outcomes {
   constructor(private readonly database: Database) {}
 
   within(span: Span): Omit<Facts, "ballots" | "openBallots" | "openTasks" | "brokenJobs"> {
-    const landings = this.#all(landingRow, LANDINGS, span);
+    const reverts = allReverts(this.database);
+    const landings = this.#all(landingRow, LANDINGS, span).map((landing) => {
+      return { ...landing, ...standingOf(landing, reverts) };
+    });
     const charges = `${SPAN} SELECT taskId AS task, costUsd, isEstimate, billing FROM ${SESSIONS}`;
     return {
       landings,

@@ -1,7 +1,9 @@
 // Design rules and regression flows that wait for the operator to keep or drop them.
 import * as z from "zod";
 import { type Flow, flowSchema } from "../core/browser/plan";
+import { undoingOf } from "../core/tasks/fate";
 import { type Database, json } from "./database";
+import { allReverts } from "./reverts";
 
 const suggestionRow = z.object({
   id: z.number(),
@@ -14,11 +16,9 @@ const suggestionRow = z.object({
 
 export type Suggestion = z.infer<typeof suggestionRow>;
 
-/** A flow would fail on trunk until its change has landed, and again once that is taken back. */
 const OPEN = `SELECT suggestions.* FROM suggestions JOIN tasks ON tasks.id = taskId
   WHERE suggestions.state = 'open' AND tasks.projectId = ?
-    AND (flow IS NULL OR (tasks.state = 'done' AND NOT EXISTS
-      (SELECT 1 FROM tasks AS revert WHERE revert.undoes = taskId AND revert.state != 'cancelled')))
+    AND (flow IS NULL OR tasks.state = 'done')
   ORDER BY suggestions.id`;
 
 const KEPT_FLOWS = `SELECT suggestions.*, max(suggestions.id) FROM suggestions
@@ -43,8 +43,12 @@ export class Suggestions {
       this.database.insert("suggestions", { taskId, text: flow.name, flow, state: "open" });
   }
 
+  /** A flow would fail on trunk until its change has landed, and again once that is taken back. */
   open(projectId: number): Suggestion[] {
-    return this.database.all(suggestionRow, OPEN, projectId);
+    const reverts = allReverts(this.database);
+    return this.database
+      .all(suggestionRow, OPEN, projectId)
+      .filter(({ flow, taskId }) => !flow || !undoingOf(taskId, reverts));
   }
 
   /** A kept flow is renamed to what the operator's file calls it. */

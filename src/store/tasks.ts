@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { grouped } from "../core/grouping";
 import type { Dependency } from "../core/tasks/dispatch";
+import { type Link, undoingOf } from "../core/tasks/fate";
 import type { Filterable } from "../core/tasks/filter";
 import {
   buildSchema,
@@ -161,10 +162,9 @@ export class Tasks {
     return this.#where("undoes = ?", id)[0];
   }
 
-  /** The task that reverts this one, unless it was cancelled. */
-  undoing(id: number): Task | undefined {
-    const revert = this.revertOf(id);
-    return revert?.state === "cancelled" ? undefined : revert;
+  /** The revert that keeps this task's work off trunk, or is on its way to. */
+  undoing(id: number): Link | undefined {
+    return undoingOf(id, this);
   }
 
   /** The priority that puts a task ahead of every open one. */

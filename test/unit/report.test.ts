@@ -34,6 +34,7 @@ function task(facts: Partial<TaskFact> = {}): TaskFact {
     title: "A task",
     state: "done",
     isStopped: false,
+    fate: "landed",
     commit: (facts.state ?? "done") === "done" ? "abc" : null,
     createdAtMs: 1000,
     changedAtMs: 1600,

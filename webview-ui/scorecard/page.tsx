@@ -13,7 +13,7 @@ import { Toolbar } from "./toolbar";
 
 type Shown = Extract<Update, { kind: "card" }>;
 
-function Quiet({ view, card: { lookBack, underWay } }: Shown): VNode {
+function Quiet({ view, card: { lookBack, underWay, heldUp } }: Shown): VNode {
   if (lookBack !== null) {
     return (
       <section class="quiet">
@@ -27,7 +27,9 @@ function Quiet({ view, card: { lookBack, underWay } }: Shown): VNode {
   return (
     <section class="quiet">
       <p class="note">Once work finishes, this page shows what landed and what was not verified.</p>
-      {underWay === 0 && <button onClick={() => ask({ kind: "addTask" })}>Add Task</button>}
+      {underWay + heldUp === 0 && (
+        <button onClick={() => ask({ kind: "addTask" })}>Add Task</button>
+      )}
     </section>
   );
 }

@@ -20,10 +20,11 @@ export function addedLines({ patch }: FileDiff): { line: number; text: string }[
 }
 
 export function lineCounts(file: FileDiff): { added: number; removed: number } {
+  // Only "\n" ends a line for git, whereas "^" would match after a carriage return too.
   const hunks = file.patch
-    .split(/^(?=diff --git )/m)
-    .map((part) => /^@@ .*/ms.exec(part)?.[0] ?? "");
-  return { added: addedLines(file).length, removed: hunks.join("").match(/^-/gm)?.length ?? 0 };
+    .split(/\n(?=diff --git )/)
+    .map((part) => /\n@@ .*/s.exec(part)?.[0] ?? "");
+  return { added: addedLines(file).length, removed: hunks.join("").match(/\n-/g)?.length ?? 0 };
 }
 
 /** Normalises a patch, dropping what a clean rebase shifts: line numbers and, for text, blob ids. */

@@ -65,7 +65,7 @@ function cellsOf(task: TaskFact, sinceMs: number, iso: Iso): Cell[] {
   const attempts = sessions.filter(isAttempt);
   const cost = totalCost(sessions);
   const tokens = tokenCount(sessions);
-  const hasLanded = resultOf(task) === "landed";
+  const hasLanded = task.commit !== null;
   const cells: Record<(typeof COLUMNS)[number], Cell> = {
     id: task.id,
     project: task.project,

@@ -1,4 +1,5 @@
 import { type Charge, costPer, type Tokens, totalCost } from "../capacity/cost";
+import type { Fate } from "../tasks/fate";
 import type { TaskState } from "../tasks/task";
 import type { Outcome } from "../workflows/session";
 import type { Figures, TokenCount } from "./shape";
@@ -22,6 +23,8 @@ export type TaskFact = {
   /** It is blocked until the operator acts. A builder's escalation does not count. */
   isStopped: boolean;
   commit: string | null;
+  /** Until it has a commit, this only tells a revert from other work. */
+  fate: Fate;
   createdAtMs: number;
   /** For a task that has ended, when it did. */
   changedAtMs: number;
@@ -32,21 +35,24 @@ export type TaskFact = {
 /** A local day, such as "2026-03-29". It lasts until the next starts, which may not be 24 hours. */
 export type Day = { date: string; startMs: number };
 
-export type Result = "landed" | "unsuccessful" | "withdrawn" | "open";
+export type Result =
+  "landed" | "undone" | "unsuccessful" | "revert" | "finished" | "withdrawn" | "open";
 
 /** A task that runs out of rounds waits rather than fails, and must not count as a success. */
-export function resultOf({ state, isStopped, sessions, commit }: TaskFact): Result {
+export function resultOf({ state, isStopped, sessions, commit, fate }: TaskFact): Result {
+  if (fate === "revert") return "revert";
   // A conversation or a report has nothing to land, so it is neither a success nor a failure.
-  if (state === "done") return commit === null ? "withdrawn" : "landed";
+  if (state === "done" && commit === null) return "finished";
+  if (state === "done") return fate === "landed" ? "landed" : "undone";
   if (state === "failed") return "unsuccessful";
   const wasTried = sessions.some(({ builds }) => builds);
   if (state === "cancelled") return wasTried ? "unsuccessful" : "withdrawn";
   return isStopped && wasTried ? "unsuccessful" : "open";
 }
 
+/** Whether it is on either side of the success rate. */
 export function hasEnded(task: TaskFact): boolean {
-  const result = resultOf(task);
-  return result === "landed" || result === "unsuccessful";
+  return ["landed", "undone", "unsuccessful"].includes(resultOf(task));
 }
 
 const OWN_ENDINGS: readonly Outcome["kind"][] = ["finished", "failed", "overBudget"];

@@ -84,7 +84,7 @@ export const timeText = (spanMs: number | null): string =>
 export function headlines(total: Figures): Headline[] {
   const { tasks, landed, unsuccessful } = total;
   const ended = landed + unsuccessful;
-  const rateNote = `${landed} of the ${ended} that landed, failed, got stuck or were cancelled`;
+  const rateNote = `${landed} of the ${ended} that landed, failed, got stuck, or were undone or cancelled`;
   return [
     { label: "Landed", value: [String(landed)], note: `of ${plural(tasks, "task")}` },
     {

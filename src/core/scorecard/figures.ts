@@ -2,26 +2,26 @@
 import { type Charge, totalCost } from "../capacity/cost";
 import { type Ballot, isOpen, outcomeWords } from "../decisions/ballot";
 import { grouped } from "../grouping";
+import type { Standing } from "../tasks/fate";
+import type { Outlook } from "../tasks/outlook";
 import type { Task } from "../tasks/task";
-import { ballotOf, needsOperator } from "../tasks/wait";
+import { ballotOf } from "../tasks/wait";
 import { clip, oneLine } from "../text";
 import type { GateRecord } from "../verdicts/evidence";
 import { gapGroups } from "./gaps";
 import type { Change, Scorecard, Tally } from "./shape";
 
-type Landing = Pick<Task, "id" | "title" | "stream" | "commit" | "undoes"> & {
-  /** The builder's own words. */
-  summary: string | null;
-  proof: Change["proof"];
-  notVerified: string[];
-  undoneBy: number | null;
-  /** The revert has landed too. */
-  isUndone: boolean;
-  linesAdded: number | null;
-  linesRemoved: number | null;
-  /** It changed only Markdown, which holds no test, dependency or export. */
-  isProse: boolean;
-};
+type Landing = Pick<Task, "id" | "title" | "stream" | "commit" | "undoes"> &
+  Standing & {
+    /** The builder's own words. */
+    summary: string | null;
+    proof: Change["proof"];
+    notVerified: string[];
+    linesAdded: number | null;
+    linesRemoved: number | null;
+    /** It changed only Markdown, which holds no test, dependency or export. */
+    isProse: boolean;
+  };
 
 /** A gate's note from a landed task's last round. */
 type Remark = Pick<GateRecord, "gate" | "outcome" | "notes"> & { task: number };
@@ -41,7 +41,7 @@ export type Facts = {
   ballots: Ballot[];
   /** However old. */
   openBallots: Ballot[];
-  openTasks: Task[];
+  openTasks: (Pick<Task, "id" | "wait"> & { outlook: Outlook | undefined })[];
   brokenJobs: Scorecard["needsYou"]["brokenJobs"];
   debts: Scorecard["debts"]["open"];
   charges: (Charge & { task: number | null })[];
@@ -56,15 +56,10 @@ export type Figures = Omit<
 
 const sum = (counts: number[]): number => counts.reduce((total, count) => total + count, 0);
 
-function outcomeOf({ undoes, undoneBy, isUndone }: Landing): Change["fate"] {
-  if (undoneBy !== null) return isUndone ? "reverted" : "reverting";
-  return undoes === null ? "landed" : "revert";
-}
-
 function changeOf(landing: Landing): Change {
   const { id, title, stream, commit, undoes, undoneBy, linesAdded, linesRemoved, proof } = landing;
   const summary = clip(oneLine(landing.summary ?? ""), MAX_SUMMARY_LENGTH) || null;
-  const fate = outcomeOf(landing);
+  const { fate, takesBack, bringsBack } = landing;
   return {
     id,
     title,
@@ -74,6 +69,8 @@ function changeOf(landing: Landing): Change {
     fate,
     undoes,
     undoneBy,
+    takesBack,
+    bringsBack,
     linesAdded,
     linesRemoved,
     proof,
@@ -126,8 +123,8 @@ function asked({ id, question, tasks }: Ballot): Scorecard["needsYou"]["ballots"
 }
 
 function needsOf(facts: Facts, nowMs: number, paused: boolean): Scorecard["needsYou"] {
-  const stopped = facts.openTasks.flatMap(({ id, wait }) =>
-    wait && needsOperator(wait) && ballotOf(wait) === undefined ? { id, ...wait } : [],
+  const stopped = facts.openTasks.flatMap(({ id, wait, outlook }) =>
+    wait && outlook === "stopped" && ballotOf(wait) === undefined ? { id, ...wait } : [],
   );
   const yellow = facts.openBallots.filter(({ colour }) => colour === "yellow");
   return {
@@ -172,7 +169,8 @@ export function figuresOf(facts: Facts, nowMs: number, paused: boolean): Figures
   );
   return {
     needsYou: needsOf(facts, nowMs, paused),
-    underWay: facts.openTasks.filter(({ wait }) => !wait || !needsOperator(wait)).length,
+    underWay: facts.openTasks.filter(({ outlook }) => outlook === "underWay").length,
+    heldUp: facts.openTasks.filter(({ outlook }) => outlook === "heldUp").length,
     landed: facts.landings.map(changeOf),
     reports: facts.reports,
     tests: { ...facts.passingTests, ...tallyOf("tests", landings, remarks) },

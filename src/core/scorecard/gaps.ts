@@ -89,7 +89,7 @@ function groupOf({ text, caveat }: Pick<Kind, "text" | "caveat">, entries: GapEn
 
 /** Work that has been reverted is off trunk, and its gaps went with it. */
 export function gapGroups(facts: Facts): Pick<Scorecard, "notVerified" | "gatesNotUsed"> {
-  const gone = new Set(facts.landings.flatMap(({ id, isUndone }) => (isUndone ? id : [])));
+  const gone = new Set(facts.landings.flatMap(({ id, fate }) => (fate === "reverted" ? id : [])));
   const entries = entriesIn(facts)
     .map((one) => ({ ...one, tasks: one.tasks.filter((task) => !gone.has(task)) }))
     .filter(({ text, tasks }) => text !== "" && tasks.length > 0);

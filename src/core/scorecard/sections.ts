@@ -71,8 +71,26 @@ export function needsSection(card: Scorecard): Section {
   };
 }
 
+const isOnTrunk = ({ fate, bringsBack }: Change): boolean =>
+  fate === "landed" || bringsBack !== null;
+
+/**
+ * One entry for each change: the change itself, or else its latest revert. A revert needs no line of
+ * its own beside the change that it is about. `landed` is newest first.
+ */
+export function oneForEachChange(landed: Change[]): Change[] {
+  const told = new Set(landed.map(({ id }) => id));
+  return landed.filter(({ takesBack, bringsBack }) => {
+    const subject = takesBack ?? bringsBack;
+    if (subject === null) return true;
+    const isNew = !told.has(subject);
+    told.add(subject);
+    return isNew;
+  });
+}
+
 export function changeRow(card: Scorecard, change: Change): Row {
-  const { id, fate, summary, undoes, undoneBy, linesAdded, linesRemoved } = change;
+  const { id, fate, summary, undoneBy, takesBack, bringsBack, linesAdded, linesRemoved } = change;
   const text = taskName(card, id);
   if (fate === "reverted" || fate === "reverting") {
     const aside = fate === "reverted" ? "taken back" : "being taken back";
@@ -80,11 +98,13 @@ export function changeRow(card: Scorecard, change: Change): Row {
     return { mark: "undone", text, detail, aside, opens: { kind: "task", id } };
   }
   const lines = linesAdded !== null && linesText(linesAdded, linesRemoved ?? 0);
+  const does =
+    bringsBack === null ? `It takes back #${takesBack}.` : `It brings back #${bringsBack}.`;
   const mark = change.proof === "unproven" ? "gap" : "landed";
   return {
-    mark: fate === "landed" ? mark : "undone",
+    mark: isOnTrunk(change) ? mark : "undone",
     text,
-    detail: fate === "landed" ? (summary ?? undefined) : `It takes back #${undoes}.`,
+    detail: fate === "landed" ? (summary ?? undefined) : does,
     aside: [proofLabel(change.proof), lines].filter(Boolean).join(" · ") || undefined,
     opens: { kind: "changes", id },
   };
@@ -98,7 +118,7 @@ function bundleRow(card: Scorecard, text: string, changes: Change[]): Row {
   if (first && changes.length === 1) return changeRow(card, first);
   const titles = [...new Set(changes.map(({ title }) => title))].slice(0, MAX_QUOTED);
   return {
-    mark: first?.fate === "landed" ? "landed" : "undone",
+    mark: first && isOnTrunk(first) ? "landed" : "undone",
     text,
     detail: titles.join(" · "),
     aside: plural(changes.length, "change"),
@@ -108,8 +128,8 @@ function bundleRow(card: Scorecard, text: string, changes: Change[]): Row {
 
 /** Reverted changes first, then the largest streams and the largest single changes. */
 function digest(card: Scorecard, changes: Change[]): Row[] {
-  const undone = changes.filter(({ fate }) => fate !== "landed");
-  const kept = changes.filter(({ fate }) => fate === "landed");
+  const undone = changes.filter((change) => !isOnTrunk(change));
+  const kept = changes.filter(isOnTrunk);
   const bundles = [...grouped(kept, ({ id, stream }) => stream ?? id)].flatMap(([name, own]) =>
     card.stream === null ? { name, own } : own.map((change) => ({ name, own: [change] })),
   );
@@ -138,11 +158,7 @@ function reportRows(card: Scorecard): Row[] {
 }
 
 export function landedSection(card: Scorecard): Section {
-  // A revert needs no line of its own beside the change that it took back.
-  const ids = new Set(card.landed.map(({ id }) => id));
-  const changes = card.landed.filter(
-    ({ fate, undoes }) => fate !== "revert" || !ids.has(undoes ?? 0),
-  );
+  const changes = oneForEachChange(card.landed);
   const all = (): Row[] => changes.map((change) => changeRow(card, change));
   const section = { title: "What landed", empty: "Nothing in this period." };
   const reports = reportRows(card);

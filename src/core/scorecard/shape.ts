@@ -1,6 +1,7 @@
 // `Scorecard` is the CLI's JSON, and so is public. Null is unknown, never zero.
 import * as z from "zod/mini";
 import { costSchema } from "../capacity/cost";
+import { fates } from "../tasks/fate";
 import { proofVerdicts } from "../verdicts/proof";
 
 const ids = z.array(z.number());
@@ -14,9 +15,12 @@ const changeSchema = z.object({
   stream: text,
   commit: text,
   /** Only a `landed` change is a success. A `revert` is the task that `undoes` another. */
-  fate: z.enum(["landed", "reverting", "reverted", "revert"]),
+  fate: z.enum(fates),
   undoes: z.nullable(z.number()),
   undoneBy: z.nullable(z.number()),
+  /** For a revert, one of these is the change that it is about, however many reverts lie between. */
+  takesBack: z.nullable(z.number()),
+  bringsBack: z.nullable(z.number()),
   linesAdded: count,
   linesRemoved: count,
   /** Null if its workflow asks for none. */
@@ -86,6 +90,8 @@ export const scorecardSchema = z.object({
   }),
   /** Open tasks that need nobody. */
   underWay: z.number(),
+  /** Open tasks that wait, at any remove, for one that needs the operator. */
+  heldUp: z.number(),
   /** Newest first. */
   landed: z.array(changeSchema),
   /** Tasks that finished with conclusions to read and nothing to land, newest first. */

@@ -1,7 +1,13 @@
 // A scorecard in words, the same for the page, the terminal and Markdown.
 import { plural } from "../text";
 import type { Figures } from "./figures";
-import { gapsSection, landedSection, needsSection, type Section } from "./sections";
+import {
+  gapsSection,
+  landedSection,
+  needsSection,
+  oneForEachChange,
+  type Section,
+} from "./sections";
 import type { Scorecard } from "./shape";
 import { type Tile, tilesOf } from "./tiles";
 
@@ -33,19 +39,18 @@ function caveat(figures: Figures): string {
 }
 
 function outcome(figures: Figures): string {
-  const { landed } = figures;
-  const kept = landed.filter(({ fate }) => fate === "landed").length;
-  const leaving = landed.filter(({ fate }) => fate === "reverting").length;
-  const gone = new Set(
-    landed.flatMap(({ id, fate, undoes }) => {
-      if (fate === "reverted") return id;
-      return fate === "revert" ? (undoes ?? []) : [];
-    }),
-  ).size;
+  const changes = oneForEachChange(figures.landed);
+  const kept = changes.filter(({ fate }) => fate === "landed").length;
+  const leaving = changes.filter(({ fate }) => fate === "reverting").length;
+  const gone = changes.filter(
+    ({ fate, takesBack }) => fate === "reverted" || takesBack !== null,
+  ).length;
+  const back = changes.filter(({ bringsBack }) => bringsBack !== null).length;
   const arrived = `landed${caveat(figures)}`;
   const parts = [
     { count: kept, one: arrived, many: arrived },
     { count: gone, one: "was taken back", many: "were taken back" },
+    { count: back, one: "was brought back", many: "were brought back" },
     { count: leaving, one: "is being taken back", many: "are being taken back" },
   ]
     .filter(({ count }) => count > 0)
@@ -82,14 +87,17 @@ export type Sheet = {
   tiles: Tile[];
 };
 
+function openWork({ underWay, heldUp, needsYou: { paused, lacksEngine } }: Scorecard): string[] {
+  const prospect = paused ? "paused" : lacksEngine ? "waiting for an engine" : "still to come";
+  return [
+    underWay > 0 ? `${plural(underWay, "task")} ${prospect}` : [],
+    heldUp > 0 ? `${plural(heldUp, "task")} held up` : [],
+  ].flat();
+}
+
 export function sheetOf(card: Scorecard): Sheet {
-  const { project, stream, period, underWay, verdict } = card;
-  const scope = [
-    project,
-    stream === null ? [] : `Stream ${stream}`,
-    period.name,
-    underWay > 0 ? `${plural(underWay, "task")} still to come` : [],
-  ];
+  const { project, stream, period, verdict } = card;
+  const scope = [project, stream === null ? [] : `Stream ${stream}`, period.name, openWork(card)];
   return {
     scope: scope.flat().join(" · "),
     verdict,

@@ -1,6 +1,5 @@
 // The second half of a phase: its gates, cheapest first, up to the first that fails.
 import { isLockFile } from "../../core/changes/dependency-files";
-import { lineCounts } from "../../core/changes/diff";
 import { type Fact, isAutoRun, isNewDependency } from "../../core/decisions/facts";
 import { pathMatcher } from "../../core/paths";
 import { sendBackFree, update } from "../../core/tasks/moves";
@@ -11,6 +10,7 @@ import type { GateRecord } from "../../core/verdicts/evidence";
 import { CONCLUSION_GATES, gatesOf } from "../../core/workflows/workflow";
 import { gateNames, gatesNamed } from "../../gates/catalogue";
 import type { Gate } from "../../gates/gate";
+import { linesChanged } from "../../git/diffs";
 import type { Footprint } from "../../store/footprints";
 import type { ProjectContext } from "../state/project-context";
 import { withoutKnownSecrets } from "../state/secrets";
@@ -97,9 +97,10 @@ function conclude(
   return pending;
 }
 
-async function footprintOf({ task, candidate, input }: Submission): Promise<Footprint> {
+async function footprintOf({ context, task, candidate, input }: Submission): Promise<Footprint> {
   const diff = await input.diff();
-  const counts = diff.filter(({ path }) => !isLockFile(path)).map(lineCounts);
+  const lines = await linesChanged(context.repository, candidate, diff);
+  const counts = lines.filter(({ path }) => !isLockFile(path));
   return {
     taskId: task.id,
     paths: diff.map(({ path }) => path),

@@ -2,8 +2,9 @@
 import * as z from "zod";
 import type { Ballot } from "../../../core/decisions/ballot";
 import { numbered } from "../../../core/tasks/dispatch";
+import { carrierOf } from "../../../core/tasks/fate";
 import { reopen } from "../../../core/tasks/moves";
-import { isFinished } from "../../../core/tasks/task";
+import { isFinished, type Task } from "../../../core/tasks/task";
 import { listed } from "../../../core/text";
 import { OPERATOR } from "../../../core/workflows/prompt";
 import type { Store } from "../../../store/store";
@@ -27,6 +28,27 @@ export function refuse(store: Store, ballot: Ballot): void {
   const isVetoedFolder = ballot.colour === "yellow" && ballot.facts.some(({ folder }) => folder);
   if (isClear && wasAsBuilt(ballot) && !isVetoedFolder) store.rulings.set(ballot, false);
   else store.rulings.forget(ballot);
+}
+
+/** A change that was brought back is on trunk as a revert's commit, so that is the one to revert. */
+function takeBack(
+  context: HomeContext,
+  projectId: number,
+  landed: Task[],
+  reason: string,
+  rework: boolean,
+): string {
+  const { tasks } = context.store;
+  const carriers = landed.map(({ id }) => tasks.get(carrierOf(id, tasks)));
+  const notes = landed.flatMap(({ id }, at) => {
+    const carrier = carriers[at]?.id;
+    return carrier === id
+      ? []
+      : `#${carrier} brought #${id} back${rework ? ", which is not built again" : ""}.`;
+  });
+  return [...notes, fileReverts(openProject(context, projectId), carriers, reason, rework)].join(
+    " ",
+  );
 }
 
 export function vetoBallot(
@@ -58,7 +80,7 @@ export function vetoBallot(
   return [
     `Vetoed ballot ${ballot.id}.`,
     unlanded.length > 0 && `${numbered(unlanded)} goes back to its builder with your reason.`,
-    landed.length > 0 && fileReverts(openProject(context, ballot.projectId), landed, why, true),
+    landed.length > 0 && takeBack(context, ballot.projectId, landed, why, true),
     suggestRule(context, tasks, isOwnReason ? reason : null).trim(),
   ]
     .filter(Boolean)
@@ -77,7 +99,7 @@ export const undo = taskCommand({
       context.store.rulings.forget(ballot);
     }
     return (
-      fileReverts(openProject(context, task.projectId), [task], reason, rework) +
+      takeBack(context, task.projectId, [task], reason, rework) +
       suggestRule(context, [task], reason)
     );
   },

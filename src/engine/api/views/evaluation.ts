@@ -106,10 +106,11 @@ function outcomesSince(context: ReportContext, project: Project, sinceMs: number
   const { workflows } =
     unlessRefused(() => definitionsOf(context, project)) ?? builtInDefinitions(installation.dist);
   const isTest = testFileMatcher([]);
-  const landed = store.footprints.landedSince(project.id, sinceMs).map(({ taskId, paths }) => ({
+  const finished = store.footprints.landedSince(project.id, sinceMs).map(({ taskId, paths }) => ({
     task: store.tasks.get(taskId),
     code: paths.filter((path) => languageNameOf(path) && !isTest(path)),
   }));
+  const landed = finished.filter(({ task }) => task.commit !== null && task.undoes === null);
   const fixes = landed.filter(({ task }) =>
     Object.values(workflows.get(task.workflow)?.phases ?? {}).some(fixesBugs),
   );

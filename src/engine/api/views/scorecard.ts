@@ -5,6 +5,7 @@ import { Refusal, unlessRefused } from "../../../core/refusal";
 import { type Figures, figuresOf } from "../../../core/scorecard/figures";
 import { PERIODS, type Scorecard } from "../../../core/scorecard/shape";
 import { isQuiet, verdictOf } from "../../../core/scorecard/sheet";
+import { outlooksOf } from "../../../core/tasks/outlook";
 import { listed } from "../../../core/text";
 import { DAY_MS, spanText } from "../../../core/time";
 import type { Span } from "../../../store/outcomes";
@@ -77,11 +78,13 @@ function figuresIn(context: HomeContext, span: Span, nowMs: number): Figures {
   const isOurs = (one: Pick<Ballot, "projectId" | "stream">): boolean =>
     one.projectId === projectId && (span.stream === null || one.stream === span.stream);
   const opened = store.ballots.openedSince(projectId, sinceMs).filter(isOurs);
+  const open = store.tasks.openIn(projectId);
+  const outlooks = outlooksOf(open, store.tasks.openDependencies());
   const facts = {
     ...store.outcomes.within(span),
     ballots: opened.filter(({ openedAtMs }) => openedAtMs < untilMs),
     openBallots: ballotsToAnswer(context, projectId).filter(isOurs),
-    openTasks: store.tasks.open().filter(isOurs),
+    openTasks: open.filter(isOurs).map(({ id, wait }) => ({ id, wait, outlook: outlooks.get(id) })),
     brokenJobs: (unlessRefused(() => jobsFor(context, projectId)) ?? []).flatMap(
       ({ name, fault }) =>
         fault && span.stream === null ? { name, reason: fault.because, next: fault.next } : [],
