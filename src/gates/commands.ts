@@ -6,6 +6,7 @@ import {
   failureSummary,
   flakyNotes,
 } from "../core/verdicts/checks";
+import { IDLE } from "../core/verdicts/skips";
 import type { CommandsRequest, Gate, GateResult, RunRequest, RunResult } from "./gate";
 
 export const checks: Gate<"checks"> = {
@@ -41,9 +42,10 @@ function runEach(
 
 export const generators: Gate<"generators"> = {
   name: "generators",
+  idleBecause: ({ rules }) => Object.keys(rules.generators).length === 0 && IDLE.noGenerators,
   judge({ rules, results }) {
     const [first, ...rest] = Object.keys(rules.generators);
-    if (first === undefined) return { kind: "skipped", because: "The config lists no generators." };
+    if (first === undefined) return { kind: "skipped", because: IDLE.noGenerators };
     const { failures, more } = runEach(rules.generators, results, { mustLeaveNoDiff: true });
     const [failure] = failures;
     if (!failure) return more ?? { kind: "passed", examined: [first, ...rest] };
@@ -57,10 +59,10 @@ export const generators: Gate<"generators"> = {
 
 export const softChecks: Gate<"soft-checks"> = {
   name: "soft-checks",
+  idleBecause: ({ rules }) => Object.keys(rules.softChecks).length === 0 && IDLE.noSoftChecks,
   judge({ rules, results }) {
     const [first, ...rest] = Object.keys(rules.softChecks);
-    if (first === undefined)
-      return { kind: "skipped", because: "The config marks no check as soft." };
+    if (first === undefined) return { kind: "skipped", because: IDLE.noSoftChecks };
     const { failures, more } = runEach(rules.softChecks, results);
     const debts = failures.map((failure) => ({
       text: `The soft check "${failure.check ?? "set-up"}" fails.`,

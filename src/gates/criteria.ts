@@ -6,6 +6,7 @@ import { pathMatcher } from "../core/paths";
 import { plural } from "../core/text";
 import { failureOutput, failureSummary, flakyNotes } from "../core/verdicts/checks";
 import type { Notes } from "../core/verdicts/notes";
+import { IDLE } from "../core/verdicts/skips";
 import type { Gate, Verdict } from "./gate";
 import { withTimeLimit } from "./time-limit";
 
@@ -63,19 +64,24 @@ async function resultOf(criterion: Criterion, tree: Tree): Promise<Result[]> {
 
 export const criteria: Gate<"criteria"> = {
   name: "criteria",
+  idleBecause: ({ assignment }) =>
+    !criteriaOf(assignment.criteria).some((one) => one.kind === "malformed" || "where" in one) &&
+    IDLE.noFileCriterion,
   async judge({ assignment: { criteria: texts }, after }) {
     const results: Result[] = [];
     for (const criterion of criteriaOf(texts)) results.push(...(await resultOf(criterion, after)));
     if (results.length > 0) return verdictOn(texts, results);
-    return { kind: "skipped", because: "No criterion names a file or a pattern." };
+    return { kind: "skipped", because: IDLE.noFileCriterion };
   },
 };
 
 export const criteriaCommands: Gate<"criteria-commands"> = {
   name: "criteria-commands",
+  idleBecause: ({ assignment }) =>
+    !criteriaOf(assignment.criteria).some(({ kind }) => kind === "run") && IDLE.noCommandCriterion,
   judge({ assignment: { criteria: texts }, results: [result] }) {
     const own = criteriaOf(texts).filter((criterion) => criterion.kind === "run");
-    if (own.length === 0) return { kind: "skipped", because: "No criterion is a command." };
+    if (own.length === 0) return { kind: "skipped", because: IDLE.noCommandCriterion };
     const nameOf = (id: number): string => `criterion ${id}`;
     if (result?.kind !== "commands") {
       const commands = Object.fromEntries(own.map(({ id, command }) => [nameOf(id), command]));

@@ -114,5 +114,7 @@ export type Gate<Name extends string = string> = {
   isOpinion?: true;
   /** Under rules that fail this, the gate is not run, drilled or reported as skipped. */
   existsUnder?: (rules: Rules) => boolean;
+  /** Why it would have nothing to do even if it were reached. That is no gap in the evidence. */
+  idleBecause?: (input: Pick<GateInput, "rules" | "assignment">) => string | false;
   judge(input: GateInput): GateResult | Promise<GateResult>;
 };

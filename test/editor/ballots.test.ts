@@ -267,7 +267,7 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
     await ui.run("Millwright: Show Task");
     await ui.answer(/Choose a task/, "Write b");
     const page =
-      /contract version 2.*Met.*b\.txt exists.*gates did not run.*Debts.*repeats itself/s;
+      /contract version 2.*Met.*b\.txt exists.*1 gate did not run.*Debts.*repeats itself/s;
     await ui.sees(ui.document.locator("body"), page);
     await ui.row("A clearer name").hover();
     await ui.screenshot("ballots-task-page");

@@ -154,7 +154,8 @@ describe("the command line", () => {
     assert.match((await shop.cli("list")).stdout, /^#1 +done +B +\w{7} · 1 round · \$0\.30$/m);
     const { stdout: page } = await shop.cli("show", "#1");
     assert.match(page, /1\. met +exists: task-1\.txt\n +task-1\.txt exists/);
-    assert.match(page, /Not verified\n[^]*\d gates did not run[^]*jury:\sThe\s+config/);
+    assert.match(page, /Not verified\n[^]*lineage\.\n  - proof did not run\. [^\n]*\n\nGates/);
+    assert.doesNotMatch(page, /jury/);
     assert.match(page, /Gates\n[^]*History\n[^]*Landed on main/);
     assert.match((await shop.cli("attach", "1")).stdout, /Reviewing with puppet-1[^]*done/);
   });

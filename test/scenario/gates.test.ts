@@ -99,6 +99,7 @@ describe("the gates in the engine", () => {
           'checks did not run. It comes after the gate "criteria", which failed.',
         ),
     );
+    assert.doesNotMatch(shop.task(id).notVerified.join(), /jury|generators|criteria-commands/);
 
     shop.do("amend", { id, criteria: ["exists: b.txt"] });
     await shop.settle();
@@ -177,8 +178,10 @@ describe("the gates in the engine", () => {
       gaps,
       /^The builder: Windows\.\nchecks: The sandbox was off[^]*shares the builder's lineage/,
     );
-    assert.match(gaps, /generators did not run\. The config lists no generators/);
-    assert.match(gaps, /regression-test did not run\. Its workflow does not use it/);
+    assert.doesNotMatch(gaps, /generators|regression-test|jury|criteri|soft-checks|build-leaks/);
+    const idle = shop.task(id).gatesNotUsed.join("\n");
+    assert.match(idle, /generators did not run\. The config lists no generators/);
+    assert.match(idle, /regression-test did not run\. Its workflow does not use it/);
     assert.ok(shop.task(id).gates.every(({ passed }) => passed));
 
     const debt = debts().find(({ text }) => text.includes("lint")).id;
@@ -186,6 +189,23 @@ describe("the gates in the engine", () => {
     assert.match(shop.task(taskId).body, /untidy/);
     assert.throws(() => shop.do("queueDebt", { debt }), /already task #3/);
     assert.equal(debts().length, 1);
+  });
+
+  it("promise 3, no evidence, no pass: a gate that is set up and skipped is reported", async () => {
+    const shop = await open({ config: { review: { jury: true } } });
+    const id = shop.add("Task");
+    const workflow =
+      "description: Quick\nphases:\n  build: { role: builder, gates: [], then: land }\n";
+    shop.repo.write({ ".millwright/workflows/feature.yaml": workflow });
+    await shop.settle();
+
+    const { notVerified, gatesNotUsed } = shop.task(id);
+    for (const gate of ["jury", "review", "proof"])
+      assert.ok(notVerified.includes(`${gate} did not run. Its workflow does not use it.`), gate);
+    assert.ok(gatesNotUsed.includes("generators did not run. The config lists no generators."));
+    const { stdout } = await shop.cli("show", String(id));
+    assert.match(stdout, /\d gates did not run\.[^]*jury/);
+    assert.doesNotMatch(stdout, /generators/);
   });
 
   it("puts a change to two jurors of other lineages, and only then to the reviewer", async () => {

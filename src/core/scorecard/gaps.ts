@@ -1,6 +1,7 @@
 // What was not verified, grouped so that a gap which 200 tasks share is one line.
 import { grouped } from "../grouping";
 import { oneLine } from "../text";
+import { isIdle } from "../verdicts/skips";
 import type { Facts } from "./figures";
 import type { GapGroup, Scorecard } from "./shape";
 
@@ -37,7 +38,6 @@ const KINDS: Kind[] = [
     text: "No test proves the fix",
     how: "skipped",
     gate: /^regression-test$/,
-    says: /^(?!Its workflow|No agent)/,
   },
   {
     text: "Reviewed by the builder's own model family",
@@ -56,6 +56,7 @@ const KINDS: Kind[] = [
 ];
 
 function kindOf({ gate, how, text }: GapEntry): Kind | undefined {
+  if (how === "skipped" && isIdle({ gate: gate ?? "", summary: text })) return undefined;
   return KINDS.find(
     (kind) =>
       kind.how === how && (kind.gate?.test(gate ?? "") ?? true) && (kind.says?.test(text) ?? true),

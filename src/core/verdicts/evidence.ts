@@ -2,6 +2,7 @@
 import type { Fact } from "../decisions/facts";
 import type { BuilderReport } from "../workflows/outputs";
 import type { Debt, Notes } from "./notes";
+import { isIdle } from "./skips";
 
 /** `asked` waits on a red decision. `waived` failed, and its findings were taken on as debts. `unproven` goes on, and is no pass. */
 export const gateOutcomes = ["passed", "failed", "asked", "waived", "unproven", "skipped"] as const;
@@ -32,10 +33,19 @@ export type Gap = { gate: string | null; didRun: boolean; text: string };
 export function gapsOf(report: BuilderReport | null, records: readonly GateRecord[]): Gap[] {
   const own = (report?.notVerified ?? []).map((text) => ({ gate: null, didRun: true, text }));
   const gates = latestRound(records).flatMap(({ gate, outcome, summary, notes }) => [
-    ...(outcome === "skipped" ? [{ gate, didRun: false, text: summary }] : []),
+    ...(outcome === "skipped" && !isIdle({ gate, summary })
+      ? [{ gate, didRun: false, text: summary }]
+      : []),
     ...(notes.notVerified ?? []).map((text) => ({ gate, didRun: true, text })),
   ]);
   return [...own, ...gates.toSorted((a, b) => Number(b.didRun) - Number(a.didRun))];
+}
+
+/** The skips that `gapsOf` leaves out, since those gates had nothing to do. */
+export function idleGatesOf(records: readonly GateRecord[]): Gap[] {
+  return latestRound(records)
+    .filter((record) => record.outcome === "skipped" && isIdle(record))
+    .map(({ gate, summary }) => ({ gate, didRun: false, text: summary }));
 }
 
 export function gapWords({ gate, didRun, text }: Gap): string {

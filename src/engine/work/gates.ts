@@ -7,6 +7,7 @@ import type { Task } from "../../core/tasks/task";
 import { forOperator } from "../../core/tasks/wait";
 import { listed } from "../../core/text";
 import type { GateRecord } from "../../core/verdicts/evidence";
+import { PASSED_BY } from "../../core/verdicts/skips";
 import { CONCLUSION_GATES, gatesOf } from "../../core/workflows/workflow";
 import { gateNames, gatesNamed } from "../../gates/catalogue";
 import type { Gate } from "../../gates/gate";
@@ -66,17 +67,17 @@ function gatesFor(submission: Submission): Gate[] {
   return gatesNamed([...own, ...forLanding], submission.input.rules);
 }
 
+function notRun(submission: Submission, gate: Gate, why: string): GateRecord {
+  return recordFor(submission, gate.name, gate.idleBecause?.(submission.input) || why);
+}
+
 /** Records as skipped the gates that a landing change did not go through. */
 function unused(submission: Submission, used: Gate[]): GateRecord[] {
   if (submission.phase.then !== "land") return [];
-  const why = isSeed(submission.task)
-    ? "No agent wrote this change."
-    : "Its workflow does not use it.";
+  const why = isSeed(submission.task) ? PASSED_BY.seed : PASSED_BY.workflow;
   const known = [...used.map(({ name }) => name), ...CONCLUSION_GATES];
   const names = gateNames.filter((name) => !known.includes(name));
-  return gatesNamed(names, submission.input.rules).map(({ name }) =>
-    recordFor(submission, name, why),
-  );
+  return gatesNamed(names, submission.input.rules).map((gate) => notRun(submission, gate, why));
 }
 
 /** The move ends the round, so the round's verdicts go to the work branch. */
@@ -162,7 +163,7 @@ async function runGates(submission: Submission, fresh: Judgement[]): Promise<Hal
     if (judged?.value.outcome !== "failed") continue;
 
     const why = `It comes after the gate "${gate.name}", which failed.`;
-    fresh.push(...gates.slice(at + 1).map(({ name }) => recordFor(submission, name, why)));
+    fresh.push(...gates.slice(at + 1).map((later) => notRun(submission, later, why)));
     const move = await afterFailure(submission, judged.value);
     return conclude(submission, fresh, move, `Sent back. ${judged.value.summary}`);
   }

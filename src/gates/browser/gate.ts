@@ -8,6 +8,7 @@ import { clip, plural } from "../../core/text";
 import { type CheckFailure, failureSummary } from "../../core/verdicts/checks";
 import type { Notes } from "../../core/verdicts/notes";
 import type { Rules } from "../../core/verdicts/rules";
+import { IDLE } from "../../core/verdicts/skips";
 import type { DriveRequest, Gate, GateInput, GateResult, RunResult, Verdict } from "../gate";
 import { inWords, sortFaults, wasCutShort } from "./faults";
 
@@ -88,7 +89,7 @@ function failedOn(faults: string[], notes: Notes): Verdict {
 
 export async function inspect(input: GateInput): Promise<Inspected | GateResult> {
   const rules = input.rules.browser;
-  if (!rules) return { kind: "skipped", because: "The config has no browser." };
+  if (!rules) return { kind: "skipped", because: IDLE.noBrowser };
   if (!(await isVisual(input, rules)))
     return { kind: "skipped", because: "The change touches nothing visual." };
 

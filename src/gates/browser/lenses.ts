@@ -13,6 +13,7 @@ import { clip, listed, oneLine, plural } from "../../core/text";
 import { debtFor, type Notes } from "../../core/verdicts/notes";
 import { type Finding, type Review, reviewSchema } from "../../core/workflows/outputs";
 import { type Image, taskText } from "../../core/workflows/prompt";
+import { IDLE } from "../../core/verdicts/skips";
 import type { Gate, GateInput, GateResult, Reply } from "../gate";
 import { generalFinding, verdictOn } from "../review/opinion";
 import { lastReview } from "../review/prompt";
@@ -146,11 +147,11 @@ function verdictOf(readings: Reading[], pictureCount: number, notes: Notes): Gat
 
 export const lenses: Gate<"lenses"> = {
   name: "lenses",
+  idleBecause: ({ rules }) => !rules.browser?.lenses && IDLE.noLenses,
   isOpinion: true,
   existsUnder: hasBrowser,
   async judge(input) {
-    if (!input.rules.browser?.lenses)
-      return { kind: "skipped", because: "The config turns the lenses off." };
+    if (!input.rules.browser?.lenses) return { kind: "skipped", because: IDLE.noLenses };
     const inspected = await inspect(input);
     if (inspected.kind !== "inspected") return inspected;
     const { after, before, later } = inspected;

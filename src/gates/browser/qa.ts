@@ -6,6 +6,7 @@ import { bullets, fenced, section, sections } from "../../core/markdown";
 import { clip, oneLine, plural } from "../../core/text";
 import { type Criterion, proseOf } from "../../core/contract";
 import { taskText } from "../../core/workflows/prompt";
+import { IDLE } from "../../core/verdicts/skips";
 import type { Gate, GateInput, GateResult } from "../gate";
 import { generalFinding, verdictOn } from "../review/opinion";
 import { lastReview } from "../review/prompt";
@@ -142,10 +143,14 @@ export const qaFlows: Gate<"qa-flows"> = {
   name: "qa-flows",
   isOpinion: true,
   existsUnder: hasBrowser,
+  idleBecause({ rules, assignment }) {
+    if (!rules.browser?.qa) return IDLE.noQa;
+    return proseOf(assignment.criteria).length === 0 && IDLE.noProseCriterion;
+  },
   async judge(input) {
-    if (!input.rules.browser?.qa) return { kind: "skipped", because: "The config turns QA off." };
+    if (!input.rules.browser?.qa) return { kind: "skipped", because: IDLE.noQa };
     const asked = proseOf(input.assignment.criteria);
-    if (asked.length === 0) return { kind: "skipped", because: "No criterion is prose." };
+    if (asked.length === 0) return { kind: "skipped", because: IDLE.noProseCriterion };
     const inspected = await inspect(input);
     if (inspected.kind !== "inspected") return inspected;
 

@@ -8,6 +8,7 @@ import { Refusal } from "../../core/refusal";
 import { secretsInTree } from "../../core/secrets/in-change";
 import { listed, plural } from "../../core/text";
 import { failureFeedback, failureSummary } from "../../core/verdicts/checks";
+import { IDLE } from "../../core/verdicts/skips";
 import type { Gate, GateInput, Verdict } from "../gate";
 import { failureAt, knownSecretsOf } from "./known";
 import { type Hit, type Passage, Scanner } from "./scanner";
@@ -187,9 +188,10 @@ async function judgeOutputs(scanner: Scanner, input: GateInput, outputs?: Tree):
 
 export const buildLeaks: Gate<"build-leaks"> = {
   name: "build-leaks",
+  idleBecause: ({ rules }) => !rules.leaks.build && IDLE.noBuild,
   judge(input) {
     const { build } = input.rules.leaks;
-    if (!build) return { kind: "skipped", because: 'The config has no "leaks.build".' };
+    if (!build) return { kind: "skipped", because: IDLE.noBuild };
     const [result] = input.results;
     if (result?.kind !== "commands") {
       const commands = { "leaks.build": build.run };

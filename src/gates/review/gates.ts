@@ -4,6 +4,7 @@ import { offeredNotes } from "../../core/learning/lessons";
 import { fenced, section, sections } from "../../core/markdown";
 import { plural } from "../../core/text";
 import { taskText } from "../../core/workflows/prompt";
+import { IDLE } from "../../core/verdicts/skips";
 import type { Gate } from "../gate";
 import { askReviewers } from "./opinion";
 import { criteriaToCite, reviewPrompt, tooLarge, unseen } from "./prompt";
@@ -31,9 +32,10 @@ export const review: Gate<"review"> = {
 
 export const jury: Gate<"jury"> = {
   name: "jury",
+  idleBecause: ({ rules }) => !rules.review.jury && IDLE.noJury,
   isOpinion: true,
   async judge(input) {
-    if (!input.rules.review.jury) return { kind: "skipped", because: "The config has no jury." };
+    if (!input.rules.review.jury) return { kind: "skipped", because: IDLE.noJury };
     const diff = await input.diff();
     return (
       tooLarge(diff) ??
@@ -59,10 +61,12 @@ function withLineNumbers(text: string): string {
 /** The prose criteria of a phase that writes no code. Its conclusions are the files of `after`. */
 export const judge: Gate<"judge"> = {
   name: "judge",
+  idleBecause: ({ assignment }) =>
+    proseOf(assignment.criteria).length === 0 && IDLE.noProseCriterion,
   isOpinion: true,
   async judge(input) {
     const asked = proseOf(input.assignment.criteria);
-    if (asked.length === 0) return { kind: "skipped", because: "No criterion is prose." };
+    if (asked.length === 0) return { kind: "skipped", because: IDLE.noProseCriterion };
     const texts = await input.after.read((await input.diff()).map(({ path }) => path));
     const prompt = sections(
       taskText(input.assignment),

@@ -10,6 +10,7 @@ import {
   gapsOf,
   gapWords,
   type GateRecord,
+  idleGatesOf,
   latestRound,
 } from "../../../core/verdicts/evidence";
 import type { Proof } from "../../../core/verdicts/proof";
@@ -22,13 +23,15 @@ export const NOT_JUDGED = "It has not been judged.";
 export type Evidence = {
   /** Starts at 1, and goes up with each amendment. */
   contractVersion: number;
-  /** The gates that ran. One that did not is under `notVerified`. */
+  /** The gates that ran. One that did not is under `notVerified` or `gatesNotUsed`. */
   gates: (Pick<GateRecord, "gate" | "round" | "outcome" | "summary"> & { passed: boolean })[];
   /** One for each criterion, as of the latest round. */
   criteriaResults: { id: number; text: string; met: boolean; evidence: string }[];
   /** Null until the gate `proof` has judged the latest round. */
   proof: Proof | null;
   notVerified: string[];
+  /** The gates that the project has not set up, or that the task gave nothing to do. */
+  gatesNotUsed: string[];
   debts: string[];
   decisions: { ballot: number; colour: Colour; question: string; outcome: string }[];
   undoneBy: number | null;
@@ -55,6 +58,7 @@ export function evidenceOf(context: Pick<HomeContext, "home" | "store">, task: T
     }),
     proof: latestRound(records).findLast(({ notes }) => notes.proof)?.notes.proof ?? null,
     notVerified: gapsOf(task.build.report, records).map(gapWords),
+    gatesNotUsed: idleGatesOf(records).map(gapWords),
     debts: debtsOf(records).map(({ text }) => text),
     decisions: ballots.map((ballot) => {
       const { id, colour, question } = ballot;
