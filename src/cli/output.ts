@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { oneLine, printable } from "../core/text";
+import { printable, wrappedLines } from "../core/text";
 
 export type Style = Parameters<typeof styleText>[0];
 
@@ -36,7 +36,7 @@ const MAX_WIDTH = 100;
 /** Word-wraps `text` after `lead`. Later lines are indented by `hang` columns. */
 export function printWrapped(lead: string, text: string, hang = lead.length): void {
   const width = Math.max(20, Math.min(process.stdout.columns || MAX_WIDTH, MAX_WIDTH) - hang);
-  const lines = oneLine(text).match(new RegExp(`\\S.{0,${width - 2}}(?=\\s|$)|\\S+`, "gu")) ?? [];
+  const lines = wrappedLines(text, width - 1);
   print(lead + indented(lines.join("\n"), hang));
 }
 

@@ -81,6 +81,14 @@ export function parseYaml<T>(file: string, text: string, schema: z.ZodType<T>): 
   throw new ConfigError(faults.map(({ path, message }) => at(offsetOf(document, path), message)));
 }
 
+/** Where a key is written, for a fault that the file alone does not show. Throws if it cannot be read. */
+export function placeOf(file: string, path: string[]): Omit<Problem, "message"> {
+  const lineCounter = new LineCounter();
+  const { document } = readTree(readText(file), lineCounter);
+  const { line, col } = lineCounter.linePos(offsetOf(document, path));
+  return { file, line: Math.max(line, 1), column: col };
+}
+
 type Fault = { path: PropertyKey[]; message: string };
 
 function faultsOf({ issues }: z.ZodError): Fault[] {

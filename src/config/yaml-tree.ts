@@ -71,6 +71,29 @@ function settleNodes(document: Document): TreeFault | undefined {
   return fault;
 }
 
+/**
+ * A quoted value may span lines, so the library notices an open quote only where that value ends: at
+ * the next quote, or further down. Whatever it reports from there on follows from the quote.
+ */
+function syntaxFaults(document: Document, text: string): TreeFault[] {
+  const faults = document.errors.map(({ pos, message }) => ({ offset: pos[0], message }));
+  if (faults.length === 0) return faults;
+  const offsets = new Set(faults.map(({ offset }) => offset));
+  let start: number | undefined;
+  visit(document, {
+    Scalar(_key, { type, range }) {
+      if (!range || !type?.startsWith("QUOTE") || !offsets.has(range[1])) return undefined;
+      const quoted = text.slice(range[0], range[1]);
+      if (!quoted.includes("\n") && quoted.slice(1).endsWith(quoted.charAt(0))) return undefined;
+      start = range[0];
+      return visit.BREAK;
+    },
+  });
+  if (start === undefined) return faults;
+  const open = { offset: start, message: `the quote ${text.charAt(start)} is not closed` };
+  return [...faults.filter(({ offset }) => offset < open.offset), open];
+}
+
 /** The document is usable only if there is no fault. */
 export function readTree(
   text: string,
@@ -89,7 +112,7 @@ export function readTree(
 
   const composer = new Composer({ uniqueKeys: false, logLevel: "error" });
   const [document = new Document(), second] = composer.compose(tokens, true, text.length);
-  const faults = document.errors.map(({ pos, message }) => ({ offset: pos[0], message }));
+  const faults = syntaxFaults(document, text);
   if (second) faults.push({ offset: second.range[0], message: "a second document starts here" });
   const fault = faults.length === 0 && settleNodes(document);
   return { document, faults: fault ? [fault] : faults };

@@ -24,6 +24,13 @@ export function clipStart(text: string, maxLength: number): string {
   return text.length <= maxLength ? text : `…${endOf(text, maxLength - 1)}`;
 }
 
+/** A word that is longer than `width` gets a line of its own. Chinese and Japanese break anywhere. */
+export function wrappedLines(text: string, width: number): string[] {
+  const atBreak = String.raw`(?=\s|$|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])`;
+  const line = new RegExp(`\\S.{0,${width - 1}}${atBreak}|\\S+?${atBreak}`, "gu");
+  return oneLine(text).match(line) ?? [];
+}
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -96,6 +96,42 @@ describe("the queue in the packaged extension", function () {
     await ui.sees(ui.editor, /BROKEN.*mended/s);
   });
 
+  it("leads from a mistyped check to its line, and tells a paused task from a new one", async () => {
+    const repo = rig.project("mistyped");
+    const config = (test: string) =>
+      repo.write({
+        ".millwright/config.yaml": `retrospectives: "off"\nchecks:\n  test: ${test}\n`,
+      });
+    config("no-such-tool");
+    const build = held(writes({ "b.txt": "b\n" }));
+    rig.script("Half", build);
+    await rig.cli(repo, "add", "Half");
+    const ui = await rig.show(repo);
+
+    await ui.sees(ui.toasts, "cannot run here");
+    const buttons = ui.toasts.locator(".monaco-text-button");
+    assert.deepEqual(await buttons.allInnerTexts(), ["Open Config", "Show Task"]);
+    await buttons.first().click();
+    await ui.sees(ui.page.locator(".part.statusbar"), "Ln 3, Col 3");
+
+    config("'true'");
+    await build.reached;
+    await rig.cli(repo, "pause");
+    await rig.cli(repo, "add", "Fresh");
+    build.release();
+    await ui.sees(ui.row("Half"), "Part done, round 1");
+    await ui.row("Half").locator(".codicon-debug-pause").waitFor();
+    await ui.row("Fresh").locator(".codicon-circle-large-outline").waitFor();
+
+    config('"true');
+    await ui.sees(ui.sideBar, "The config has an error");
+    await ui.run("View: Close All Editors");
+    await ui.run("Millwright: Add Task");
+    await ui.sees(ui.toasts, "is not closed");
+    await buttons.first().click();
+    await ui.sees(ui.page.locator(".part.statusbar"), "Ln 3, Col 9");
+  });
+
   it("only detaches when a terminal is closed, and leaves it closed", async () => {
     const repo = rig.project("watched");
     const [first, second] = [held(writes({ b: "b" })), held(writes({ c: "c" }))];

@@ -154,7 +154,7 @@ describe("the command line", () => {
     assert.match((await shop.cli("list")).stdout, /^#1 +done +B +\w{7} · 1 round · \$0\.30$/m);
     const { stdout: page } = await shop.cli("show", "#1");
     assert.match(page, /1\. met +exists: task-1\.txt\n +task-1\.txt exists/);
-    assert.match(page, /Not verified\n[^]*lineage\.\n  - proof did not run\. [^\n]*\n\nGates/);
+    assert.match(page, /Not verified\n[^]*2 gates did not run\. regression-test: [^]*proof:\s+It/);
     assert.doesNotMatch(page, /jury/);
     assert.match(page, /Gates\n[^]*History\n[^]*Landed on main/);
     assert.match((await shop.cli("attach", "1")).stdout, /Reviewing with puppet-1[^]*done/);

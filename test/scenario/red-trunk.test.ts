@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { configOf } from "../../src/engine/api/views/config";
+import { queueOf } from "../../src/engine/api/views/queue";
 import { held, writes } from "../support/scripted-agents";
 import { writeFiles } from "../support/machine";
 import { BROKEN, shops } from "../support/shop";
@@ -83,6 +85,34 @@ describe("a trunk whose checks do not pass", () => {
     shop.do("retry", { id });
     await shop.settle();
     assert.equal(shop.task(id).state, "done");
+  });
+
+  it("points at the config's line for a mistyped check, an unknown trunk and a broken file", async () => {
+    const shop = await open();
+    const write = (text: string) => shop.repo.write({ ".millwright/config.yaml": text });
+    const lineOfWait = () => queueOf(shop.context, shop.projectId).items[0].place?.line;
+    const problems = () =>
+      configOf(shop.context, shop.projectId).problems.map((one) => `${one.line} ${one.message}`);
+    write("checks:\n  lint: 'true'\n  test: no-such-tool\n");
+    const id = shop.add("B");
+    await shop.settle();
+    assert.equal(lineOfWait(), 3);
+
+    write("checks:\n  test: 'false'\n");
+    await shop.settle();
+    assert.match(shop.task(id).reason, /already red/);
+    assert.equal(lineOfWait(), undefined);
+
+    write("checks: none\ntrnk: main\n");
+    await shop.settle();
+    assert.equal(lineOfWait(), 2);
+
+    await shop.stop();
+    write("checks: none\n\ntrunk: mian\n");
+    assert.deepEqual(problems(), ['3 trunk: there is no branch "mian". Did you mean "main"?']);
+    shop.repo.git("branch", "mian");
+    shop.repo.git("pack-refs", "--all");
+    assert.deepEqual(problems(), []);
   });
 
   it("reports a set-up command that fails on trunk as unable to run", async () => {

@@ -143,6 +143,19 @@ describe("config files, fuzzed", () => {
   for (const [what, [text, cause]] of Object.entries(excesses))
     it(`refuses ${what}`, () => assert.throws(() => settings(text), cause));
 
+  it("marks an unclosed quote on its own line, and nowhere else", () => {
+    for (const [text, line] of [
+      ['a:\n  b: "npm test\n', 2],
+      ['a:\n  b: "npm test\n  c: x\n\nd: y\n', 2],
+      ["a: 'x\n  # c\n  b: 'y'\nc: 1\n", 1],
+      ['a: "fine\n  too"\nb: ["x, y]\nc:\n  d: "z"\n', 3],
+    ] as const) {
+      const { problems } = refusalOf(() => settings(text));
+      const marks = problems.map((one) => `${one.line}: ${one.message}`);
+      assert.match(marks.join("\n"), new RegExp(`^${line}: the quote . is not closed$`));
+    }
+  });
+
   it("reports the first hundred faults", () => {
     const refusal = refusalOf(() => settings(rows(500, (at) => `key${at}: 1`)));
     assert.deepEqual([refusal?.problems.length, refusal?.problems.at(-1)?.line], [100, 100]);

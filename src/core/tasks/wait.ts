@@ -59,6 +59,8 @@ export const waitSchema = obstacleSchema.extend({
       "noBranch",
     ])
     .optional(),
+  /** The line of the config, or of another of Millwright's files, that is likely at fault. */
+  place: z.object({ file: z.string(), line: z.number(), column: z.number() }).optional(),
   /** Set if a timer retries it. While it is `quiet`, the operator is not alerted. */
   retries: z.enum(["quiet", "open"]).optional(),
   retryAtMs: z.number().optional(),

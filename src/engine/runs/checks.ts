@@ -1,4 +1,7 @@
 // The project's checks on one tree, and what it means when they fail on trunk.
+import { configFile } from "../../config/project-config";
+import { placeOf } from "../../config/yaml-file";
+import { unlessRefused } from "../../core/refusal";
 import type { Task, Tip } from "../../core/tasks/task";
 import { type Wait, withRetry } from "../../core/tasks/wait";
 import { isRetryDue } from "../../core/time";
@@ -101,11 +104,15 @@ async function trunkWait(
   };
   const differences = (await checkoutDifferences(context, failure)).text;
   if (failure.couldNotRun || failure.check === null) {
+    const key = failure.check === null ? ["setup"] : ["checks", failure.check];
+    const place =
+      failure.couldNotRun && unlessRefused(() => placeOf(configFile(context.project.root), key));
     return withRetry({
       because:
         `The checks cannot run here, even on trunk (${context.trunk}). ${failureSummary(failure)} ${differences}`.trim(),
       next: "Install what is missing, or correct the config, then retry.",
       ...common,
+      ...(place && { place }),
     });
   }
   if (differences) {

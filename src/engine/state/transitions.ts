@@ -1,4 +1,5 @@
 // The one writer of tasks.
+import { ConfigError } from "../../config/yaml-file";
 import { accessQuestion } from "../../core/decisions/access";
 import { messageOf, Refusal } from "../../core/refusal";
 import {
@@ -138,5 +139,7 @@ export function applyHalt(
 export function haltOn(context: HomeContext, projectId: number, error: unknown): Halt {
   if (!(error instanceof Refusal)) return { kind: "failure", because: clip(messageOf(error), 500) };
   const wake = whenFilesChange(configSources(context, context.store.projects.get(projectId)));
-  return waitFor({ because: error.because, next: error.next, wake });
+  const [problem] = error instanceof ConfigError ? error.problems : [];
+  const place = problem && { file: problem.file, line: problem.line, column: problem.column };
+  return waitFor({ because: error.because, next: error.next, wake, ...(place && { place }) });
 }

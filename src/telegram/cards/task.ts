@@ -33,7 +33,7 @@ function buttonsOf(context: HomeContext, projectId: number, id: number): Button[
   return [
     ...choices,
     ...(item.actions.includes("retry") ? [retry] : []),
-    ...(item.topic === "trunk" && item.actions.includes("fixTrunk") ? [fix] : []),
+    ...(item.topic === "trunk" && !item.place && item.actions.includes("fixTrunk") ? [fix] : []),
   ].map((button) => ({ ...button, stop }));
 }
 

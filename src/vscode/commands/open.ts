@@ -10,6 +10,7 @@ import { diagnose } from "../../engine/api/views/doctor";
 import { defaultHomeRoot } from "../../system/home";
 import { doctorPage } from "../documents/report-pages";
 import { allows } from "../queue/actions";
+import { openPlace } from "../state/places";
 import type { BallotRef, Project, TaskRef } from "../state/project";
 import { inert } from "../state/text";
 import { pickFolder, pickUnlessAlone } from "./pickers";
@@ -72,8 +73,14 @@ export async function openTask(
   else await pages.showTask(ref, true);
 }
 
-export async function openConfig({ view: { config } }: Project): Promise<void> {
-  if (config.isSetUp) await vscode.window.showTextDocument(vscode.Uri.file(config.configFile));
+/** At the line that stops the task, or else at the config's first error. */
+export async function openConfig(
+  { view: { config } }: Project,
+  task?: TaskRef["task"],
+): Promise<void> {
+  const place = task?.place ?? config.problems.find(({ file }) => file === config.configFile);
+  if (place) await openPlace(place);
+  else if (config.isSetUp) await vscode.window.showTextDocument(vscode.Uri.file(config.configFile));
   else await vscode.commands.executeCommand("millwright.setUp");
 }
 

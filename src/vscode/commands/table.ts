@@ -211,7 +211,7 @@ const commands: Record<string, Handler> = {
 
   showScorecard: onProject(({ scorecard }, project) => scorecard.show(project)),
   showDashboard: ({ dashboard }) => dashboard.show(),
-  openConfig: onProject((_services, project) => openConfig(project)),
+  openConfig: onProject((_services, project, { task }) => openConfig(project, task)),
   openSettings,
   openManual,
   addChannel,

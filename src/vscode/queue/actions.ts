@@ -8,6 +8,7 @@ type Rule = (task: QueueItem, project: Project) => boolean;
 /** Only where the engine has no task command of that name, or the editor offers it less often. */
 const availability = {
   showTask: () => true,
+  openConfig: (task) => task.place !== undefined,
   showProceedings: (task, project) => project.workflow(task.workflow)?.hasDiscussion === true,
   showWorkflow: () => true,
   showChanges: (task) => task.hasChanges || task.commit !== null,
@@ -36,6 +37,7 @@ export type Action = keyof typeof availability | TaskAction;
 
 /** For buttons outside the menus. A notice offers them in this order. */
 export const actionTitles = {
+  openConfig: "Open Config",
   showProceedings: "Open",
   showBallots: "Show Ballot",
   openPullRequest: "Open Pull Request",
@@ -57,13 +59,21 @@ export function allows({ project, task }: TaskRef, action: Action): boolean {
 }
 
 /** Three at most: more would crowd out the title. */
-function preferredActions({ ballot, topic, group, choices, isAtForge }: QueueItem): Action[] {
+function preferredActions({
+  ballot,
+  topic,
+  group,
+  choices,
+  isAtForge,
+  place,
+}: QueueItem): Action[] {
   if (topic === "takenOver") return ["handBack", "retry", "cancel"];
   if (choices.length > 0) return ["showProceedings", "cancel"];
   if (ballot?.topic === "landing") return ["showChanges", "approve", "reject"];
   if (ballot && topic === "stopped") return ["showBallots", "say", "cancel"];
   if (ballot) return ["showBallots", "showChanges"];
   if (isAtForge) return ["openPullRequest", "retry", "cancel"];
+  if (place) return ["openConfig", "retry", "cancel"];
   if (topic === "trunk") return ["fixTrunk", "retry", "cancel"];
   if (topic === "taskBudget") return ["setBudget", "cancel"];
   if (topic && group === "needsYou") return ["retry", "cancel"];

@@ -2,18 +2,17 @@ import * as vscode from "vscode";
 import { costText, spending } from "../../core/capacity/cost";
 import type { Ballot } from "../../core/decisions/ballot";
 import { numbered } from "../../core/tasks/dispatch";
-import { clip, oneLine } from "../../core/text";
+import { clip, oneLine, wrappedLines } from "../../core/text";
 import { proofLabel } from "../../core/verdicts/proof";
 import type { QueueItem } from "../../engine/api/views/queue";
 import type { TaskRef } from "../state/project";
-import { literal, standing, taskName } from "../state/text";
+import { isPartDone, literal, standing, taskName } from "../state/text";
 import { menuContext } from "./actions";
 
 /** In a side bar of the default width, a longer name pushes the live phase out of sight. */
 const MAX_NAME_BESIDE_PHASE = 20;
 /** A row cannot wrap, so a reason is broken into rows that fit such a side bar. */
 const NOTE_WIDTH = 36;
-const NOTE_LINE = new RegExp(`\\S.{0,${NOTE_WIDTH - 1}}(?=\\s|$)|\\S{${NOTE_WIDTH}}`, "gu");
 const MAX_NOTE_LINES = 3;
 const MAX_REASON_LENGTH = 600;
 
@@ -50,6 +49,7 @@ export function iconOf(task: QueueItem): vscode.ThemeIcon {
   if (state === "done") return icon("pass", "testing.iconPassed");
   if (state === "cancelled") return icon("circle-slash", "disabledForeground");
   if (resumesAt) return icon("clock", "descriptionForeground");
+  if (isPartDone(task)) return icon("debug-pause", "charts.blue");
   return icon("circle-large-outline", "descriptionForeground");
 }
 
@@ -73,7 +73,7 @@ export function notesOf(task: QueueItem): string[] {
   const reason = task.ballot && task.choices.length === 0 ? task.ballot.question : task.reason;
   if (phaseGoesBelow(task)) return [standing(task)];
   if (reason === null || (state !== "waiting" && state !== "failed")) return [];
-  const lines: string[] = oneLine(reason).match(NOTE_LINE) ?? [];
+  const lines = wrappedLines(reason, NOTE_WIDTH);
   const rest = lines.splice(MAX_NOTE_LINES - 1).join(" ");
   return rest === "" ? lines : [...lines, rest];
 }
@@ -93,6 +93,7 @@ function progressOf(task: QueueItem): string {
   if (task.proofVerdict === "unproven") return `${stateOf(task)} · unproven`;
   if (task.state !== "queued") return stateOf(task);
   return [
+    isPartDone(task) && standing(task),
     task.after.length > 0 && `after ${numbered(task.after.map((id) => ({ id })))}`,
     task.priority !== 0 && `priority ${task.priority}`,
     task.workflow !== "feature" && task.workflow,

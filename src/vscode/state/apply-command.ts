@@ -2,7 +2,9 @@ import * as vscode from "vscode";
 import { messageOf, Refusal } from "../../core/refusal";
 import type { CommandResult } from "../../engine/api/commands/command";
 import { type CommandInput, type CommandName, operate } from "../../engine/api/commands/table";
+import { firstProblemOf } from "../../engine/api/views/yaml-files";
 import type { Log } from "./log";
+import { OPEN_PLACE, openPlace } from "./places";
 import type { Project } from "./project";
 import { inert } from "./text";
 import type { Workspace } from "./workspace";
@@ -47,7 +49,14 @@ export async function showError({ log }: { log: Log }, error: unknown): Promise<
       ? `${sentence(error.because)} ${sentence(error.next)}`
       : `Millwright could not do that: ${sentence(messageOf(error))} The log has the details.`;
   // A notification with no button is folded to one line, which would hide the next step.
-  if (await vscode.window.showErrorMessage(text, "Show Log")) log.show();
+  const problem = firstProblemOf(error);
+  const answer = await vscode.window.showErrorMessage(
+    text,
+    ...(problem ? [OPEN_PLACE] : []),
+    "Show Log",
+  );
+  if (problem && answer === OPEN_PLACE) await openPlace(problem);
+  else if (answer) log.show();
 }
 
 /** After a refusal it asks again, with what was typed. */

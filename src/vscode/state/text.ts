@@ -38,6 +38,11 @@ export function ballotCounts(refs: readonly { ballot: { colour: string } }[]): s
   return counts.filter((count) => count !== false);
 }
 
+/** It has begun and is back in the queue, as after a pause. */
+export function isPartDone({ state, rounds }: TaskSummary): boolean {
+  return state === "queued" && rounds > 0;
+}
+
 export function standing(task: TaskSummary): string {
   switch (task.state) {
     case "running":
@@ -48,7 +53,7 @@ export function standing(task: TaskSummary): string {
     case "done":
       return task.commit === null ? "Finished" : `Landed as ${task.commit.slice(0, 7)}`;
     case "queued":
-      return "Queued";
+      return isPartDone(task) ? `Part done, round ${task.rounds}` : "Queued";
     case "failed":
       return "Failed";
     case "cancelled":

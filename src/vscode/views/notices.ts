@@ -5,6 +5,7 @@ import { numbered } from "../../core/tasks/dispatch";
 import { digest } from "../../system/fingerprint";
 import type { DiscussionTabs } from "../discussion/tabs";
 import { actionTitles, inlineActions } from "../queue/actions";
+import { OPEN_PLACE, openPlace } from "../state/places";
 import type { BallotRef, JobRef, TaskRef, Project } from "../state/project";
 import { inert, quittingText } from "../state/text";
 import type { Workspace } from "../state/workspace";
@@ -75,9 +76,14 @@ async function announceMany(refs: TaskRef[]): Promise<void> {
   const [reason, otherReason] = new Set(tasks.map((task) => task.reason));
   const shared = reason && !otherReason ? ` ${inert(reason, 300)}` : "";
   const text = `${tasks.length} tasks need you: ${numbered(tasks)}.${shared}`;
-  if (await vscode.window.showWarningMessage(text, "Show Queue")) {
-    await vscode.commands.executeCommand("millwright.queue.focus");
-  }
+  const place = shared ? tasks[0]?.place : undefined;
+  const answer = await vscode.window.showWarningMessage(
+    text,
+    ...(place ? [OPEN_PLACE] : []),
+    "Show Queue",
+  );
+  if (place && answer === OPEN_PLACE) await openPlace(place);
+  else if (answer) await vscode.commands.executeCommand("millwright.queue.focus");
 }
 
 async function announceJob({ job: { name, fault } }: JobRef): Promise<void> {

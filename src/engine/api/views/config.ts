@@ -1,16 +1,24 @@
 // A project's configuration: whether it is set up, its errors, and the workflows that it offers.
 import { existsSync } from "node:fs";
+import { closest } from "fastest-levenshtein";
 import { configFile, readProjectConfig } from "../../../config/project-config";
 import { readSettings } from "../../../config/settings";
-import { ConfigError, type Problem } from "../../../config/yaml-file";
+import { ConfigError, placeOf, type Problem } from "../../../config/yaml-file";
 import { ignoreRefusal, unlessRefused } from "../../../core/refusal";
 import type { Task } from "../../../core/tasks/task";
 import { canLand, isStartable, type Role, type Workflow } from "../../../core/workflows/workflow";
-import { findRepository, guessTrunk } from "../../../git/repository";
+import { branchNames } from "../../../git/branches";
+import { branchFiles, findRepository, guessTrunk, type Repository } from "../../../git/repository";
 import { grantsOf } from "../../../sessions/access/host";
 import { secretsNamedByProject, secretValue } from "../../../sessions/access/setup-secrets";
+import { FileMemo } from "../../../system/fingerprint";
 import type { HomeContext } from "../../state/context";
-import { contextOfTask, definitionsOf, openProject } from "../../state/project-context";
+import {
+  contextOfTask,
+  definitionsOf,
+  openProject,
+  repositoryOf,
+} from "../../state/project-context";
 
 export type WorkflowChoice = {
   name: string;
@@ -41,8 +49,23 @@ function choiceOf(workflow: Workflow, roles: ReadonlyMap<string, Role>): Workflo
   };
 }
 
+const localBranches = new FileMemo<string[]>();
+
+/** Throws if the config is invalid too. The trunk of pull requests may be only on the forge so far. */
+function requireKnownTrunk(repository: Repository): void {
+  const { trunk, land } = readProjectConfig(repository.root);
+  if (trunk === undefined || land.via !== "local") return;
+  const files = branchFiles(repository, trunk);
+  // Every refresh of a window asks, so git runs only when it must.
+  if (existsSync(files[0] ?? "")) return;
+  const names = localBranches.get(files, () => branchNames(repository));
+  if (names.length === 0 || names.includes(trunk)) return;
+  const message = `trunk: there is no branch "${trunk}". Did you mean "${closest(trunk, names)}"?`;
+  throw new ConfigError([{ ...placeOf(configFile(repository.root), ["trunk"]), message }]);
+}
+
 export function configOf(
-  context: Pick<HomeContext, "home" | "installation" | "store">,
+  context: Pick<HomeContext, "env" | "home" | "installation" | "store">,
   projectId: number,
 ): ConfigView {
   const project = context.store.projects.get(projectId);
@@ -58,7 +81,7 @@ export function configOf(
   };
   const file = configFile(project.root);
   const isSetUp = existsSync(file);
-  if (isSetUp) attempt(() => readProjectConfig(project.root));
+  if (isSetUp) attempt(() => requireKnownTrunk(repositoryOf(context, project)));
   attempt(() => readSettings(context.home.settingsFile));
   const definitions = attempt(() => definitionsOf(context, project));
   const workflows = definitions

@@ -21,6 +21,7 @@ export type QueueItem = TaskSummary & {
   /** The red ballot that it waits on. */
   ballot: Ballot | null;
   topic: Wait["topic"];
+  place: Wait["place"];
   /** The branches to choose from, if it waits at an operator phase. */
   choices: string[];
   /** Its title as an item of its parent task. */
@@ -70,6 +71,7 @@ function itemOf(context: HomeContext, project: Project, task: Task, ballots: Bal
     actions: actionsFor(task),
     ballot: ballots.find(({ id }) => id === ballotOf(task.wait)) ?? null,
     topic: task.wait?.topic,
+    place: task.wait?.place,
     choices: task.wait?.choices ?? [],
     item: task.origin.item?.title ?? null,
     hasChanges: hasWork(task),

@@ -32,6 +32,10 @@ function problemsIn(file: string, text: string, schema: z.ZodType): Problem[] {
   }
 }
 
+export function firstProblemOf(error: unknown): Problem | undefined {
+  return error instanceof ConfigError ? error.problems[0] : undefined;
+}
+
 export function yamlFileAt(
   projects: { context: HomeContext }[],
   file: string,
