@@ -1,6 +1,7 @@
 // What was not verified, grouped so that a gap which 200 tasks share is one line.
 import { grouped } from "../grouping";
 import { oneLine } from "../text";
+import { isIdle } from "../verdicts/skips";
 import type { Facts } from "./figures";
 import type { GapGroup, Scorecard } from "./shape";
 
@@ -37,7 +38,6 @@ const KINDS: Kind[] = [
     text: "No test proves the fix",
     how: "skipped",
     gate: /^regression-test$/,
-    says: /^(?!Its workflow|No agent)/,
   },
   {
     text: "Reviewed by the builder's own model family",
@@ -56,6 +56,7 @@ const KINDS: Kind[] = [
 ];
 
 function kindOf({ gate, how, text }: GapEntry): Kind | undefined {
+  if (how === "skipped" && isIdle({ gate: gate ?? "", summary: text })) return undefined;
   return KINDS.find(
     (kind) =>
       kind.how === how && (kind.gate?.test(gate ?? "") ?? true) && (kind.says?.test(text) ?? true),
@@ -89,7 +90,7 @@ function groupOf({ text, caveat }: Pick<Kind, "text" | "caveat">, entries: GapEn
 
 /** Work that has been reverted is off trunk, and its gaps went with it. */
 export function gapGroups(facts: Facts): Pick<Scorecard, "notVerified" | "gatesNotUsed"> {
-  const gone = new Set(facts.landings.flatMap(({ id, isUndone }) => (isUndone ? id : [])));
+  const gone = new Set(facts.landings.flatMap(({ id, fate }) => (fate === "reverted" ? id : [])));
   const entries = entriesIn(facts)
     .map((one) => ({ ...one, tasks: one.tasks.filter((task) => !gone.has(task)) }))
     .filter(({ text, tasks }) => text !== "" && tasks.length > 0);

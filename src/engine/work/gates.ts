@@ -1,6 +1,5 @@
 // The second half of a phase: its gates, cheapest first, up to the first that fails.
 import { isLockFile } from "../../core/changes/dependency-files";
-import { lineCounts } from "../../core/changes/diff";
 import { type Fact, isAutoRun, isNewDependency } from "../../core/decisions/facts";
 import { pathMatcher } from "../../core/paths";
 import { sendBackFree, update } from "../../core/tasks/moves";
@@ -8,9 +7,11 @@ import { isCheckOnly, type Task } from "../../core/tasks/task";
 import { forOperator } from "../../core/tasks/wait";
 import { listed } from "../../core/text";
 import type { GateRecord } from "../../core/verdicts/evidence";
+import { PASSED_BY } from "../../core/verdicts/skips";
 import { CONCLUSION_GATES, gatesOf } from "../../core/workflows/workflow";
 import { gateNames, gatesNamed } from "../../gates/catalogue";
 import type { Gate } from "../../gates/gate";
+import { linesChanged } from "../../git/diffs";
 import type { Footprint } from "../../store/footprints";
 import type { ProjectContext } from "../state/project-context";
 import { withoutKnownSecrets } from "../state/secrets";
@@ -68,17 +69,17 @@ function gatesFor(submission: Submission): Gate[] {
   return gatesNamed([...own, ...forLanding], submission.input.rules);
 }
 
+function notRun(submission: Submission, gate: Gate, why: string): GateRecord {
+  return recordFor(submission, gate.name, gate.idleBecause?.(submission.input) || why);
+}
+
 /** Records as skipped the gates that a landing change did not go through. */
 function unused(submission: Submission, used: Gate[]): GateRecord[] {
   if (submission.phase.then !== "land") return [];
-  const why = isSeed(submission.task)
-    ? "No agent wrote this change."
-    : "Its workflow does not use it.";
+  const why = isSeed(submission.task) ? PASSED_BY.seed : PASSED_BY.workflow;
   const known = [...used.map(({ name }) => name), ...CONCLUSION_GATES];
   const names = gateNames.filter((name) => !known.includes(name));
-  return gatesNamed(names, submission.input.rules).map(({ name }) =>
-    recordFor(submission, name, why),
-  );
+  return gatesNamed(names, submission.input.rules).map((gate) => notRun(submission, gate, why));
 }
 
 /** The move ends the round, so the round's verdicts go to the work branch. */
@@ -99,9 +100,10 @@ function conclude(
   return pending;
 }
 
-async function footprintOf({ task, candidate, input }: Submission): Promise<Footprint> {
+async function footprintOf({ context, task, candidate, input }: Submission): Promise<Footprint> {
   const diff = await input.diff();
-  const counts = diff.filter(({ path }) => !isLockFile(path)).map(lineCounts);
+  const lines = await linesChanged(context.repository, candidate, diff);
+  const counts = lines.filter(({ path }) => !isLockFile(path));
   return {
     taskId: task.id,
     paths: diff.map(({ path }) => path),
@@ -163,7 +165,7 @@ async function runGates(submission: Submission, fresh: Judgement[]): Promise<Hal
     if (judged?.value.outcome !== "failed") continue;
 
     const why = `It comes after the gate "${gate.name}", which failed.`;
-    fresh.push(...gates.slice(at + 1).map(({ name }) => recordFor(submission, name, why)));
+    fresh.push(...gates.slice(at + 1).map((later) => notRun(submission, later, why)));
     const move = await afterFailure(submission, judged.value);
     return conclude(submission, fresh, move, `Sent back. ${judged.value.summary}`);
   }
