@@ -30,6 +30,7 @@ const layers = {
 const floors = {
   "src/core": `evaluation report scorecard pull-requests chat tasks commits verdicts test-results secrets changes workflows guidance plans
     learning services decisions toolchains capacity browser .`,
+  "src/core/plans": "table readers .",
   "src/core/toolchains": "table languages .",
   "src/engine": `tick api repository landing work learning schedule decisions filing memory forge
     runs executors worktrees capacity map state`,
@@ -44,6 +45,7 @@ const floors = {
 /** Folders with one folder for each implementation, and the only files that may import those. */
 const seams = {
   "src/sessions/runners": ["src/sessions/runners/table.ts"],
+  "src/core/plans": ["src/core/plans/table.ts"],
   "src/core/toolchains": ["src/core/toolchains/table.ts"],
   "src/engine/executors": ["src/engine/runs/executors.ts", "src/engine/api/views/workers.ts"],
   "src/forge": ["src/forge/kinds.ts"],

@@ -1,7 +1,7 @@
 // Inputs of any size for our own parsers. Most repeat the one thing that could make a parser slow.
 import { parseSettings } from "../../src/config/settings";
 import { parseNote, storedText } from "../../src/core/learning/memory";
-import { parsePlan } from "../../src/core/plans/parser";
+import { parsePlan } from "../../src/core/plans/table";
 import { unlessRefused } from "../../src/core/refusal";
 import { adviceAfter } from "../../src/sessions/runners/claude/advice";
 import { parseEvent } from "../../src/sessions/runners/claude/events";

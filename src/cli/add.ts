@@ -1,5 +1,4 @@
 // The commands that read a task's contract or a plan from a file.
-import { parse } from "node:path";
 import { Refusal } from "../core/refusal";
 import { printable, shellWord } from "../core/text";
 import { type CommandInput, operate } from "../engine/api/commands/table";
@@ -105,18 +104,4 @@ export async function plan(id: number, { file }: { file?: string }): Promise<voi
     if (text !== null) return print(text.trimEnd());
     throw new Refusal(`#${id} has no plan.`, `See where it stands with "millwright show ${id}".`);
   });
-}
-
-export async function importPlan(
-  file: string,
-  { json, ...rest }: { stream?: string; onto?: string; json?: boolean },
-): Promise<void> {
-  const input = { plan: await readInput(file, "plan"), name: parse(file).name, ...rest };
-  await withProject((context, projectId) => {
-    const { said, taskIds = [], warnings = [] } = operate(context, projectId, "importPlan", input);
-    for (const warning of warnings) printError(warning);
-    if (json) return printJson(taskIds.map((id) => summaryOfTask(context, id)));
-    print(said);
-    mentionIdleEngine(context);
-  }, "recordsPath");
 }

@@ -10,6 +10,11 @@ import { printError } from "./output";
 export async function readInput(
   file: string,
   what: "description" | "plan" | "note",
+  { maxBytes, tooLarge, next } = {
+    maxBytes: MAX_BODY_BYTES,
+    tooLarge: TOO_LARGE,
+    next: `Commit the long part as a file, and name that file in the ${what}.`,
+  },
 ): Promise<string> {
   const chunks: Buffer[] = [];
   let bytes = 0;
@@ -18,16 +23,15 @@ export async function readInput(
     for await (const chunk of source) {
       chunks.push(chunk);
       bytes += chunk.length;
-      if (bytes > MAX_BODY_BYTES) break;
+      if (bytes > maxBytes) break;
     }
-    if (bytes <= MAX_BODY_BYTES)
+    if (bytes <= maxBytes)
       return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
   } catch (error) {
     const because = `The ${what} cannot be read: ${messageOf(error)}`;
     throw new Refusal(because, "Give it as a UTF-8 text file.", "input");
   }
-  const next = `Commit the long part as a file, and name that file in the ${what}.`;
-  throw new Refusal(`The ${what} ${TOO_LARGE}.`, next, "input");
+  throw new Refusal(`The ${what} ${tooLarge}.`, next, "input");
 }
 
 /** Empty if there is no terminal. It prompts on standard error, to keep `--json` output valid. */

@@ -2,7 +2,7 @@
 // Every name and flag is public: add freely, and rename or remove nothing.
 import { Command, Option } from "commander";
 import { sizes } from "../core/capacity/sizing";
-import { add, amend, CONTRACT_HELP, importPlan, plan } from "./add";
+import { add, amend, CONTRACT_HELP, plan } from "./add";
 import { addView, dollarAmount, ID, integer, JSON_FLAG, repeated, subcommand } from "./arguments";
 import { attach } from "./attach";
 import { debts, ideas, suggestions } from "./backlog";
@@ -14,6 +14,7 @@ import { doctor, restore } from "./doctor";
 import { drill } from "./drill";
 import { addEngineCommands } from "./engine";
 import { addEvaluateCommand } from "./evaluate";
+import { importPlan } from "./import";
 import { init } from "./init";
 import { addIssueCommands } from "./issues";
 import { jobs } from "./jobs";
@@ -110,8 +111,10 @@ function addPlanningCommands(cli: Command): void {
     .argument(...ID)
     .option("--file <file>", "the edited plan, or - for standard input")
     .action(plan);
-  subcommand(cli, "import", "file a Markdown checklist or plan as a stream of tasks")
-    .argument("<file>", "or - for standard input")
+  subcommand(cli, "import", "file a to-do list, a plan or a tracker's tasks as a stream")
+    .argument("<file>", "Markdown, tasks.json or issues.jsonl, or - for standard input")
+    .option("--dry-run", "show what would be filed and what is left out, and queue nothing")
+    .option("--only <numbers>", "file only these tasks, such as 3,5-9, as --dry-run numbers them")
     .option("--stream <name>", "the default comes from the plan's title")
     .option("--onto <branch>", "build on this branch and land there; the default is trunk")
     .option(...JSON_FLAG)

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { memorySchema } from "../../src/config/project-config";
 import { writeFault } from "../../src/core/learning/knowledge";
 import { indexText, parseNote, shownText, storedText } from "../../src/core/learning/memory";
-import { parsePlan } from "../../src/core/plans/parser";
+import { parsePlan } from "../../src/core/plans/table";
 import { planMarkdown, prerequisites } from "../../src/core/plans/plan";
 import { oneLine } from "../../src/core/text";
 import { importPlan } from "../../src/engine/api/commands/plans";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { vagueness } from "../../src/core/contract";
-import { parsePlan, planFault } from "../../src/core/plans/parser";
+import { parsePlan, planFault } from "../../src/core/plans/table";
 import { planMarkdown, prerequisites } from "../../src/core/plans/plan";
 import { conclusionText } from "../../src/core/workflows/conclusion";
 

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { lessonsSchema } from "../learning/lessons";
 import { inertMarkdown } from "../markdown";
-import { planFault } from "../plans/parser";
+import { planFault } from "../plans/table";
 import { planMarkdown } from "../plans/plan";
 import { fieldLabel } from "../text";
 import { outputSchemas } from "./outputs";

@@ -1,35 +1,69 @@
 // Files a plan's tasks as one stream. Each gets the plan, and nothing of how it came about.
 import { bullets, section, sections } from "../../core/markdown";
-import { faultWords, parsePlan } from "../../core/plans/parser";
-import { type Plan, type PlannedTask, prerequisites } from "../../core/plans/plan";
+import {
+  isWanted,
+  MAX_PLAN_TASKS,
+  type Plan,
+  type PlanFault,
+  type PlannedTask,
+} from "../../core/plans/plan";
+import { isJson } from "../../core/plans/records";
+import { waitsIn } from "../../core/plans/selection";
+import { faultWords, NO_TASK, parsePlan, readList } from "../../core/plans/table";
 import { Refusal } from "../../core/refusal";
 import { numbered } from "../../core/tasks/dispatch";
 import type { Task } from "../../core/tasks/task";
 import { clip, plural, slug } from "../../core/text";
-import { digest } from "../../system/fingerprint";
 import { fileAsIssue } from "../forge/outbox";
 import type { ProjectContext } from "../state/project-context";
+import { PART_OF } from "./import-keys";
+import { importOf, type ImportOptions, type Omission, TO_PLANNER } from "./imports";
 import { fileTask, MAX_TITLE_CHARACTERS, workflowFor } from "./tasks";
 
 const MAX_INTRO_CHARACTERS = 20_000;
 
-/** Throws a refusal that names the lines at fault. */
-export function checkedPlan(context: Pick<ProjectContext, "definitions">, markdown: string): Plan {
-  const { plan, faults } = parsePlan(markdown);
-  for (const { title, line, workflow, criteria } of plan.tasks) {
+type Definitions = Pick<ProjectContext, "definitions">;
+
+/** A file that does not say clearly what its tasks are. A planner may still make sense of it. */
+export class UnreadList extends Refusal {}
+
+function workflowFaults(context: Definitions, { tasks }: Plan): PlanFault[] {
+  return tasks.flatMap(({ title, line, workflow, criteria }) => {
     try {
       if (workflow !== undefined) workflowFor(context, { title, workflow, criteria });
+      return [];
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      faults.push({ line, message: `${error.because} ${error.next.replace(/\.$/, "")}` });
+      return { line, message: `${error.because} ${error.next.replace(/\.$/, "")}` };
     }
-  }
+  });
+}
+
+/** Throws a refusal that names the lines at fault. */
+export function checkedPlan(context: Definitions, markdown: string): Plan {
+  const { plan, faults } = parsePlan(markdown);
+  faults.push(...workflowFaults(context, plan));
   if (faults.length === 0) return plan;
   throw new Refusal(faultWords(faults), "Correct the plan. Nothing was filed.", "input");
 }
 
-function bodyOf(plan: Plan, task: PlannedTask): string {
-  const outline = plan.tasks.map((one) => {
+/** The same for a list to import, which may have more tasks than are filed at once, or none open. */
+export function checkedList(
+  context: Definitions,
+  text: string,
+  folder?: string,
+): { plan: Plan; format: string } {
+  const { plan, faults, format } = readList(text, folder);
+  faults.push(...workflowFaults(context, plan));
+  if (faults.length === 0 && (plan.tasks.length > 0 || isJson(text))) return { plan, format };
+  const next = isJson(text) ? "Correct it, or give a Markdown list" : `Correct it, or ${TO_PLANNER}`;
+  const because = faultWords(faults.length > 0 ? faults : [NO_TASK]);
+  throw new UnreadList(because, `${next}. Nothing was filed.`, "input");
+}
+
+/** `around` are the tasks whose titles its builder is shown. */
+function bodyOf(plan: Plan, task: PlannedTask, around: PlannedTask[]): string {
+  const outline = around.map((one) => {
     const mark = one === task ? " (this task)" : one.isTicked ? " (done)" : "";
     return `${one.number}. ${clip(one.title, MAX_TITLE_CHARACTERS)}${mark}`;
   });
@@ -43,7 +77,7 @@ function bodyOf(plan: Plan, task: PlannedTask): string {
     section("What a user gains", task.value ?? ""),
     section("Patterns to follow", bullets(task.patterns)),
     section(
-      `The plan that it is part of${plan.title && `: ${plan.title}`}`,
+      `${PART_OF}${plan.title && `: ${plan.title}`}`,
       sections(intro, outline.join("\n")),
     ),
   );
@@ -59,33 +93,15 @@ function freeStream(
   return stream;
 }
 
-type Options = {
+/** `name` names the stream, if the plan has no title. */
+type Options = ImportOptions & {
   generation?: number;
   isSelfFiled?: boolean;
-  /** Names the stream, if the plan has no title. */
-  name: string;
-  stream?: string;
   /** A file may be imported again, with boxes ticked or tasks added. Only what is new is filed. */
   isImport?: boolean;
   /** All its tasks wait for these. */
   after?: number[];
 };
-
-/** An imported task's key, and any task that has it. A cancelled task is filed again. */
-function importOf(
-  { store, project }: Pick<ProjectContext, "project" | "store">,
-  plan: Plan,
-  task: PlannedTask,
-  { name, stream }: Options,
-): { key: string; earlier?: Task } {
-  const namesake = plan.tasks.filter(({ title }) => title === task.title).indexOf(task);
-  const stem = `plan ${digest([name, plan.title, stream, task.title, namesake])}`;
-  for (let filing = 1; ; filing++) {
-    const key = `${stem} ${filing}`;
-    const earlier = store.tasks.withKey(project.id, key);
-    if (earlier?.state !== "cancelled") return { key, earlier };
-  }
-}
 
 function filedWords(stream: string, fresh: Task[], old: Task[]): string {
   const filed = `Filed ${plural(fresh.length, "task")} as the stream "${stream}": ${numbered(fresh)}.`;
@@ -99,30 +115,45 @@ function filedWords(stream: string, fresh: Task[], old: Task[]): string {
 
 export function filePlan(
   context: ProjectContext,
-  markdown: string,
+  text: string,
   options: Options,
-): { said: string; taskIds: number[] } {
-  const plan = checkedPlan(context, markdown);
-  const open = plan.tasks
-    .filter(({ isTicked }) => !isTicked)
-    .map((task) => ({ task, ...(options.isImport && importOf(context, plan, task, options)) }));
-  const old = open.flatMap(({ earlier }) => earlier ?? []);
+): { said: string; taskIds: number[]; leftOut: Omission[]; warnings: string[] } {
+  const { isImport, folder, generation, isSelfFiled } = options;
+  const plan = isImport ? checkedList(context, text, folder).plan : checkedPlan(context, text);
+  const imported = isImport ? importOf(context, plan, options) : undefined;
+  const { keys, obstacle, leftOut = [], warnings = [] } = imported ?? {};
+  if (obstacle) throw new Refusal(obstacle.because, obstacle.next, "input");
+  const chosen = imported?.fresh ?? plan.tasks.filter(isWanted);
+
+  const filed = new Map(keys?.earlier);
+  const open = plan.tasks.filter(({ isTicked }) => !isTicked);
+  const filedSoFar = (): Task[] => [
+    ...new Map(open.flatMap((task) => filed.get(task) ?? []).map((one) => [one.id, one])).values(),
+  ];
+  const old = filedSoFar();
   const stream =
     options.stream ?? old[0]?.stream ?? freeStream(context, plan.title || options.name);
+  const present = new Set([...filed.keys(), ...chosen]);
+  const waitsOf = waitsIn(plan, (task) => present.has(task));
+  const whole = plan.tasks.filter((task) => task.isTicked || present.has(task));
+  const around = whole.length > MAX_PLAN_TASKS ? chosen : whole;
 
-  const filed = new Map<number, Task>();
-  for (const { task, key, earlier } of open) {
-    const { criteria, allow, size, workflow = "feature" } = task;
-    const own = prerequisites(plan, task).flatMap((number) => filed.get(number)?.id ?? []);
-    const after = own.length > 0 ? own : options.after;
-    const words = { title: clip(task.title, MAX_TITLE_CHARACTERS), body: bodyOf(plan, task) };
-    const filing = { ...words, criteria, allow, size, workflow, stream, after, key };
-    const { generation, isSelfFiled } = options;
-    filed.set(task.number, earlier ?? fileTask(context, { ...filing, generation, isSelfFiled }));
-  }
-  const all = [...filed.values()];
-  const fresh = all.filter((task) => !old.includes(task));
+  const fresh = chosen.map((task) => {
+    const { criteria, allow, size, workflow = "feature", afterIds = [] } = task;
+    const own = [
+      ...waitsOf(task).flatMap((other) => filed.get(other)?.id ?? []),
+      ...afterIds.flatMap((id) => keys?.withId(id)?.id ?? []),
+    ];
+    const after = own.length > 0 ? [...new Set(own)] : options.after;
+    const title = clip(task.title, MAX_TITLE_CHARACTERS);
+    const contract = { body: bodyOf(plan, task, around), criteria, allow };
+    const filing = { title, ...contract, size, workflow, stream, after, key: keys?.freeKey(task) };
+    const queued = fileTask(context, { ...filing, generation, isSelfFiled });
+    filed.set(task, queued);
+    return queued;
+  });
   for (const { id: taskId } of context.config.issues.file.includes("plans") ? fresh : [])
     fileAsIssue(context.store, context.project.id, { taskId });
-  return { said: filedWords(stream, fresh, old), taskIds: all.map(({ id }) => id) };
+  const taskIds = filedSoFar().map(({ id }) => id);
+  return { said: filedWords(stream, fresh, old), taskIds, leftOut, warnings };
 }

@@ -44,7 +44,8 @@ import {
   showTerminal,
 } from "./open";
 import { confirmed, pickProject, pickTask } from "./pickers";
-import { importPlan, submitPlan } from "./plans";
+import { importPlan } from "./import";
+import { submitPlan } from "./plans";
 import type { Services } from "./services";
 import { setUp, storeSetupSecret } from "./set-up";
 import { handBack, openWorktree, runApp, takeOver } from "./take-over";

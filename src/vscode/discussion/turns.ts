@@ -1,6 +1,6 @@
 // Turns a task's conclusions and messages into what the discussion page shows.
-import { parsePlan } from "../../core/plans/parser";
-import { prerequisites } from "../../core/plans/plan";
+import { parsePlan } from "../../core/plans/table";
+import { isWanted, prerequisites } from "../../core/plans/plan";
 import { fieldLabel } from "../../core/text";
 import type { ConclusionView, Entry } from "../../engine/api/views/discussion";
 import type { Conclusion, PlanView, Turn } from "./messages";
@@ -20,8 +20,8 @@ function planView(markdown: string): PlanView {
     const { number, title, phase, body, value = null, criteria, patterns, allow } = task;
     const opensPhase = ![phases[at - 1], plan.title, ""].includes(phase);
     const after = prerequisites(plan, task);
-    const facts = task.isTicked
-      ? ["done already"]
+    const facts = !isWanted(task)
+      ? [task.isTicked ? "done already" : "left out"]
       : [task.workflow, task.size, after.length > 0 && `after ${after.join(", ")}`];
     return {
       number,

@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import type { Contract } from "../../core/contract";
 import { sections } from "../../core/markdown";
-import { parsePlan } from "../../core/plans/parser";
+import { parsePlan } from "../../core/plans/table";
 import { Refusal } from "../../core/refusal";
 import { showTask } from "../../engine/api/views/tasks";
 import { digest } from "../../system/fingerprint";

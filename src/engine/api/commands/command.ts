@@ -6,6 +6,7 @@ import { stateWords } from "../../../core/tasks/state-words";
 import type { Task } from "../../../core/tasks/task";
 import { oneLine, printable } from "../../../core/text";
 import type { Project } from "../../../store/projects";
+import type { Omission } from "../../filing/imports";
 import type { HomeContext } from "../../state/context";
 import { taskIn } from "../../state/project-context";
 
@@ -50,6 +51,8 @@ export type CommandResult = {
   advice?: string;
   /** What they may not expect of the work that they have queued. */
   warnings?: string[];
+  /** What an import did not file. */
+  leftOut?: Omission[];
 };
 
 type Declaration<Input extends z.ZodType> = {

@@ -1,11 +1,13 @@
 // Editing and importing a plan.
 import * as z from "zod";
+import { isJson } from "../../../core/plans/records";
+import { SELECTION } from "../../../core/plans/selection";
 import { Refusal } from "../../../core/refusal";
 import { update } from "../../../core/tasks/moves";
 import type { Task } from "../../../core/tasks/task";
 import { openOnto } from "../../filing/branches";
 import { checkedPlan, filePlan } from "../../filing/plans";
-import { TOO_LARGE } from "../../filing/tasks";
+import { MAX_BODY_BYTES, TOO_LARGE } from "../../filing/tasks";
 import { contextOfTask, phaseOf } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
 import { askOperator } from "../../work/flow/ask";
@@ -18,6 +20,20 @@ const markdown = z
   .string()
   .refine((text) => body.safeParse(text).success, TOO_LARGE)
   .transform((text) => text.replaceAll(/\r\n?/g, "\n").trimEnd());
+
+/** A tracker's JSON also holds all that it has ever finished, so it may be larger than Markdown. */
+export const LIST_LIMIT = {
+  maxBytes: 10 * 1024 * 1024,
+  tooLarge: `${TOO_LARGE} for Markdown, or 10 MB for JSON`,
+  next: "Import a file that holds a part of it.",
+};
+
+const list = z
+  .string()
+  .refine(
+    (text) => Buffer.byteLength(text) <= (isJson(text) ? LIST_LIMIT.maxBytes : MAX_BODY_BYTES),
+    LIST_LIMIT.tooLarge,
+  );
 
 const BY_OPERATOR = { seat: null, model: null, modelName: null, lineage: null, threadId: null };
 
@@ -44,14 +60,17 @@ export const editPlan = taskCommand({
 
 export const importPlan = command({
   input: z.object({
-    plan: markdown,
+    plan: list,
     name: z.string().default("plan"),
+    folder: z.string().optional(),
+    only: z.string().max(2000).regex(SELECTION, "expected task numbers, such as 3,5-9").optional(),
     stream: shortText(100).optional(),
     onto: branchName.optional(),
   }),
-  run(context, project, { plan, name, stream, onto }) {
+  run(context, project, { plan, onto, ...options }) {
     const onBranch = openOnto(context, project.id, onto);
-    const filed = filePlan(onBranch, plan, { name, stream, isImport: true });
-    return { ...filed, taskId: filed.taskIds[0], warnings: branchWarnings(onBranch) };
+    const filed = filePlan(onBranch, plan, { ...options, isImport: true });
+    const warnings = [...filed.warnings, ...branchWarnings(onBranch)];
+    return { ...filed, taskId: filed.taskIds[0], warnings };
   },
 });

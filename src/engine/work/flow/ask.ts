@@ -2,7 +2,8 @@
 import { criteriaOf } from "../../../core/contract";
 import type { Fact } from "../../../core/decisions/facts";
 import { phaseQuestion, sentence } from "../../../core/decisions/questions";
-import { parsePlan } from "../../../core/plans/parser";
+import { isWanted } from "../../../core/plans/plan";
+import { parsePlan } from "../../../core/plans/table";
 import { park } from "../../../core/tasks/moves";
 import type { Task } from "../../../core/tasks/task";
 import { forOperator } from "../../../core/tasks/wait";
@@ -16,7 +17,7 @@ import { latestPlan } from "./handover";
 
 /** What approval grants comes first, since a front end may show only the top of a long list. */
 function planWords(plan: string): string[] {
-  const tasks = parsePlan(plan).plan.tasks.filter(({ isTicked }) => !isTicked);
+  const tasks = parsePlan(plan).plan.tasks.filter(isWanted);
   const permissions = tasks.flatMap(({ number, allow }) =>
     allow.map((permission) => `Task ${number} may cross ${permission}.`),
   );
