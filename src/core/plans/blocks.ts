@@ -1,11 +1,15 @@
 // Has the Markdown library find a file's blocks, as its author meant them and in bounded time.
-import type { Root } from "mdast";
+import type { RootContent } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import type { PlanFault } from "./plan";
 
 const MAX_LINES = 10_000;
-const MAX_INDENT = 40;
-const MAX_UNDERLINES = 200;
+const MAX_ITEM_LINES = 1000;
+const MAX_INDENT = 20;
+const PIECE_LINES = 250;
+
+/** An outermost block or item. Its positions count from the line after `offset`. */
+export type Block = { node: RootContent; offset: number };
 
 /** What starts an item: a bullet or a number, or nothing before a bare box or "TODO:". */
 export const MARKER =
@@ -28,16 +32,28 @@ function asMeant(line: string): string {
   return indent + line.trimStart().replace(/^<(?!!--)/, "tag");
 }
 
-/** Some shapes cost the library the square of their number, so those are counted first. */
-export function blocksOf(lines: string[]): Root | PlanFault {
+/**
+ * The library's time grows with the square of its input for some shapes, so it gets a piece at a
+ * time. The last block of a piece may go on, and so starts the next.
+ */
+export function blocksOf(lines: string[]): Block[] | PlanFault {
   if (lines.length > MAX_LINES)
     return { line: MAX_LINES + 1, message: "a plan has 10,000 lines at most" };
   const meant = lines.map(asMeant);
-  const underlines = meant.flatMap((line, at) =>
-    /^ *(-+|=+)$/.test(line) && meant[at - 1] ? at + 1 : [],
-  );
-  const extra = underlines[MAX_UNDERLINES];
-  if (extra)
-    return { line: extra, message: `a plan has ${MAX_UNDERLINES} underlined headings at most` };
-  return fromMarkdown(meant.join("\n"), { extensions: [{ disable: { null: UNUSED } }] });
+  const blocks: Block[] = [];
+  for (let [offset, size] = [0, PIECE_LINES]; offset < lines.length; ) {
+    const piece = meant.slice(offset, offset + size).join("\n");
+    const { children } = fromMarkdown(piece, { extensions: [{ disable: { null: UNUSED } }] });
+    const nodes = children.flatMap<RootContent>((node) =>
+      node.type === "list" ? node.children : node,
+    );
+    const last = offset + size < lines.length ? nodes.pop() : undefined;
+    const finished = last?.position ? last.position.start.line - 1 : size;
+    if (finished === 0 && last?.type === "listItem" && size >= MAX_ITEM_LINES)
+      return { line: offset + 1, message: "an item has 1,000 lines at most" };
+    for (const node of nodes) blocks.push({ node, offset });
+    offset += finished;
+    size = finished === 0 ? size * 4 : PIECE_LINES;
+  }
+  return blocks;
 }

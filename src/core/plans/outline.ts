@@ -85,8 +85,8 @@ export function outlineOf(text: string): Outline {
   const plain = lines.map((line, at) =>
     at < start ? "" : line.replaceAll("\t", "    ").replaceAll(/\p{Zs}/gu, " "),
   );
-  const root = blocksOf(plain);
-  if ("message" in root) return { ...NO_OUTLINE, faults: [root] };
+  const blocks = blocksOf(plain);
+  if (!Array.isArray(blocks)) return { ...NO_OUTLINE, faults: [blocks] };
 
   const rows: Row[] = [];
   const faults: PlanFault[] = [];
@@ -97,15 +97,16 @@ export function outlineOf(text: string): Outline {
     const row = { line, text: oneLine(source), parents: source[0] === " " ? parents : [] };
     rows.push({ kind: "text", level: 0, above: [], ...row, ...kind });
   };
-  const visit = (node: Nodes, parents: Row[]): void => {
-    const [line, end] = [node.position?.start.line ?? 1, node.position?.end.line ?? 1];
+  const visit = (node: Nodes, offset: number, parents: Row[]): void => {
+    const line = offset + (node.position?.start.line ?? 1);
+    const end = offset + (node.position?.end.line ?? 1);
     const source = plain[line - 1] ?? "";
-    if (node.type === "root" || node.type === "list") {
-      for (const child of node.children) visit(child, parents);
+    if (node.type === "list") {
+      for (const child of node.children) visit(child, offset, parents);
     } else if (node.type === "listItem") {
       const item: Row = { kind: "item", line, level: 0, parents, above: [], ...itemOf(source) };
       rows.push(item);
-      for (const child of node.children) visit(child, [...parents, item]);
+      for (const child of node.children) visit(child, offset, [...parents, item]);
     } else if (node.type === "heading" && parents.length === 0 && end <= line + 1) {
       const words = oneLine(source.replace(/^ *#+( |$)/, ""));
       rows.push({ kind: "heading", line, text: words, level: node.depth, parents, above: [] });
@@ -116,7 +117,7 @@ export function outlineOf(text: string): Outline {
       for (let at = line; at <= end; at++) if (at !== parents.at(-1)?.line) addText(at, parents);
     }
   };
-  visit(root, []);
+  for (const { node, offset } of blocks) visit(node, offset, []);
 
   const title = rows.find(({ level, line }) => level === 1 && plain[line - 1]?.includes("# "));
   placeUnderHeadings(rows, title);

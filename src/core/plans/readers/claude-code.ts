@@ -16,7 +16,7 @@ import { isCheck, isDescription, meaningOf, namesWork, sectionOf, wordsOf } from
 
 const OPENING = /^(context|overview|summary|background|problem( statement)?|goals?|objectives?|root cause)$/;
 const WORK =
-  /^((proposed|planned|required|code|detailed) )?(changes|implementation|steps|plan|tasks)( (plan|steps|details|required|to make))?$/;
+  /^((proposed|recommended|planned|required|code|detailed) )?(changes|implementation|steps|plan|tasks)( (plan|steps|details|required|to make))?$/;
 const OTHER = /^((recommended|proposed) )?(approach|solution|design|fix)$|^((critical|key) )?files\b/;
 const LIST = /^(to ?dos?|tasks|now|next( steps)?)$/;
 const TESTING = /^(testing|tests|validation)( \w+)?$/;

@@ -1,7 +1,7 @@
 // spec-kit's tasks.md: "- [ ] T003 [P] [US1] Write the model (depends on T002)".
 import { groupParallel, readChecklist } from "../checklist";
 import type { Row } from "../outline";
-import { type PlannedTask, prerequisites } from "../plan";
+import { MAX_OPEN_ITEMS, type PlannedTask, prerequisites } from "../plan";
 import type { PlanReader } from "../reader";
 
 const ID = /^[*[]{0,3}(T\d{3,4}[a-z]?)\b/i;
@@ -24,9 +24,11 @@ function idsAfter(words: RegExp, text: string, known: string[]): string[] {
 
 /** Adds what a task says that it depends on, and what a list of dependencies says of it. */
 function addDependencies(tasks: PlannedTask[], remarks: Row[]): void {
-  const known = tasks.flatMap(({ id }) => id ?? []);
+  const open = tasks.filter(({ isTicked }) => !isTicked);
+  if (open.length > MAX_OPEN_ITEMS) return;
+  const known = open.flatMap(({ id }) => id ?? []);
   const needs = new Map(
-    tasks.map(({ id, title, body }) => [id, new Set(idsAfter(NEEDS, `${title}\n${body}`, known))]),
+    open.map(({ id, title, body }) => [id, new Set(idsAfter(NEEDS, `${title}\n${body}`, known))]),
   );
   for (const { text } of remarks) {
     const id = idOf(text);
@@ -39,7 +41,7 @@ function addDependencies(tasks: PlannedTask[], remarks: Row[]): void {
     const ids = [...(needs.get(task.id) ?? [])].filter((id) => id !== task.id);
     if (ids.length > 0 && !task.isTicked) {
       const named = ids.flatMap((id) => above.get(id) ?? []);
-      task.after = [...prerequisites({ tasks }, task), ...named];
+      task.after = [...prerequisites({ tasks: open }, task), ...named];
       task.afterIds = ids.filter((id) => !above.has(id));
     }
     above.set(task.id, task.number);
