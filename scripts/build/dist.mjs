@@ -74,6 +74,8 @@ function bundlePrograms(options) {
     target: "node20",
     // `debug` takes supports-color only if it happens to be installed.
     external: ["vscode", "better-sqlite3-node20", "supports-color"],
+    // They are one module. Under the longer name, esbuild may run a user of zod before zod itself.
+    alias: { "zod/v4": "zod" },
     // The sandbox library reads this as it loads, to look for files that we name to it outright.
     define: { "import.meta.url": JSON.stringify("file:///nowhere/") },
     ...options,

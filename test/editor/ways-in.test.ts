@@ -18,7 +18,10 @@ describe("ways in, in the packaged extension", function () {
     repo.git("switch", "--quiet", "-c", "mine");
     const tip = repo.commit("Add b by hand", { "b.txt": "bee\n" });
     const ui = await rig.show(repo);
-    await ui.run("View: Show Source Control");
+    await ui.page
+      .locator(".activitybar")
+      .getByRole("tab", { name: /^Source Control/ })
+      .click();
     await ui.sideBar
       .locator(".pane-header, .composite.title")
       .filter({ hasText: /changes|source control/i })

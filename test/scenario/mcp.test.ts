@@ -52,11 +52,11 @@ describe("the MCP server", () => {
     );
     assert.equal((await json("show_task", { id: 1 })).criteriaResults[0].met, true);
     assert.match(await ask("show_diff", { id: 1 }), /^\+bee$/m);
-    assert.match(await ask("scorecard"), /2 landed/);
+    assert.match(await ask("scorecard"), /2 changes landed/);
     assert.match((await shop.cli("list")).stdout, /Add b .*filed by notebook through MCP/);
     // A model's words close no issue, and its look at the scorecard is not the operator's.
     assert.doesNotMatch(shop.repo.git("log"), /Closes/);
-    assert.match((await shop.cli("scorecard")).stdout, /2 landed/);
+    assert.match((await shop.cli("scorecard")).stdout, /2 changes landed/);
   });
 
   it("files a plan over two projects as one stream, or none of it", async () => {

@@ -3,6 +3,7 @@ import type { Plan, PlannedTask } from "../../core/plans/plan";
 import type { Task } from "../../core/tasks/task";
 import { clip, oneLine } from "../../core/text";
 import { digest } from "../../system/fingerprint";
+import { projectOfPlanned } from "../state/other-projects";
 import type { ProjectContext } from "../state/project-context";
 import { MAX_TITLE_CHARACTERS } from "./tasks";
 
@@ -63,7 +64,7 @@ function matchIds(plan: Plan, live: (id: string) => Task[]): Map<PlannedTask, Ta
   return matched;
 }
 
-export function importKeys(scope: Scope, plan: Plan, { name, stream }: Source): ImportKeys {
+function keysInProject(scope: Scope, plan: Plan, { name, stream }: Source): ImportKeys {
   const live = (stem: string): Task[] =>
     filings(scope, stem).filter(({ state }) => state !== "cancelled");
   const list = plan.numbering === undefined ? [] : [name, plan.numbering];
@@ -98,4 +99,21 @@ export function importKeys(scope: Scope, plan: Plan, { name, stream }: Source): 
       return `${stem} ${filings(scope, stem).length + 1}`;
     },
   };
+}
+
+/** A key is kept in the project where its task is filed. */
+export function importKeys(scope: Scope, plan: Plan, source: Source): ImportKeys {
+  const own = keysInProject(scope, plan, source);
+  const byProject = new Map([[scope.project.id, own]]);
+  const keysOf = (task: PlannedTask): ImportKeys => {
+    const project = projectOfPlanned(scope, task);
+    const keys = byProject.get(project.id) ?? keysInProject({ ...scope, project }, plan, source);
+    byProject.set(project.id, keys);
+    return keys;
+  };
+  const earlier = plan.tasks.flatMap((task) => {
+    const filed = keysOf(task).earlier.get(task);
+    return filed ? [[task, filed] as const] : [];
+  });
+  return { ...own, earlier: new Map(earlier), freeKey: (task) => keysOf(task).freeKey(task) };
 }

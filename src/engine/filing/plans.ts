@@ -15,22 +15,31 @@ import { numbered } from "../../core/tasks/dispatch";
 import type { Task } from "../../core/tasks/task";
 import { clip, plural, slug } from "../../core/text";
 import { fileAsIssue } from "../forge/outbox";
-import type { ProjectContext } from "../state/project-context";
+import { projectOfPlanned, projectsToRead } from "../state/other-projects";
+import { openProject, type ProjectContext } from "../state/project-context";
 import { PART_OF } from "./import-keys";
 import { importOf, type ImportOptions, type Omission, TO_PLANNER } from "./imports";
 import { fileTask, MAX_TITLE_CHARACTERS, workflowFor } from "./tasks";
 
 const MAX_INTRO_CHARACTERS = 20_000;
 
-type Definitions = Pick<ProjectContext, "definitions">;
-
 /** A file that does not say clearly what its tasks are. A planner may still make sense of it. */
 export class UnreadList extends Refusal {}
 
-function workflowFaults(context: Definitions, { tasks }: Plan): PlanFault[] {
-  return tasks.flatMap(({ title, line, workflow, criteria }) => {
+/** A task for another project is for that one's trunk, and has its workflows. */
+function contextFor(context: ProjectContext, task: PlannedTask): ProjectContext {
+  const { id } = projectOfPlanned(context, task);
+  return id === context.project.id ? context : openProject(context, id);
+}
+
+/** The projects and workflows that the plan names, and that do not exist. */
+function nameFaults(context: ProjectContext, { tasks }: Plan): PlanFault[] {
+  return tasks.flatMap((task) => {
+    const { title, line, workflow, criteria } = task;
     try {
-      if (workflow !== undefined) workflowFor(context, { title, workflow, criteria });
+      const own = contextFor(context, task);
+      projectsToRead(context.store, own.project, task.reads);
+      if (workflow !== undefined) workflowFor(own, { title, workflow, criteria });
       return [];
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -40,23 +49,25 @@ function workflowFaults(context: Definitions, { tasks }: Plan): PlanFault[] {
 }
 
 /** Throws a refusal that names the lines at fault. */
-export function checkedPlan(context: Definitions, markdown: string): Plan {
+export function checkedPlan(context: ProjectContext, markdown: string): Plan {
   const { plan, faults } = parsePlan(markdown);
-  faults.push(...workflowFaults(context, plan));
+  faults.push(...nameFaults(context, plan));
   if (faults.length === 0) return plan;
   throw new Refusal(faultWords(faults), "Correct the plan. Nothing was filed.", "input");
 }
 
 /** The same for a list to import, which may have more tasks than are filed at once, or none open. */
 export function checkedList(
-  context: Definitions,
+  context: ProjectContext,
   text: string,
   folder?: string,
 ): { plan: Plan; format: string } {
   const { plan, faults, format } = readList(text, folder);
-  faults.push(...workflowFaults(context, plan));
+  faults.push(...nameFaults(context, plan));
   if (faults.length === 0 && (plan.tasks.length > 0 || isJson(text))) return { plan, format };
-  const next = isJson(text) ? "Correct it, or give a Markdown list" : `Correct it, or ${TO_PLANNER}`;
+  const next = isJson(text)
+    ? "Correct it, or give a Markdown list"
+    : `Correct it, or ${TO_PLANNER}`;
   const because = faultWords(faults.length > 0 ? faults : [NO_TASK]);
   throw new UnreadList(because, `${next}. Nothing was filed.`, "input");
 }
@@ -76,10 +87,7 @@ function bodyOf(plan: Plan, task: PlannedTask, around: PlannedTask[]): string {
     task.body,
     section("What a user gains", task.value ?? ""),
     section("Patterns to follow", bullets(task.patterns)),
-    section(
-      `${PART_OF}${plan.title && `: ${plan.title}`}`,
-      sections(intro, outline.join("\n")),
-    ),
+    section(`${PART_OF}${plan.title && `: ${plan.title}`}`, sections(intro, outline.join("\n"))),
   );
 }
 
@@ -113,13 +121,10 @@ function filedWords(stream: string, fresh: Task[], old: Task[]): string {
   return `${known} To file it all again, give it another stream.`;
 }
 
-export function filePlan(
-  context: ProjectContext,
-  text: string,
-  options: Options,
-): { said: string; taskIds: number[]; leftOut: Omission[]; warnings: string[] } {
-  const { isImport, folder, generation, isSelfFiled } = options;
-  const plan = isImport ? checkedList(context, text, folder).plan : checkedPlan(context, text);
+export type Filed = { said: string; taskIds: number[]; leftOut: Omission[]; warnings: string[] };
+
+export function filePlan(context: ProjectContext, plan: Plan, options: Options): Filed {
+  const { isImport, generation, isSelfFiled } = options;
   const imported = isImport ? importOf(context, plan, options) : undefined;
   const { keys, obstacle, leftOut = [], warnings = [] } = imported ?? {};
   if (obstacle) throw new Refusal(obstacle.because, obstacle.next, "input");
@@ -148,12 +153,14 @@ export function filePlan(
     const title = clip(task.title, MAX_TITLE_CHARACTERS);
     const contract = { body: bodyOf(plan, task, around), criteria, allow };
     const filing = { title, ...contract, size, workflow, stream, after, key: keys?.freeKey(task) };
-    const queued = fileTask(context, { ...filing, generation, isSelfFiled });
+    const where = contextFor(context, task);
+    const reads = projectsToRead(where.store, where.project, task.reads);
+    const queued = fileTask(where, { ...filing, reads, generation, isSelfFiled });
+    if (where.config.issues.file.includes("plans"))
+      fileAsIssue(where.store, where.project.id, { taskId: queued.id });
     filed.set(task, queued);
     return queued;
   });
-  for (const { id: taskId } of context.config.issues.file.includes("plans") ? fresh : [])
-    fileAsIssue(context.store, context.project.id, { taskId });
   const taskIds = filedSoFar().map(({ id }) => id);
   return { said: filedWords(stream, fresh, old), taskIds, leftOut, warnings };
 }

@@ -26,6 +26,14 @@ export function projectNamed(store: Store, name: string, from: string): Project 
   throw new Refusal(`No project that is set up here is "${name}".`, next, "input");
 }
 
+/** Where a task of a plan is filed: in the project that it names, or else in the plan's own. */
+export function projectOfPlanned(
+  { store, project }: { store: Store; project: Project },
+  task: { project?: string },
+): Project {
+  return task.project === undefined ? project : projectNamed(store, task.project, project.root);
+}
+
 /** The ids of the projects that a task of `own` may read. It reads its own anyway. */
 export function projectsToRead(store: Store, own: Project, names: string[] = []): number[] {
   const ids = names.map((name) => projectNamed(store, name, own.root).id);

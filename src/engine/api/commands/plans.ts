@@ -1,18 +1,19 @@
-// Editing and importing a plan.
+// Adding, editing and importing a plan.
 import * as z from "zod";
+import { MAX_PLAN_TASKS, plannedTask } from "../../../core/plans/plan";
 import { isJson } from "../../../core/plans/records";
 import { SELECTION } from "../../../core/plans/selection";
 import { Refusal } from "../../../core/refusal";
 import { update } from "../../../core/tasks/moves";
 import type { Task } from "../../../core/tasks/task";
 import { openOnto } from "../../filing/branches";
-import { checkedPlan, filePlan } from "../../filing/plans";
-import { MAX_BODY_BYTES, TOO_LARGE } from "../../filing/tasks";
+import { checkedList, checkedPlan, filePlan } from "../../filing/plans";
+import { MAX_BODY_BYTES, MAX_TITLE_CHARACTERS, TOO_LARGE } from "../../filing/tasks";
 import { contextOfTask, phaseOf } from "../../state/project-context";
 import { moveTask } from "../../state/transitions";
 import { askOperator } from "../../work/flow/ask";
 import { latestPlan } from "../../work/flow/handover";
-import { body, branchName, branchWarnings } from "./add";
+import { body, branchName, branchWarnings, criteria, projectNames, TASK_HELP } from "./add";
 import { command, shortText, taskCommand, taskId } from "./command";
 
 /** The start is not trimmed, since that would change line numbers and the first line's indent. */
@@ -69,8 +70,54 @@ export const importPlan = command({
   }),
   run(context, project, { plan, onto, ...options }) {
     const onBranch = openOnto(context, project.id, onto);
-    const filed = filePlan(onBranch, plan, { ...options, isImport: true });
+    const read = checkedList(onBranch, plan, options.folder).plan;
+    const filed = filePlan(onBranch, read, { ...options, isImport: true });
     const warnings = [...filed.warnings, ...branchWarnings(onBranch)];
     return { ...filed, taskId: filed.taskIds[0], warnings };
+  },
+});
+
+const taskOfPlan = z.strictObject({
+  title: shortText(MAX_TITLE_CHARACTERS).describe(TASK_HELP.title),
+  body: body.default("").describe(TASK_HELP.body),
+  criteria: criteria.default([]).describe(TASK_HELP.criteria),
+  after: z
+    .array(z.int().positive())
+    .default([])
+    .describe("The earlier tasks of this plan that must land first, counted from 1."),
+  project: shortText(1000).optional().describe("Another project, in which it is built."),
+  reads: projectNames.default([]).describe(TASK_HELP.reads),
+  workflow: z.string().optional().describe(TASK_HELP.workflow),
+});
+
+export const addPlan = command({
+  input: z.object({
+    title: shortText(MAX_TITLE_CHARACTERS),
+    summary: body.default(""),
+    tasks: z.array(taskOfPlan).min(1).max(MAX_PLAN_TASKS),
+    stream: shortText(100).optional(),
+  }),
+  tool: {
+    name: "add_plan",
+    description:
+      "Queue several tasks as one stream, in one project or in several. Sending the same plan again files only what is new.",
+    fields: {
+      title: "One line. It names the stream.",
+      summary: "Markdown that every task's builder is given: the goal and the decisions made.",
+      tasks: "In order. Each must make sense alone, and leave the checks passing.",
+      stream: "Another name for the stream.",
+    },
+  },
+  run(homeContext, project, { title, summary, tasks, stream }) {
+    const planned = tasks.map((task, at) => {
+      const later = task.after.find((number) => number > at);
+      if (later === undefined) return plannedTask({ ...task, number: at + 1, line: at + 1 });
+      const because = `Task ${at + 1} waits for task ${later}, which does not come before it.`;
+      throw new Refusal(because, "Put the tasks in order. Nothing was filed.", "input");
+    });
+    const context = openOnto(homeContext, project.id);
+    const plan = { title, intro: summary, tasks: planned, leftOut: [] };
+    const filed = filePlan(context, plan, { name: title, stream, isImport: true });
+    return { ...filed, warnings: [...filed.warnings, ...branchWarnings(context)] };
   },
 });

@@ -13,7 +13,7 @@ import { applyRoutes, stopEvaluation, undoRoutes } from "./evaluation";
 import { followUp } from "./follow-up";
 import { fileIssues, watchLabel } from "./forge";
 import { dropNote, fileInbox, forgetNote, saveNote } from "./memory";
-import { editPlan, importPlan } from "./plans";
+import { addPlan, editPlan, importPlan } from "./plans";
 import { pause, reorder, resume, runJob } from "./queue";
 import { markRead } from "./scorecard";
 import { submit } from "./submit";
@@ -46,6 +46,7 @@ export const commands = {
   ...taskCommands,
   add,
   submit,
+  addPlan,
   reorder,
   vote,
   veto,

@@ -12,7 +12,7 @@ import { spanText } from "../../../core/time";
 import { conclusionText, current } from "../../../core/workflows/conclusion";
 import { type Effect, isEffect, targetOf } from "../../../core/workflows/workflow";
 import type { Store } from "../../../store/store";
-import { filePlan } from "../../filing/plans";
+import { checkedPlan, filePlan } from "../../filing/plans";
 import { fileIdea, ideaValidatedBy } from "../../learning/auto-queue";
 import { fileInbox, learn } from "../../memory/filing";
 import { addBallot } from "../../state/ballots";
@@ -80,7 +80,7 @@ function fileTasks(context: ProjectContext, task: Task): Task {
   const { tasks } = context.store;
   const { standsFor } = task.origin;
   const after = standsFor === null ? [] : tasks.dependencies(standsFor).map(({ id }) => id);
-  const { said, taskIds } = filePlan(context, plan, {
+  const { said, taskIds } = filePlan(context, checkedPlan(context, plan), {
     name: task.title,
     after,
     generation: task.generation,
