@@ -39,7 +39,7 @@ const floors = {
   "src/engine/landing": "pull-requests .",
   "src/engine/executors": "temporal local .",
   "src/engine/work": ". take-over flow prompts",
-  "src/vscode": `. commands views ballots scorecard dashboard evaluation workflow discussion comments yaml
+  "src/vscode": `. commands views ballots scorecard dashboard evaluation workflow task discussion comments yaml
     terminals memory documents queue panels trees state`,
 };
 

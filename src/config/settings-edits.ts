@@ -1,5 +1,6 @@
 // Changes that Millwright makes to the settings file. Each keeps the operator's comments.
 import { type Document, isMap, isSeq, type Scalar } from "yaml";
+import type { SharedBudget } from "../core/capacity/budget";
 import { type Grants, isPackageCache, NO_GRANTS } from "../core/decisions/grants";
 import { Refusal } from "../core/refusal";
 import { type Route, routes } from "../core/workflows/workflow";
@@ -59,6 +60,20 @@ export function writeSettingsForCopy(
 
 export function setBackground(file: string, isOn: boolean): void {
   edit(file, (_, document) => document.set("background", isOn));
+}
+
+export function setSharedBudget(file: string, setting: SharedBudget, usd: number): void {
+  edit(file, (put) => put(setting.split("."), usd));
+}
+
+/** Names it after `stem`, with a number if that is taken. Returns the name. */
+export function addJob(file: string, stem: string, job: object): string {
+  let name = stem;
+  edit(file, (put, document) => {
+    for (let n = 2; document.hasIn(["jobs", name]); n++) name = `${stem}-${n}`;
+    put(["jobs", name], job);
+  });
+  return name;
 }
 
 /** A host that is there keeps its entry as it is. */

@@ -5,7 +5,7 @@ import { real } from "../system/paths";
 import { readOptionalText } from "./yaml-file";
 
 /** Sets a value, and makes the mappings above it that are missing. */
-export type Put = (path: string[], value: object | string) => void;
+export type Put = (path: string[], value: object | string | number) => void;
 
 export type Edit = (put: Put, document: Document) => void;
 
@@ -16,7 +16,7 @@ export function editYaml(
   change: Edit,
 ): void {
   const document = parseDocument(readOptionalText(file));
-  const set = (path: string[], value: object | string): void => {
+  const set = (path: string[], value: object | string | number): void => {
     const old = document.getIn(path, true);
     const node = document.createNode(value, { flow: Array.isArray(value) });
     // Entries that are commented out hang on the empty value that they leave.

@@ -10,9 +10,10 @@ import { serveChangedFiles } from "./documents/changes";
 import { Diffs } from "./documents/diffs";
 import { Draft } from "./documents/draft";
 import { Amendments, Plans } from "./documents/edits";
-import { Pages } from "./documents/pages";
+import { Reports } from "./documents/reports";
 import { EvaluationTab } from "./evaluation/tab";
 import { serveNotes, showMemory } from "./memory/notes";
+import { Replies } from "./panels/replies";
 import { QueueFilter } from "./queue/filter";
 import { showQueue } from "./queue/view";
 import { ScorecardTab } from "./scorecard/scorecard";
@@ -20,15 +21,18 @@ import { StoredKeys } from "./state/credentials";
 import { Homes } from "./state/homes";
 import { Log } from "./state/log";
 import { Workspace } from "./state/workspace";
+import { TaskPages } from "./task/pages";
 import { Terminals } from "./terminals/sessions";
 import { TakeOverTerminals } from "./terminals/take-over";
 import { Trees } from "./trees/trees";
+import { offerToRaiseBudget } from "./views/budget-button";
 import { showBacklog } from "./views/backlog";
 import { offerToChat } from "./views/chat";
 import { showIdeas } from "./views/ideas";
 import { Notices } from "./views/notices";
 import { showSchedule } from "./views/schedule";
 import { showStatus } from "./views/status-bar";
+import { Walkthrough } from "./views/walkthrough";
 import { serveGraphs } from "./workflow/graphs";
 import { completeYaml, reportProblems } from "./yaml/language";
 
@@ -41,7 +45,6 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const homes = new Homes(installationAt(context.extensionPath), keys, log);
   const workspace = new Workspace(homes, log);
   const terminals = new Terminals(workspace, workspaceState);
-  const pages = new Pages(workspace);
   const comments = new Comments({ log, workspace }, workspaceState);
   const diffs = new Diffs({ log, workspace }, workspaceState);
   const dashboard = new Dashboard(homes, log, extensionUri);
@@ -49,7 +52,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const draft = new Draft(storage, workspaceState);
   const amendments = new Amendments(storage);
   const plans = new Plans(storage);
-  const discussions = new DiscussionTabs({ log, workspace, plans }, extensionUri, workspaceState);
+  const replies = new Replies(workspace, workspaceState);
+  const pages = new TaskPages({ log, workspace, replies, diffs }, extensionUri);
+  const discussions = new DiscussionTabs({ log, workspace, plans, replies }, extensionUri);
   const scorecard = new ScorecardTab({ log, workspace, pages, discussions, diffs }, extensionUri);
   const ballots = new Ballots(
     { log, workspace, pages, discussions, comments, diffs },
@@ -57,7 +62,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   );
   const evaluation = new EvaluationTab({ log, workspace }, extensionUri);
   const graphs = serveGraphs({ log, workspace }, extensionUri);
-  const notices = new Notices({ workspace, discussions }, context);
+  const notices = new Notices({ workspace, discussions, pages }, context);
 
   const filter = new QueueFilter();
   const trees = new Trees();
@@ -69,6 +74,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     terminals,
     takeOverTerminals: new TakeOverTerminals(workspace),
     pages,
+    reports: new Reports(),
+    walkthrough: new Walkthrough(workspace),
     comments,
     diffs,
     dashboard,
@@ -93,6 +100,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     serveNotes(workspace),
     showSchedule(workspace, trees),
     showStatus(workspace),
+    offerToRaiseBudget(workspace),
     offerToChat(workspace),
     reportProblems(workspace),
     completeYaml(workspace),

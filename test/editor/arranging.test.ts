@@ -89,8 +89,8 @@ describe("arranging things in the packaged extension", function () {
   it("has its manual with it, and follows a link there", async () => {
     const ui = await rig.show(rig.project("manual"));
     await ui.run("Millwright: Open Manual");
-    await ui.frontPage.getByRole("link", { name: "Cockpit" }).click();
-    await ui.sees(ui.frontPage.locator("h1"), /cockpit/i);
+    await ui.frontPage.getByRole("link", { name: "Glossary" }).click();
+    await ui.sees(ui.frontPage.locator("h1"), /glossary/i);
     await ui.screenshot("manual");
   });
 
@@ -99,6 +99,8 @@ describe("arranging things in the packaged extension", function () {
     await ui.run("Millwright: Get Started");
     const step = (title: string) =>
       ui.editor.locator(".getting-started-step").filter({ hasText: title });
+    await step("Set up your project").locator(".complete").waitFor();
+    assert.equal(await step("Add a small task").locator(".complete").count(), 0);
     await step("Add a small task").click();
     await ui.screenshot("walkthrough");
     await step("Add a small task").getByRole("button", { name: "Add Task" }).click();

@@ -248,16 +248,16 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
     await ui.sees(ui.picker, /Criterion 1.*present: bee in b\.txt/);
     await ui.answer(/What should be done/);
 
-    await ui.run("Millwright: Amend Task");
+    await ui.run("Millwright: Edit Task");
     await ui.answer(/Choose a task/);
-    await ui.editor.locator(".codelens-decoration").getByText("Amend the Task").waitFor();
+    await ui.editor.locator(".codelens-decoration").getByText("Save to the Task").waitFor();
     await keyboard.insertText("One word.");
     await ui.editor.locator(".view-line").filter({ hasText: "present:" }).click();
     await keyboard.press("End");
     await keyboard.insertText("\n- exists: b.txt");
     await ui.screenshot("ballots-amend");
     await keyboard.press("Control+Enter");
-    await ui.editor.getByRole("tab", { name: /Amend Task/ }).waitFor({ state: "detached" });
+    await ui.editor.getByRole("tab", { name: /Edit Task/ }).waitFor({ state: "detached" });
     const [{ id, body, criteria }] = await rig.tasks(repo);
     assert.deepEqual([body, criteria], ["One word.", ["present: bee in b.txt", "exists: b.txt"]]);
 
@@ -267,16 +267,16 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
     await ui.run("Millwright: Show Task");
     await ui.answer(/Choose a task/, "Write b");
     const page =
-      /contract version 2.*Met.*b\.txt exists.*1 gate did not run.*Debts.*repeats itself/s;
+      /version 2.*Met.*b\.txt exists.*Not verified.*did not run.*Left to fix.*repeats itself/s;
     await ui.sees(ui.document.locator("body"), page);
     await ui.row("A clearer name").hover();
     await ui.screenshot("ballots-task-page");
 
     await ui
       .row("A clearer name")
-      .getByRole("button", { name: "Drop Debt" })
+      .getByRole("button", { name: "Leave It Unfixed" })
       .dblclick({ delay: 100 });
-    await ui.sees(ui.sideBar, "2 debts");
+    await ui.sees(ui.sideBar.locator(".pane-header"), /Left to Fix\s*2$/);
     await ui.act(ui.row("Write b"), "Undo Task");
     await ui.answer(/What was wrong/, "Not wanted.");
     const dialog = ui.page.locator(".monaco-dialog-box");
@@ -287,7 +287,7 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
     await ui.sees(ui.row(`#${id} Write b`), "undone by #");
     assert.equal(existsSync(join(repo.path, "b.txt")), false);
 
-    await ui.act(ui.row("It repeats itself"), "Make a Task of a Debt");
+    await ui.act(ui.row("It repeats itself"), "Make a Task to Fix It");
     await ui.sees(ui.row("Settle:"), "1 round");
     const left = JSON.parse(await rig.cli(repo, "debts", "--json")).map(({ text }) => text);
     assert.deepEqual(left, ["b.txt:1: It needs a comment."]);

@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import manifest from "../../package.json";
+import { titledActions } from "../../src/vscode/queue/actions";
 import { checkout } from "../support/machine";
+import { IN_PALETTE } from "./workbench";
 
 const { commands, menus, keybindings, viewsWelcome, views, viewsContainers } = manifest.contributes;
 const steps = manifest.contributes.walkthroughs.flatMap((walkthrough) => walkthrough.steps);
@@ -19,6 +21,15 @@ describe("the extension's manifest", () => {
     const named = [...entries.map(({ command }) => command), ...links];
     const unknown = named.filter((command) => !contributed.includes(command));
     assert.deepEqual(unknown, []);
+  });
+
+  it("puts 30 commands at most in the palette", () => {
+    assert.ok(IN_PALETTE.length <= 30, IN_PALETTE.join(", "));
+  });
+
+  it("has a command behind each button of a page or a notice", () => {
+    const missing = titledActions.filter((name) => !contributed.includes(`millwright.${name}`));
+    assert.deepEqual(missing, []);
   });
 
   it("has an icon for every button", () => {

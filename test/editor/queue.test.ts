@@ -26,9 +26,9 @@ describe("the queue in the packaged extension", function () {
     await ui.document.getByRole("link", { name: title }).click();
     await ui.sees(ui.editor.getByRole("tab"), "Task 1");
     await ui.editor.getByRole("tab", { name: /Ballots/ }).click({ button: "middle" });
-    await ui.sees(ui.document.locator("h3"), "History");
-    await ui.sees(ui.document.locator("h2"), title);
-    assert.equal(await ui.document.locator("body").locator("a, img").count(), 0);
+    await ui.sees(ui.document.locator("h2"), "History");
+    await ui.sees(ui.document.locator("h1"), title);
+    assert.equal(await ui.document.locator("a:not([href='#']), img").count(), 0);
 
     await ui.row(title).hover();
     const hover = ui.page.locator(".monaco-hover").filter({ hasText: "Next:" });
@@ -42,7 +42,7 @@ describe("the queue in the packaged extension", function () {
     await ui.answer(/Choose a task/);
     await ui.answer("A message for the builder", "Go ahead.");
 
-    await ui.sees(ui.toasts, "Approve");
+    await ui.document.getByRole("button", { name: "Approve" }).waitFor();
     await ui.sees(ui.status, "1 needs you");
     await ui.sees(ui.document.locator("body"), "You said: Go ahead.");
     assert.deepEqual(repo.subjects(), ["Start"]);

@@ -15,12 +15,8 @@ const SERVER = `require("http").createServer((_, reply) => reply.end(require("fs
 
 const bash = (command: string, text: string): Step => ({ text, tool: "Bash", input: { command } });
 
-async function fromThePage(ui: Workbench, command: string) {
-  await ui.editor.getByRole("button", { name: /^More Actions/ }).click();
-  const item = ui.page.getByRole("menuitem", { name: command });
-  await item.hover();
-  await item.press("Enter");
-}
+const fromThePage = (ui: Workbench, name: string) =>
+  ui.document.getByRole("link", { name }).click();
 
 describe("taking over, in the packaged extension with the real Claude Code", function () {
   this.timeout(420_000);
@@ -85,7 +81,7 @@ describe("taking over, in the packaged extension with the real Claude Code", fun
     assert.match(typed.raw, /The operator has taken this task over/);
     assert.equal(existsSync(outside), false);
     await ui.row(TITLE).click();
-    await ui.sees(ui.document.locator(".standing"), "Hand Back to the Gates");
+    await ui.sees(ui.document.locator(".standing"), "Hand Back");
     await ui.screenshot("take-over");
 
     await ui.reload();
@@ -106,7 +102,7 @@ describe("taking over, in the packaged extension with the real Claude Code", fun
     await window.getByRole("treeitem", { name: "mine.txt" }).waitFor();
     await window.close();
 
-    await ui.editor.getByRole("button", { name: "Hand Back to the Gates" }).click();
+    await ui.document.getByRole("button", { name: "Hand Back" }).click();
     await ui.answer("What did you change?", "Wrote mine.");
     await ui.sees(ui.document.locator(".standing"), "Landed as");
     await ui.sees(ui.document.locator(".timeline"), /Taken over in Claude Code.*cost unknown/);

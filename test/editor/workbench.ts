@@ -3,11 +3,19 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import axe from "axe-core";
 import type { Locator, Page } from "playwright-core";
+import manifest from "../../package.json";
 import { checkout } from "../support/machine";
 
 /** The last is the one that a window opens in. */
 export const THEMES = ["light", "high-contrast", "high-contrast-light", "dark"] as const;
 type Theme = (typeof THEMES)[number];
+
+const { commands, menus } = manifest.contributes;
+export const IN_PALETTE = commands
+  .filter(({ command }) =>
+    menus.commandPalette.every((entry) => entry.command !== command || entry.when !== "false"),
+  )
+  .map(({ title }) => title);
 
 export class Workbench {
   constructor(readonly page: Page) {}
@@ -54,7 +62,14 @@ export class Workbench {
     await place.filter({ hasText: text }).first().waitFor();
   }
 
-  async run(title: string) {
+  /** From the palette, or from its More Commands if the palette leaves the command out. */
+  async run(title: string): Promise<void> {
+    const own = title.replace("Millwright: ", "");
+    if (own !== title && !IN_PALETTE.includes(own)) {
+      await this.run("Millwright: More Commands…");
+      await this.picker.getByPlaceholder("Choose a command").fill(own);
+      return this.choose(own);
+    }
     await this.page.keyboard.press("F1");
     await this.picker.locator("input.input").fill(`>${title}`);
     await this.choose(title);

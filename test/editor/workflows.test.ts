@@ -125,7 +125,7 @@ describe("workflows in the packaged extension", function () {
     await link("Read or Edit the Plan").click();
     await ui.sees(page.getByRole("article", { name: "Print a receipt" }), "dependency:pdfkit");
     await ui.row("Ballots").click();
-    await link("Hear a Board").click();
+    await link("Hear the Case Against").click();
     await ui.closePanel();
     await ui.screenshot("ballot-plan");
     await ui.answer(/Which do you lean to/);
@@ -202,7 +202,7 @@ describe("workflows in the packaged extension", function () {
     await ui.addTask("Make the till nicer");
     await ui.sees(ui.toasts, "too vague to check");
     await ui.screenshot("intake");
-    await ui.toasts.getByRole("button", { name: "Refine" }).click();
+    await ui.toasts.getByRole("button", { name: "Talk It Over" }).click();
     await ui.sees(page.locator("h1"), "Make the till nicer");
     await ui.sees(page.getByRole("status"), "The queue is paused.");
     const tasks = (await rig.tasks(repo)).slice(-4);

@@ -40,25 +40,19 @@ describe("a visual change in the packaged extension", function () {
         .evaluate((image: HTMLImageElement) => image.decode().then(() => image.naturalWidth));
     await ui.run("Millwright: Show Task");
     await ui.answer(/Choose a task/, TITLE);
-    await ui.sees(page.locator("li"), MARKUP);
-    const stills = ["Before: desktop, light", "After: desktop, light", "After: phone, dark"];
-    assert.deepEqual(await Promise.all(stills.map(widthOf)), [1280, 1280, 390]);
-    await page.getByRole("heading", { name: "Pictures" }).evaluate((top) => top.scrollIntoView());
+    const pictures = page.getByRole("region", { name: "Pictures" });
+    const stills = () => Promise.all(["Before the change", "After the change"].map(widthOf));
+    await ui.sees(pictures, MARKUP);
+    assert.deepEqual(await stills(), [1280, 1280]);
+    await pictures.getByLabel("Width and theme").selectOption("Phone, dark");
+    assert.deepEqual(await stills(), [390, 390]);
+    await pictures.scrollIntoViewIfNeeded();
     await ui.screenshot("browser-task-page");
-    await page.getByText("Play the recording").click();
-    const film = page.getByAltText("The recording");
-    const first = await film.screenshot();
-    while (first.equals(await film.screenshot()));
-    await ui.screenshot("browser-task-page-playing");
 
     await ui.run("View: Close All Editors");
     await ui.run("Millwright: Show Scorecard");
-    const pictures = page.getByRole("region", { name: "Pictures" });
     await ui.sees(pictures, MARKUP);
-    assert.deepEqual(
-      await Promise.all(["Before the change", "After the change"].map(widthOf)),
-      [1280, 1280],
-    );
+    assert.deepEqual(await stills(), [1280, 1280]);
     const slider = pictures.getByRole("slider");
     await pictures.locator(".strip button").first().click();
     assert.equal(await slider.inputValue(), "0");

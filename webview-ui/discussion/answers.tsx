@@ -1,29 +1,10 @@
 // The page's footer: the task's status, the reply box and the buttons.
 import type { VNode } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Request, View } from "../../src/vscode/discussion/messages";
+import { ReplyBox, useDraft } from "../reply";
 import { host } from "./host";
 
-const SEND_KEYS = navigator.userAgent.includes("Mac") ? "Cmd+Enter" : "Ctrl+Enter";
-
 type Action = { label: string; hint?: string; request: Request };
-
-function useDraft(first: string): [string, (text: string) => void] {
-  const [draft, setDraft] = useState(first);
-  const write = (text: string): void => {
-    setDraft(text);
-    host.ask({ kind: "draft", text });
-  };
-  useEffect(
-    () =>
-      host.onUpdate((update) => {
-        if (update.kind === "returned") write([update.text, draft].filter(Boolean).join("\n\n"));
-        if (update.kind === "taken") write("");
-      }),
-    [draft],
-  );
-  return [draft, write];
-}
 
 function actionsOf({ id: task, choices, ballot, canEditPlan, status }: View): Action[] {
   const [first = [], ...others] = choices.map(({ id, label, consequence }): Action[] => [
@@ -45,61 +26,16 @@ function Status({ status: { tone, text, next } }: Pick<View, "status">): VNode {
   );
 }
 
-type BoxProps = {
-  hint: string;
-  draft: string;
-  isDue: boolean;
-  onInput: (text: string) => void;
-  onSend: () => void;
-};
-
-function ReplyBox({ hint, draft, isDue, onInput, onSend }: BoxProps): VNode {
-  const box = useRef<HTMLTextAreaElement>(null);
-  // Focus the box only if the page has the focus, so that it is never taken from another editor.
-  useLayoutEffect(() => {
-    const focus = (): void => {
-      const isFree = document.hasFocus() && document.activeElement === document.body;
-      if (isDue && isFree) box.current?.focus({ preventScroll: true });
-    };
-    focus();
-    window.addEventListener("focus", focus);
-    return () => window.removeEventListener("focus", focus);
-  }, [isDue]);
-  return (
-    <textarea
-      ref={box}
-      aria-label={hint}
-      placeholder={`${hint} (${SEND_KEYS} sends it)`}
-      value={draft}
-      onInput={({ currentTarget }) => onInput(currentTarget.value)}
-      onKeyDown={({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey) && onSend()}
-    />
-  );
-}
-
 export function Answers({ view }: { view: View }): VNode {
   const { reply, status } = view;
-  const [draft, write] = useDraft(view.draft);
-  const hasText = reply !== null && draft.trim() !== "";
+  const draft = useDraft(host, view.draft);
+  const hasText = reply !== null && draft.hasText;
   const isSendFirst = hasText || reply?.isExpected === true;
   const needsOperator = status.tone === "asking" || status.tone === "stuck";
-  const send = (): void => {
-    if (!hasText) return;
-    write("");
-    host.ask({ kind: "say", text: draft });
-  };
   return (
     <footer>
       <Status status={status} />
-      {reply && (
-        <ReplyBox
-          hint={reply.hint}
-          draft={draft}
-          isDue={needsOperator}
-          onInput={write}
-          onSend={send}
-        />
-      )}
+      {reply && <ReplyBox hint={reply.hint} draft={draft} isDue={needsOperator} />}
       <div class="controls">
         {actionsOf(view).map(({ label, hint, request }, at) => (
           <button
@@ -113,7 +49,11 @@ export function Answers({ view }: { view: View }): VNode {
           </button>
         ))}
         {reply && (
-          <button class={isSendFirst ? "send primary" : "send"} disabled={!hasText} onClick={send}>
+          <button
+            class={isSendFirst ? "send primary" : "send"}
+            disabled={!hasText}
+            onClick={draft.send}
+          >
             Send
           </button>
         )}

@@ -1,11 +1,12 @@
 import type { VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
+import { taskName } from "../../src/core/scorecard/rows";
 import { PERIODS } from "../../src/core/scorecard/shape";
 import { isQuiet, sheetOf } from "../../src/core/scorecard/sheet";
 import type { Update } from "../../src/vscode/scorecard/messages";
+import { Pictures } from "../pictures";
 import { Evidence, listingsAlong } from "./evidence";
 import { ask, onUpdate, remember, remembered } from "./host";
-import { Pictures } from "./pictures";
 import { type Open, Part } from "./rows";
 import { Suggestions } from "./suggestions";
 import { Tiles } from "./tiles";
@@ -72,7 +73,12 @@ function Card(shown: Shown): VNode {
       ) : (
         <Quiet {...shown} />
       )}
-      {card.pictured && <Pictures card={card} tasks={card.pictured} />}
+      {card.pictured && (
+        <Pictures
+          host={{ ask, onUpdate }}
+          tasks={card.pictured.map((id) => ({ id, name: taskName(card, id) }))}
+        />
+      )}
       {card.suggestions && <Suggestions open={card.suggestions} />}
       {listing && (
         <Evidence

@@ -4,6 +4,10 @@ import { dollars } from "./cost";
 
 type DenialTopic = "taskBudget" | "sharedBudget" | "unknownCost" | "capacity";
 
+/** The settings that hold a budget which tasks share. */
+export const sharedBudgets = ["budget.dailyUsd", "budget.streamUsd", "autoQueue.dailyUsd"] as const;
+export type SharedBudget = (typeof sharedBudgets)[number];
+
 /** Why a session cannot start. */
 export type Denial = Obstacle & {
   /** When it ends by itself, if it does. */
@@ -11,6 +15,7 @@ export type Denial = Obstacle & {
   /** It ends when the sessions that are now running do. */
   isBrief: boolean;
   topic?: DenialTopic;
+  budget?: SharedBudget;
 };
 
 export type Balance = {
@@ -26,6 +31,7 @@ export type Balance = {
   sharers?: number;
   raise: string;
   topic?: DenialTopic;
+  budget?: SharedBudget;
   refillsAtMs: number | null;
 };
 
@@ -61,6 +67,7 @@ export function reserve(
       next: `${empty.raise}${refill}`,
       untilMs: empty.refillsAtMs,
       topic: empty.topic ?? "sharedBudget",
+      budget: empty.budget,
       isBrief: false,
     };
   }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { sharedBudgets } from "../capacity/budget";
 import type { Obstacle } from "../refusal";
 import { routes } from "../workflows/workflow";
 
@@ -61,6 +62,10 @@ export const waitSchema = obstacleSchema.extend({
     .optional(),
   /** The line of the config, or of another of Millwright's files, that is likely at fault. */
   place: z.object({ file: z.string(), line: z.number(), column: z.number() }).optional(),
+  /** The first of the operator's uncommitted files that are in the way. */
+  clash: z.string().optional(),
+  /** The setting of the shared budget that is spent. */
+  budget: z.enum(sharedBudgets).optional(),
   /** Set if a timer retries it. While it is `quiet`, the operator is not alerted. */
   retries: z.enum(["quiet", "open"]).optional(),
   retryAtMs: z.number().optional(),

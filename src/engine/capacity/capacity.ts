@@ -57,6 +57,7 @@ export class Capacity {
       limitUsd: dailyUsd,
       ...this.context.store.ledger.sums({ sinceMs: midnightMs(this.nowMs) }, subscriptions),
       raise: "Raise budget.dailyUsd in the settings to go on now.",
+      budget: "budget.dailyUsd",
       refillsAtMs: midnightMs(this.nowMs, 1),
     });
   }
@@ -99,6 +100,7 @@ export class Capacity {
       limitUsd: this.settings.autoQueue.dailyUsd,
       ...this.context.store.ledger.selfFiledSums(midnightMs(this.nowMs)),
       raise: "Raise autoQueue.dailyUsd in the settings to go on now.",
+      budget: "autoQueue.dailyUsd" as const,
       refillsAtMs: midnightMs(this.nowMs, 1),
     };
     return [budget];
@@ -127,6 +129,7 @@ export class Capacity {
       limitUsd: streamUsd,
       ...ledger.sums(stream === null ? { taskId: id } : { projectId, stream }, subscriptions),
       raise: "Raise budget.streamUsd in the settings.",
+      budget: "budget.streamUsd" as const,
       refillsAtMs: null,
     };
     return [own, shared];
@@ -162,8 +165,9 @@ export class Capacity {
 }
 
 export function waitForCapacity(
-  { because, next, untilMs, isBrief, topic = "capacity" }: Denial,
+  { because, next, untilMs, isBrief, budget, topic = "capacity" }: Denial,
   need: Need,
 ): Wait {
-  return { because, next, topic, wake: { by: "capacity", need, atMs: untilMs, isBrief } };
+  const wake = { by: "capacity", need, atMs: untilMs, isBrief } as const;
+  return { because, next, topic, ...(budget && { budget }), wake };
 }

@@ -30,7 +30,7 @@ type Clearance = {
 function hold(
   context: Pick<HomeContext, "home" | "now" | "store">,
   entry: BatchEntry,
-  obstacle: Obstacle,
+  obstacle: Obstacle & { clash?: string },
   watched: string[],
 ): void {
   const task = context.store.tasks.get(entry.taskId);
@@ -102,7 +102,7 @@ export async function clearCheckout(
       .map((name) =>
         join(path, [...foldersOf(name), name].findLast((one) => !hasRawBytes(one)) ?? ""),
       );
-    hold(context, entry, obstacle, [...stateFiles, ...watched]);
+    hold(context, entry, { ...obstacle, clash: watched[0] }, [...stateFiles, ...watched]);
   }
   return undefined;
 }

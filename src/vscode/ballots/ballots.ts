@@ -4,11 +4,11 @@ import { summaryOfTask } from "../../engine/api/views/tasks";
 import type { Comments } from "../comments/comments";
 import { applyAndOpen, type DiscussionTabs } from "../discussion/tabs";
 import type { Diffs } from "../documents/diffs";
-import type { Pages } from "../documents/pages";
 import { errorText, Panel } from "../panels/panel";
 import type { Project } from "../state/project";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
+import type { TaskPages } from "../task/pages";
 import { approveAsSeen } from "./approval";
 import { type Answer, ballotKey, OpenCards, recommendedFirst } from "./cards";
 import { type Pointer, type Request, requestSchema, type Update } from "./messages";
@@ -26,7 +26,7 @@ export class Ballots implements vscode.Disposable {
 
   constructor(
     private readonly services: WindowContext & {
-      pages: Pages;
+      pages: TaskPages;
       discussions: DiscussionTabs;
       comments: Comments;
       diffs: Diffs;
@@ -112,8 +112,8 @@ export class Ballots implements vscode.Disposable {
       return { id, label: inert(label), description: inert(consequence) };
     });
     const leaning = await vscode.window.showQuickPick(items, {
-      title: "Hear a Board",
-      placeHolder: "Which do you lean to? The board argues against it",
+      title: "Hear the Case Against",
+      placeHolder: "Which do you lean to? Several models argue against it",
       ignoreFocusOut: true,
     });
     if (leaning)
@@ -124,7 +124,7 @@ export class Ballots implements vscode.Disposable {
     const project = this.#cards.find(key)?.project;
     if (!project) return undefined;
     const ref = { project, task: summaryOfTask(project.context, id) };
-    if (action === "showTask") return this.services.pages.showTask(ref);
+    if (action === "showTask") return this.services.pages.show(ref);
     if (action === "showChanges") return this.services.diffs.show(ref);
     return vscode.commands.executeCommand(`millwright.${action}`, project.task(id));
   }

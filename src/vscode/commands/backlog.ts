@@ -50,9 +50,11 @@ export async function dropIdea(services: WindowContext, given: Partial<IdeaRef>)
     applyCommand(services, ref.project, "dropIdea", { idea: id });
 }
 
+const TALK = "Talk It Over";
+
 export async function offerRefining(project: Project, id: number, advice: string): Promise<void> {
-  const text = `#${id} is queued. ${inert(advice)} To refine it is to cancel it, and talk it into a plan.`;
-  if ((await vscode.window.showWarningMessage(text, "Refine", "Keep It")) === "Refine")
+  const text = `#${id} is queued. ${inert(advice)} Talking it over cancels it, and ends in a plan.`;
+  if ((await vscode.window.showWarningMessage(text, TALK, "Keep It")) === TALK)
     await vscode.commands.executeCommand("millwright.refine", project.task(id));
 }
 
@@ -63,6 +65,8 @@ export async function settleDebt(
 ): Promise<void> {
   const open = services.workspace.projects.flatMap(({ debts }) => debts);
   const ref =
-    project && debt ? { project, debt } : await pickRef("debt", open, (one) => one.debt.text);
+    project && debt
+      ? { project, debt }
+      : await pickRef("thing left to fix", open, (one) => one.debt.text);
   if (ref) applyCommand(services, ref.project, name, { debt: ref.debt.id });
 }

@@ -1,6 +1,5 @@
 // The commands that change a task, most of them after a prompt.
 import * as vscode from "vscode";
-import { costText } from "../../core/capacity/cost";
 import { sizes } from "../../core/capacity/sizing";
 import { NO_REASON } from "../../core/decisions/ballot";
 import { Refusal } from "../../core/refusal";
@@ -28,21 +27,34 @@ export function say(services: WindowContext, ref: TaskRef): Promise<void> {
   );
 }
 
-/** It answers the ballot that the operator saw. If a newer one has replaced it, the engine refuses. */
-export async function vote(
+/** The ballot that the operator saw. If a newer one has replaced it, the engine refuses the vote. */
+function landingBallot({ task }: TaskRef): number {
+  if (task.ballot?.topic === "landing") return task.ballot.id;
+  throw new Refusal(`#${task.id} is not held for approval.`, "Choose a task that is.");
+}
+
+export async function approveLanding(
   services: Uses<"comments" | "diffs">,
   ref: TaskRef,
-  option: "approve" | "reject",
 ): Promise<void> {
+  const answer = { ballot: landingBallot(ref), option: "approve" };
+  await approveAsSeen(services, ref, (shown) =>
+    applyCommand(services, ref.project, "vote", { ...answer, shown }),
+  );
+}
+
+export async function rejectLanding(services: WindowContext, ref: TaskRef): Promise<void> {
   const { project, task } = ref;
-  if (task.ballot?.topic !== "landing") {
-    throw new Refusal(`#${task.id} is not held for approval.`, "Choose a task that is.");
-  }
-  const answer = { ballot: task.ballot.id, option };
-  const cast = (shown?: string): void =>
-    void applyCommand(services, project, "vote", { ...answer, shown });
-  if (option === "approve") await approveAsSeen(services, ref, cast);
-  else cast();
+  const ballot = landingBallot(ref);
+  const text = await vscode.window.showInputBox({
+    title: `Reject ${inert(taskName(task), 80)}`,
+    placeHolder: "What is wrong with it?",
+    prompt: "The builder gets this and tries again. With no reason, the task is cancelled.",
+    ignoreFocusOut: true,
+  });
+  if (text === undefined) return;
+  if (text.trim()) applyCommand(services, project, "say", { id: task.id, text });
+  else applyCommand(services, project, "vote", { ballot, option: "reject" });
 }
 
 export function submitAmendment(services: Uses<"amendments">): Promise<void> {
@@ -119,21 +131,6 @@ export async function setSize(services: WindowContext, refs: Selected): Promise<
   const placeHolder = inert(`#${task.id} is ${task.size}. ${task.sizeReason}`, 120);
   const chosen = await vscode.window.showQuickPick(items, { title: "Size", placeHolder });
   if (chosen) applyToEach(services, refs, "resize", { size: chosen.label });
-}
-
-export async function setBudget(
-  services: WindowContext,
-  { project, task }: TaskRef,
-): Promise<void> {
-  const answer = await vscode.window.showInputBox({
-    title: inert(taskName(task), 80),
-    placeHolder: "Dollars that it may spend in all",
-    prompt: `So far: ${costText(task.cost)}.`,
-    validateInput: (text) =>
-      /^\s*\$?\d+(\.\d+)?\s*$/.test(text) ? undefined : "Type an amount, such as 25.",
-  });
-  if (!answer) return;
-  applyCommand(services, project, "budget", { id: task.id, usd: Number(answer.replace("$", "")) });
 }
 
 const MAX_LISTED = 8;

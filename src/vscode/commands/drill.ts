@@ -7,7 +7,7 @@ import { inProgress } from "./progress";
 import type { Uses } from "./services";
 
 export async function drill(
-  { pages }: Uses<"pages">,
+  { reports }: Uses<"reports">,
   project: Project,
   triesModels = false,
 ): Promise<void> {
@@ -15,10 +15,10 @@ export async function drill(
   const report = await inProgress("Drill", (signal, onActivity) =>
     drillProject(project.context, project.id, { triesModels, howToTryModels, signal, onActivity }),
   );
-  if (report) await pages.showReport("Millwright Drill", { drill: project.key }, drillPage(report));
+  if (report) await reports.show("Millwright Drill", { drill: project.key }, drillPage(report));
 }
 
-export async function drillModelsToo(services: Uses<"pages">, project: Project): Promise<void> {
+export async function drillModelsToo(services: Uses<"reports">, project: Project): Promise<void> {
   const detail = inert(costOfModels(project.context, project.id));
   if (await confirmed("Try your models in this drill?", detail, "Try the Models"))
     await drill(services, project, true);

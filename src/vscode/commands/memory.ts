@@ -10,7 +10,7 @@ export function addNote(services: WindowContext, project: Project): Promise<void
   const box = {
     title: `Add a Note to the Inbox of ${inert(project.name)}`,
     placeHolder: "What should builders know?",
-    prompt: "Put it any way you like. The librarian files it, and you can veto that.",
+    prompt: "Put it any way you like. An agent files it in memory, and you can veto that.",
   };
   return askUntilValid(services, box, (text) =>
     applyCommand(services, project, "dropNote", { text }),

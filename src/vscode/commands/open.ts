@@ -1,5 +1,5 @@
 // The commands that open something and change no task.
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import * as vscode from "vscode";
@@ -70,7 +70,7 @@ export async function openTask(
   else if (agent) terminals.show(project, agent, true);
   else if (task.ballot && task.ballot.topic !== "landing") showBallots(services, ref);
   else if (task.ballot || task.commit !== null) await services.diffs.show(ref);
-  else await pages.showTask(ref, true);
+  else pages.show(ref, true);
 }
 
 /** At the line that stops the task, or else at the config's first error. */
@@ -84,6 +84,13 @@ export async function openConfig(
   else await vscode.commands.executeCommand("millwright.setUp");
 }
 
+/** A file that you have deleted cannot be opened, so Source Control shows it instead. */
+export async function showClash({ task: { clash = "" } }: TaskRef): Promise<void> {
+  if (statSync(clash, { throwIfNoEntry: false })?.isFile())
+    await vscode.commands.executeCommand("vscode.open", vscode.Uri.file(clash));
+  else await vscode.commands.executeCommand("workbench.view.scm");
+}
+
 export async function openSettings({ homes, workspace }: Uses<"homes">): Promise<void> {
   const { settingsFile } = (await homes.contextFor(workspace.projects[0]?.root)).home;
   if (!existsSync(settingsFile)) writeFileSync(settingsFile, FIRST_SETTINGS, { flag: "wx" });
@@ -95,22 +102,14 @@ export async function openManual({ homes }: Uses<"homes">): Promise<void> {
   await vscode.commands.executeCommand("markdown.showPreview", vscode.Uri.file(contents));
 }
 
-/** Opens it twice: the first call makes the editor load walkthroughs, and may show the editor's own. */
-export async function getStarted(): Promise<void> {
-  const walkthrough = "millwright.millwright#start";
-  await vscode.commands.executeCommand("workbench.action.openWalkthrough", walkthrough);
-  await vscode.commands.executeCommand("workbench.action.openWalkthrough", walkthrough);
-}
-
-export async function doctor({ homes, pages }: Uses<"homes" | "pages">): Promise<void> {
+export async function doctor({ homes, reports }: Uses<"homes" | "reports">): Promise<void> {
   const hasFolder = Boolean(vscode.workspace.workspaceFolders?.length);
   const folder = hasFolder ? (await pickFolder())?.uri.fsPath : homedir();
   if (folder === undefined) return;
   const findings = await unlessCancelled("Checking Millwright's set-up", async () =>
     diagnose(await homes.contextFor(folder), folder),
   );
-  if (findings)
-    await pages.showReport("Millwright Doctor", { doctor: folder }, doctorPage(findings));
+  if (findings) await reports.show("Millwright Doctor", { doctor: folder }, doctorPage(findings));
 }
 
 export async function demo({ homes }: Uses<"homes">): Promise<void> {

@@ -5,16 +5,18 @@ import type { DiscussionTabs } from "../discussion/tabs";
 import type { Diffs } from "../documents/diffs";
 import type { Draft } from "../documents/draft";
 import type { Amendments, Plans } from "../documents/edits";
-import type { Pages } from "../documents/pages";
+import type { Reports } from "../documents/reports";
 import type { EvaluationTab } from "../evaluation/tab";
 import type { QueueFilter } from "../queue/filter";
 import type { ScorecardTab } from "../scorecard/scorecard";
 import type { Homes } from "../state/homes";
 import type { WindowContext } from "../state/workspace";
+import type { TaskPages } from "../task/pages";
 import type { Terminals } from "../terminals/sessions";
 import type { TakeOverTerminals } from "../terminals/take-over";
 import type { Trees } from "../trees/trees";
 import type { Notices } from "../views/notices";
+import type { Walkthrough } from "../views/walkthrough";
 import type { Graphs } from "../workflow/graphs";
 
 type Parts = {
@@ -23,7 +25,8 @@ type Parts = {
   trees: Trees;
   terminals: Terminals;
   takeOverTerminals: TakeOverTerminals;
-  pages: Pages;
+  pages: TaskPages;
+  reports: Reports;
   comments: Comments;
   diffs: Diffs;
   dashboard: Dashboard;
@@ -36,6 +39,7 @@ type Parts = {
   draft: Draft;
   amendments: Amendments;
   notices: Notices;
+  walkthrough: Walkthrough;
 };
 
 /** The workspace, the log and the named parts. */

@@ -9,20 +9,21 @@ import { Project, type RowData, type TaskRef } from "../state/project";
 import { inert, taskName } from "../state/text";
 import { addTask, addTaskFromSelection, startWorkflow, submitDraft } from "./add-task";
 import { addIdea, dropIdea, openIdea, queueIdea, settleDebt } from "./backlog";
+import { raiseBudget, setBudget } from "./budgets";
 import {
   applyToEach,
+  approveLanding,
   followUp,
   moveToFront,
+  rejectLanding,
   rename,
   say,
   type Selected,
-  setBudget,
   setDependencies,
   setPriority,
   setSize,
   submitAmendment,
   undo,
-  vote,
 } from "./change-task";
 import { addChannel, setChannelKey } from "./channels";
 import { addComment, commentOnLine, deleteComment, sendComments } from "./comments";
@@ -30,17 +31,18 @@ import { drill, drillModelsToo } from "./drill";
 import { evaluate } from "./evaluate";
 import { connectForge, importIssues, openPullRequest } from "./forge";
 import { addToClaudeCode, installCli, installJobService } from "./install";
-import { runJob } from "./jobs";
+import { addJob, runJob } from "./jobs";
 import { addNote, forgetNote, openNote } from "./memory";
+import { moreCommands } from "./more";
 import {
   demo,
   doctor,
-  getStarted,
   openConfig,
   openManual,
   openSettings,
   openTask,
   showBallots,
+  showClash,
   showTerminal,
 } from "./open";
 import { confirmed, pickProject, pickTask } from "./pickers";
@@ -91,7 +93,7 @@ const approve: Handler = (services, argument) => {
     const question = `Land ${inert(taskName(ref.task), 80)}?`;
     if (isInDoubt && !(await confirmed(question, "The rows moved as you clicked.", "Land It")))
       return;
-    await vote(services, ref, "approve");
+    await approveLanding(services, ref);
   })(services, argument);
 };
 
@@ -150,11 +152,11 @@ const commands: Record<string, Handler> = {
   clearFilter: ({ filter }) => filter.set(""),
 
   openTask: onTask("showTask", "open", openTask),
-  showTask: onTask("showTask", "show", ({ pages }, ref) => pages.showTask(ref)),
+  showTask: onTask("showTask", "show", ({ pages }, ref) => pages.show(ref)),
   showChanges: onTask("showChanges", "show the changes of", ({ diffs }, ref) => diffs.show(ref)),
   showTerminal: onTask("showTerminal", "watch", showTerminal),
   approve,
-  reject: onTask("reject", "reject", (services, ref) => vote(services, ref, "reject")),
+  reject: onTask("reject", "reject", rejectLanding),
   say: onTask("say", "send a message to", say),
   cancel: byId("cancel", "cancel"),
   retry: byId("retry", "retry"),
@@ -163,9 +165,11 @@ const commands: Record<string, Handler> = {
   setPriority: onTasks("setPriority", "set the priority of", setPriority),
   setSize: onTasks("setSize", "set the size of", setSize),
   setBudget: onTask("setBudget", "set the budget of", setBudget),
+  raiseBudget: onProject(raiseBudget),
+  showClash: onTask("showClash", "show your file for", (_services, ref) => showClash(ref)),
   setDependencies: onTask("setDependencies", "set the dependencies of", setDependencies),
   rename: onTask("rename", "rename", rename),
-  amend: onTask("amend", "amend", ({ amendments }, ref) => amendments.open(ref)),
+  amend: onTask("amend", "edit", ({ amendments }, ref) => amendments.open(ref)),
   submitAmendment,
   undo: onTask("undo", "undo", undo),
   followUp: onTask("followUp", "follow up", followUp),
@@ -184,7 +188,7 @@ const commands: Record<string, Handler> = {
   openIdea: onRow(openIdea),
   queueIdea: onRow(queueIdea),
   dropIdea: onRow(dropIdea),
-  refine: onTask("refine", "refine", (services, { project, task }) =>
+  refine: onTask("refine", "talk over", (services, { project, task }) =>
     applyAndOpen(services, project, "refine", { id: task.id }),
   ),
   showProceedings: onTask("showProceedings", "read", ({ discussions }, { project, task }) =>
@@ -204,6 +208,7 @@ const commands: Record<string, Handler> = {
   dropNote: onProject(addNote),
   openNote: onRow(openNote),
   forgetNote: onRow(forgetNote),
+  addJob: onProject(addJob),
   runJob: onRow(runJob),
 
   showBallots: onRow(showBallots),
@@ -235,13 +240,13 @@ const commands: Record<string, Handler> = {
   evaluate: onProject(evaluate),
   showEvaluation: onProject(({ evaluation }, project) => evaluation.show(project)),
   demo,
-  getStarted,
+  getStarted: ({ walkthrough }) => walkthrough.show(),
+  more: moreCommands,
 };
 
 /** The palette gives no arguments. A row's button gives its row, unless the editor has forgotten that. */
-function argumentOf({ pages }: Services, values: unknown[]): unknown {
+function argumentOf(values: unknown[]): unknown {
   const [first, selection] = values;
-  if (first instanceof vscode.Uri) return pages.taskAt(first) ?? first;
   const rows: unknown[] = Array.isArray(selection) ? selection : values.slice(0, 1);
   return rows.some((row) => !row) ? FORGOTTEN_ROW : first;
 }
@@ -251,7 +256,7 @@ export function registerCommands(services: Services): vscode.Disposable {
     vscode.commands.registerCommand(`millwright.${name}`, async (...values: unknown[]) => {
       try {
         if (services.trees.isRepeat(name, values[0])) return;
-        await handler(services, argumentOf(services, values), values[1]);
+        await handler(services, argumentOf(values), values[1]);
       } catch (error) {
         void showError(services, error);
       }

@@ -1,6 +1,6 @@
 // The messages between a discussion page and the extension. The page bundles this file.
 import * as z from "zod/mini";
-import { viewUpdateSchema } from "../panels/messages";
+import { replyNewsSchema, replyRequestSchema, viewUpdateSchema } from "../panels/messages";
 
 /** Each is the name of a command that takes a task. */
 const commandSchema = z.enum([
@@ -12,14 +12,15 @@ const commandSchema = z.enum([
   "editPlan",
   "retry",
   "setBudget",
+  "raiseBudget",
+  "openConfig",
   "fixTrunk",
   "cancel",
 ]);
 export type PageCommand = z.infer<typeof commandSchema>;
 
 export const requestSchema = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("draft"), text: z.string() }),
-  z.object({ kind: z.literal("say"), text: z.string() }),
+  replyRequestSchema,
   /** It answers the ballot that the operator saw. If a newer one has replaced it, it is refused. */
   z.object({ kind: z.literal("choose"), choice: z.string(), ballot: z.nullable(z.number()) }),
   z.object({ kind: z.literal("run"), command: commandSchema, task: z.number() }),
@@ -92,13 +93,6 @@ const viewSchema = z.object({
   draft: z.string(),
 });
 export type View = z.infer<typeof viewSchema>;
-
-/** "returned" puts a refused message back in the reply box, and "taken" empties the box. */
-const replyNewsSchema = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("returned"), text: z.string() }),
-  z.object({ kind: z.literal("taken") }),
-]);
-export type ReplyNews = z.infer<typeof replyNewsSchema>;
 
 export const updateSchema = z.union([viewUpdateSchema(viewSchema), replyNewsSchema]);
 export type Update = z.infer<typeof updateSchema>;

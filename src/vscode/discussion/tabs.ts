@@ -3,42 +3,36 @@ import { REPLY } from "../../core/workflows/workflow";
 import { takesReply } from "../../engine/api/commands/choose";
 import type { CommandResult } from "../../engine/api/commands/command";
 import type { CommandInput, CommandName } from "../../engine/api/commands/table";
-import { summaryOfTask } from "../../engine/api/views/tasks";
 import type { Plans } from "../documents/edits";
+import type { ReplyNews } from "../panels/messages";
+import type { Replies, TaskKey } from "../panels/replies";
 import { SubjectTabs } from "../panels/subject-tabs";
 import { applyCommand, askToChoose } from "../state/apply-command";
 import type { Project } from "../state/project";
 import { inert, taskName } from "../state/text";
 import type { WindowContext, Workspace } from "../state/workspace";
-import { type ReplyNews, type Request, requestSchema, type View } from "./messages";
+import { type Request, requestSchema, type View } from "./messages";
 import { viewOf } from "./view";
 
 const SEND = "Send It Instead";
 const DISCARD = "Discard It and Go On";
 
-type TaskKey = { project: Project; id: number };
-
-function draftKey({ project, id }: TaskKey): string {
-  return `reply ${project.key}/${id}`;
-}
-
-/** A tab for each task's discussion. An unsent reply outlives its tab and a reload. */
+/** A tab for each task's discussion. */
 export class DiscussionTabs implements vscode.Disposable {
   readonly #tabs: SubjectTabs<Request, View, ReplyNews>;
 
   constructor(
-    private readonly services: WindowContext & { plans: Plans },
+    private readonly services: WindowContext & { plans: Plans; replies: Replies },
     extensionUri: vscode.Uri,
-    private readonly drafts: vscode.Memento,
   ) {
     this.#tabs = new SubjectTabs(services, extensionUri, {
       name: "discussion",
-      title: "Proceedings",
+      title: "Discussion",
       icon: "comment-discussion",
       requestSchema,
       read: (project, subject) => {
         const id = Number(subject);
-        const view = viewOf(project, id, drafts.get(draftKey({ project, id }), ""));
+        const view = viewOf(project, id, services.replies.draftOf({ project, id }));
         return { title: taskName(view), view };
       },
       answer: (request, project, id) => this.#answer(request, { project, id: Number(id) }),
@@ -60,7 +54,7 @@ export class DiscussionTabs implements vscode.Disposable {
   async choose(target: TaskKey, choice: string, cast: (reply?: string) => void): Promise<void> {
     const { project, id } = target;
     if (!(await this.services.plans.mayGoOn(project, id))) return;
-    const text = this.drafts.get(draftKey(target), "").trim();
+    const text = this.services.replies.draftOf(target).trim();
     if (text === "") return cast();
     if (takesReply(project.context, id, choice)) cast(text);
     else if (await this.#mayDiscard(target, text)) cast();
@@ -76,14 +70,11 @@ export class DiscussionTabs implements vscode.Disposable {
     const { project, id } = target;
     switch (request.kind) {
       case "draft":
-        return this.drafts.update(draftKey(target), request.text || undefined);
       case "say":
-        try {
-          return applyCommand(this.services, project, "say", { id, text: request.text });
-        } catch (error) {
-          this.#tabs.post(project, id, { kind: "returned", text: request.text });
-          throw error;
-        }
+      case "followUp":
+        return this.services.replies.answer(target, request, (news) =>
+          this.#tabs.post(project, id, news),
+        );
       case "choose": {
         const { choice, ballot } = request;
         return this.choose(target, choice, (reply) => {
@@ -92,11 +83,11 @@ export class DiscussionTabs implements vscode.Disposable {
           else applyCommand(this.services, project, "vote", { ballot, option: choice, reply });
         });
       }
-      case "run": {
-        const old = { project, task: summaryOfTask(project.context, request.task) };
-        const command = `millwright.${request.command}`;
-        return vscode.commands.executeCommand(command, project.task(request.task) ?? old);
-      }
+      case "run":
+        return vscode.commands.executeCommand(
+          `millwright.${request.command}`,
+          project.currentTask(request.task),
+        );
     }
   }
 
@@ -116,7 +107,7 @@ export class DiscussionTabs implements vscode.Disposable {
 
   async #clearDraft(target: TaskKey): Promise<void> {
     this.#tabs.post(target.project, target.id, { kind: "taken" });
-    await this.drafts.update(draftKey(target), undefined);
+    await this.services.replies.keep(target, "");
   }
 }
 

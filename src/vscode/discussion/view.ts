@@ -12,7 +12,14 @@ import { standing, taskName } from "../state/text";
 import type { Button, View } from "./messages";
 import { turnOf } from "./turns";
 
-const REMEDIES = ["showBallots", "fixTrunk", "setBudget", "retry"] as const;
+const REMEDIES = [
+  "showBallots",
+  "openConfig",
+  "fixTrunk",
+  "setBudget",
+  "raiseBudget",
+  "retry",
+] as const;
 
 function buttons(commands: readonly (Button["command"] & keyof typeof actionTitles)[]): Button[] {
   return commands.map((command) => ({ command, label: actionTitles[command] }));

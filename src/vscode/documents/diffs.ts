@@ -49,13 +49,15 @@ export class Diffs implements vscode.Disposable {
     );
   }
 
-  /** Opens the task's diff, and closes any outdated one. */
-  async show(ref: TaskName): Promise<void> {
+  /** Opens the task's diff, and closes any outdated one. The file `first` goes to the top. */
+  async show(ref: TaskName, first?: string): Promise<void> {
     const { project, task } = ref;
     const hasLanded = summaryOfTask(project.context, task.id).commit !== null;
     const changes = await changesOf(project.context, task.id);
     if (!changes || changes.files.length === 0)
       throw new Refusal(`#${task.id} has changed nothing yet.`, "Look again after its next round.");
+    changes.files.sort((a, b) => Number(b.path === first) - Number(a.path === first));
+    if (first !== undefined) await closeDiffs(ref);
     if (hasLanded) return openDiff(ref, changes);
 
     const patch = await patchBetween(project.context, project.id, changes);

@@ -63,7 +63,10 @@ class Edits implements vscode.Disposable {
     const [, key, version = "", id] = this.#address.exec(document?.uri.path ?? "") ?? [];
     const project = projects.find((open) => digest([open.key]) === key);
     if (!document || !project)
-      throw new Refusal("This tab has nothing to submit.", `Run "Millwright: ${this.#name}".`);
+      throw new Refusal(
+        "This tab has nothing to submit.",
+        `Choose "${this.#name}" in the menu of a task.`,
+      );
     await document.save();
     const edited = { project, id: Number(id), version };
     apply(edited, document.getText());
@@ -85,7 +88,7 @@ class Edits implements vscode.Disposable {
 
 const PERMISSIONS = "New permissions";
 const AMENDMENT_LENS = {
-  title: "$(check)\u00a0Amend the Task",
+  title: "$(check)\u00a0Save to the Task",
   command: "millwright.submitAmendment",
   hint: "The description, then the criteria, then permissions such as dependency:zod.",
 };
@@ -109,7 +112,7 @@ export class Amendments implements vscode.Disposable {
   constructor(storage: vscode.Uri) {
     this.#edits = new Edits(storage, {
       folder: "amendments",
-      name: "Amend Task",
+      name: "Edit Task",
       lens: AMENDMENT_LENS,
     });
   }
@@ -125,8 +128,8 @@ export class Amendments implements vscode.Disposable {
   async submit(projects: Project[], apply: (amendment: Amendment) => void): Promise<void> {
     await this.#edits.submit(projects, ({ project, id, version }, text) => {
       if (showTask(project.context, project.id, id).contractVersion !== Number(version)) {
-        const next = 'Run "Millwright: Amend Task" again, and copy your changes over.';
-        throw new Refusal(`#${id} has been amended since you began.`, next);
+        const next = 'Choose "Edit Task" again, and copy your changes over.';
+        throw new Refusal(`#${id} has been edited since you began.`, next);
       }
       apply({ project, id, contract: contractIn(text) });
     });

@@ -7,6 +7,7 @@ import { obstacleText, Refusal } from "../../core/refusal";
 import { clip, fieldLabel } from "../../core/text";
 import { noteAt, type NoteView } from "../../engine/api/views/memory";
 import { applyCommand } from "../state/apply-command";
+import { setContext } from "../state/context-keys";
 import type { NoteRef, Project } from "../state/project";
 import type { Workspace } from "../state/workspace";
 import type { Trees } from "../trees/trees";
@@ -124,7 +125,7 @@ function noteRow({ project, note }: NoteRef): vscode.TreeItem {
 }
 
 export function showMemory(workspace: Workspace, trees: Trees): vscode.Disposable {
-  return vscode.window.createTreeView("millwright.memory", {
+  const view = vscode.window.createTreeView("millwright.memory", {
     treeDataProvider: trees.provider<Folder | NoteRef>({
       changes: [workspace.onDidChangeMemory],
       children: (node) =>
@@ -134,4 +135,10 @@ export function showMemory(workspace: Workspace, trees: Trees): vscode.Disposabl
         "notes" in node ? folderRow(node, workspace.projects.length > 1) : noteRow(node),
     }),
   });
+  const update = (): void =>
+    setContext(
+      "hasNotes",
+      workspace.projects.some(({ notes }) => notes.length > 0),
+    );
+  return vscode.Disposable.from(view, workspace.onDidChangeMemory(update));
 }

@@ -48,9 +48,12 @@ export type TabSpec<Request> = {
   onClose?(): void;
 };
 
-export function newPanel({ name, title }: { name: string; title: string }): vscode.WebviewPanel {
-  const column = vscode.ViewColumn.Active;
-  return vscode.window.createWebviewPanel(`millwright.${name}`, title, column, {
+export function newPanel(
+  { name, title }: { name: string; title: string },
+  preserveFocus = false,
+): vscode.WebviewPanel {
+  const where = { viewColumn: vscode.ViewColumn.Active, preserveFocus };
+  return vscode.window.createWebviewPanel(`millwright.${name}`, title, where, {
     enableFindWidget: true,
   });
 }

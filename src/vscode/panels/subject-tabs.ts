@@ -15,6 +15,8 @@ export type SubjectSpec<Request, View> = Pick<
   TabSpec<Request>,
   "name" | "title" | "icon" | "requestSchema"
 > & {
+  /** A new tab takes the place of the others, so that going through the queue leaves no trail. */
+  isSingle?: boolean;
   /** If it throws, the page shows the error instead. */
   read(project: Project, subject: Subject): { title: string; view: View };
   answer(request: Request, project: Project, subject: Subject): unknown;
@@ -59,13 +61,15 @@ export class SubjectTabs<Request extends { kind: string }, View, Update = never>
   }
 
   /** If `read` throws, the error passes through and no tab opens. */
-  show(project: Project, subject: Subject): void {
+  show(project: Project, subject: Subject, preserveFocus = false): void {
     const address = { project: project.key, subject };
     const open = this.#entries.get(keyOf(address));
-    if (open) return open.tab.panel.reveal();
+    if (open) return open.tab.panel.reveal(undefined, preserveFocus);
     const title = inert(this.spec.read(project, subject).title, MAX_TITLE_LENGTH);
     this.#closeUnrestored(title);
-    this.#adopt(newPanel({ name: this.spec.name, title }), address);
+    const replaced = this.spec.isSingle ? [...this.#entries.values()] : [];
+    this.#adopt(newPanel({ name: this.spec.name, title }, preserveFocus), address);
+    for (const { tab } of replaced) tab.panel.dispose();
   }
 
   dispose(): void {

@@ -9,6 +9,8 @@ type Rule = (task: QueueItem, project: Project) => boolean;
 const availability = {
   showTask: () => true,
   openConfig: (task) => task.place !== undefined,
+  showClash: (task) => task.clash !== undefined,
+  raiseBudget: (task) => task.budget !== undefined,
   showProceedings: (task, project) => project.workflow(task.workflow)?.hasDiscussion === true,
   showWorkflow: () => true,
   showChanges: (task) => task.hasChanges || task.commit !== null,
@@ -35,23 +37,37 @@ const availability = {
 /** The editor's command id is `millwright.ACTION`. */
 export type Action = keyof typeof availability | TaskAction;
 
-/** For buttons outside the menus. A notice offers them in this order. */
+/** For buttons outside the menus, which stand in this order. */
 export const actionTitles = {
   openConfig: "Open Config",
-  showProceedings: "Open",
+  showClash: "Show Your File",
+  raiseBudget: "Raise Budget",
+  setBudget: "Raise Budget",
+  handBack: "Hand Back",
+  showProceedings: "Show Discussion",
   showBallots: "Show Ballot",
   openPullRequest: "Open Pull Request",
-  showTask: "Show Task",
-  showWorkflow: "Show Workflow",
+  approve: "Approve",
+  reject: "Reject",
+  fixTrunk: "Mark as Fixing Trunk",
   showTerminal: "Show Terminal",
   showChanges: "Show Changes",
-  approve: "Approve",
   say: "Send Message",
-  setBudget: "Set Budget",
-  fixTrunk: "Mark as Fixing Trunk",
+  showTask: "Show Task",
+  showWorkflow: "Show Workflow",
+  moveToFront: "Move to Front",
   retry: "Retry",
+  amend: "Edit Task",
+  takeOver: "Take Over in Claude Code",
+  openWorktree: "Open Worktree in New Window",
+  runApp: "Run App from Worktree",
+  undo: "Undo",
   cancel: "Cancel Task",
 } satisfies Partial<Record<Action, string>>;
+
+export type TitledAction = keyof typeof actionTitles;
+
+export const titledActions = Object.keys(actionTitles) as TitledAction[];
 
 export function allows({ project, task }: TaskRef, action: Action): boolean {
   const rules: { [Name in Action]?: Rule } = availability;
@@ -66,6 +82,8 @@ function preferredActions({
   choices,
   isAtForge,
   place,
+  clash,
+  budget,
 }: QueueItem): Action[] {
   if (topic === "takenOver") return ["handBack", "retry", "cancel"];
   if (choices.length > 0) return ["showProceedings", "cancel"];
@@ -74,6 +92,8 @@ function preferredActions({
   if (ballot) return ["showBallots", "showChanges"];
   if (isAtForge) return ["openPullRequest", "retry", "cancel"];
   if (place) return ["openConfig", "retry", "cancel"];
+  if (clash) return ["showClash", "retry", "cancel"];
+  if (budget) return ["raiseBudget", "cancel"];
   if (topic === "trunk") return ["fixTrunk", "retry", "cancel"];
   if (topic === "taskBudget") return ["setBudget", "cancel"];
   if (topic && group === "needsYou") return ["retry", "cancel"];
@@ -98,32 +118,4 @@ export function menuContext(ref: TaskRef): string {
     ...allowed.map((action) => `can-${action}`),
     ...inlineActions(ref).map((action) => `inline-${action}`),
   ].join(" ");
-}
-
-// A task page's primary action. The Markdown preview cannot run commands, so it is a tab button.
-
-/** Each is the name of a command, with its title in package.json. */
-export const nextActions = {
-  handBack: "Hand Back to the Gates",
-  showProceedings: "Show Proceedings",
-  approve: "Approve Landing",
-  showBallots: "Show Ballots",
-  openPullRequest: "Open Pull Request",
-  fixTrunk: "Mark as Fixing Trunk",
-  setBudget: "Set Budget",
-  showTerminal: "Show Terminal",
-  say: "Send Message",
-  moveToFront: "Move to Front",
-  retry: "Retry Task",
-  showChanges: "Show Changes",
-};
-
-export type NextAction = keyof typeof nextActions;
-
-/** The first of the row's buttons, in the order above. */
-export function nextActionOf(ref: TaskRef): NextAction | undefined {
-  const offered: string[] = inlineActions(ref);
-  if (ref.task.state === "done" && !allows(ref, "showChanges") && allows(ref, "showProceedings"))
-    return "showProceedings";
-  return (Object.keys(nextActions) as NextAction[]).find((action) => offered.includes(action));
 }

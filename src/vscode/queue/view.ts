@@ -57,8 +57,10 @@ export function showQueue(services: QueueParts): vscode.Disposable {
     if (view.message !== message) view.message = message;
     setContext("isFiltered", filter.text !== "");
     setContext("hasTask", workspace.tasks.length > 0);
-    const hasLanded = workspace.tasks.some(({ task }) => task.commit !== null);
-    setContext("hasLanded", hasLanded);
+    setContext(
+      "hasIdeas",
+      projects.some((project) => project.view.ideas.length > 0),
+    );
     setContext("welcome", welcomeOf(workspace));
     setContext("hasProject", projects.length > 0);
     setContext("canPause", paused < projects.length);

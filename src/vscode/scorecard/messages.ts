@@ -1,7 +1,7 @@
 // The messages between the scorecard page and the extension. The page bundles this file.
 import * as z from "zod/mini";
-import { gallerySceneSchema } from "../../core/browser/gallery";
 import { scorecardSchema } from "../../core/scorecard/shape";
+import { picturesRequestSchema, picturesSchema } from "../panels/messages";
 
 /** The page's selection. The page stores it, so a reload or marking it read does not empty it. */
 export const viewSchema = z.object({
@@ -24,7 +24,7 @@ export const requestSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("show"), view: z.nullable(viewSchema) }),
   z.object({ kind: z.literal("open"), place: placeSchema }),
   z.object({ kind: z.literal("queueDebt"), debt: z.int() }),
-  z.object({ kind: z.literal("pictures"), task: z.int(), at: z.int() }),
+  picturesRequestSchema,
   z.object({ kind: z.literal("keep"), suggestion: z.int(), text: z.string() }),
   z.object({ kind: z.literal("drop"), suggestion: z.int() }),
   z.object({ kind: z.enum(["copy", "markRead", "addTask"]) }),
@@ -38,14 +38,7 @@ export const updateSchema = z.discriminatedUnion("kind", [
     card: scorecardSchema,
     streams: z.array(z.string()),
   }),
-  /** One scene of a task, among its `titles`. It is null once the pictures have been cleared away. */
-  z.object({
-    kind: z.literal("pictures"),
-    task: z.int(),
-    at: z.int(),
-    titles: z.array(z.string()),
-    scene: z.nullable(gallerySceneSchema),
-  }),
+  picturesSchema,
   z.object({ kind: z.literal("fault"), text: z.string() }),
 ]);
 export type Update = z.infer<typeof updateSchema>;

@@ -4,7 +4,7 @@ import { scorecardMarkdown } from "../../core/scorecard/markdown";
 import type { Place } from "../../core/scorecard/rows";
 import type { Scorecard } from "../../core/scorecard/shape";
 import { operate } from "../../engine/api/commands/table";
-import { galleryOf, inlined } from "../../engine/api/views/pictures";
+import { sceneOf } from "../../engine/api/views/pictures";
 import {
   lastLookMs,
   periodNamed,
@@ -15,11 +15,11 @@ import {
 } from "../../engine/api/views/scorecard";
 import type { DiscussionTabs } from "../discussion/tabs";
 import type { Diffs } from "../documents/diffs";
-import type { Pages } from "../documents/pages";
 import { errorText, Panel } from "../panels/panel";
 import { applyCommand } from "../state/apply-command";
 import type { Project } from "../state/project";
 import type { WindowContext } from "../state/workspace";
+import type { TaskPages } from "../task/pages";
 import { type Request, requestSchema, type Update, type View } from "./messages";
 
 /** After a read, wait this many times its duration. Large periods are slow, and change constantly. */
@@ -57,13 +57,6 @@ class ScorecardFeed {
     return { kind: "card", view: this.view, card: this.card, streams };
   }
 
-  pictures(task: number, at: number): Update {
-    const isListed = this.card?.pictured?.includes(task);
-    const gallery = (isListed && galleryOf(this.project.context, task)) || [];
-    const titles = gallery.map(({ title }) => title);
-    return { kind: "pictures", task, at, titles, scene: gallery[at] ? inlined(gallery[at]) : null };
-  }
-
   /** Does nothing under a stream or period filter, which may have hidden something new. */
   markRead(): void {
     const { card, view, project } = this;
@@ -86,7 +79,7 @@ export class ScorecardTab implements vscode.Disposable {
 
   constructor(
     private readonly services: WindowContext & {
-      pages: Pages;
+      pages: TaskPages;
       discussions: DiscussionTabs;
       diffs: Diffs;
     },
@@ -131,7 +124,7 @@ export class ScorecardTab implements vscode.Disposable {
         applyCommand(this.services, project, "dropSuggestion", request);
         return this.#readAgain(feed);
       case "pictures":
-        return this.#panel.post(feed.pictures(request.task, request.at));
+        return this.#panel.post({ ...request, ...sceneOf(project.context, request) });
       case "copy":
         return vscode.env.clipboard.writeText(scorecardMarkdown(card));
       case "markRead":
@@ -200,8 +193,6 @@ export class ScorecardTab implements vscode.Disposable {
     if (place.kind === "task" && project.hasDiscussion(place.id))
       return this.services.discussions.show(project, place.id);
     const ref = { project, task: { id: place.id, title: titles[place.id] ?? "" } };
-    return place.kind === "task"
-      ? this.services.pages.showTask(ref)
-      : this.services.diffs.show(ref);
+    return place.kind === "task" ? this.services.pages.show(ref) : this.services.diffs.show(ref);
   }
 }

@@ -12,6 +12,7 @@ import {
   type BallotHeading,
   type Queue,
   type QueueItem,
+  queueItemOf,
   queueOf,
 } from "../../engine/api/views/queue";
 import { summaryOfTask } from "../../engine/api/views/tasks";
@@ -93,6 +94,11 @@ export class Project {
   /** Undefined for a task that finished too long ago to be in the queue. */
   task(id: number): TaskRef | undefined {
     return this.tasks.find(({ task }) => task.id === id);
+  }
+
+  /** As the store has it now, however long ago it finished. */
+  currentTask(id: number): TaskRef {
+    return { project: this, task: queueItemOf(this.context, this.id, id) };
   }
 
   workflow(name: string | undefined): WorkflowChoice | undefined {

@@ -73,5 +73,5 @@ export function clockTime(iso: string): string {
 export function quittingText(goesOn: boolean): string {
   return goesOn
     ? "Work goes on in the background after you quit the editor."
-    : 'Quitting the editor stops new work from starting, unless you run "millwright start".';
+    : "Quitting the editor stops new work from starting.";
 }

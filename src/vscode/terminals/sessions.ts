@@ -5,7 +5,6 @@ import type { Project } from "../state/project";
 import { inert } from "../state/text";
 import type { Workspace } from "../state/workspace";
 
-const MAX_ENDED = 3;
 const MAX_REMEMBERED = 100;
 const DISMISSED = "dismissedSessions";
 
@@ -122,18 +121,14 @@ export class Terminals implements vscode.Disposable {
   }
 
   /**
-   * Keeps the latest few ended terminals, and closes one once its task's next has started. Not
-   * sooner, because the panel hides itself if it has no terminal for an instant.
+   * Closes an ended terminal once another is there to take its place, so that the panel follows the
+   * work without being revealed. Not sooner, because the panel hides itself if it has no terminal.
    */
   #closeEnded(): void {
-    const started = [...this.#watches.values()].filter(({ hasStarted }) => hasStarted);
-    const ended = [...this.#watches].filter(([, watch]) => watch.hasStarted && !isAtWork(watch));
-    const isFollowed = (watch: Watch): boolean =>
-      started
-        .slice(started.indexOf(watch) + 1)
-        .some(({ project, taskId }) => project === watch.project && taskId === watch.taskId);
-    const kept = ended.filter(([, watch]) => !isFollowed(watch)).slice(-MAX_ENDED);
-    for (const [key, { terminal, wasAskedFor }] of ended.filter((entry) => !kept.includes(entry))) {
+    const started = [...this.#watches].filter(([, { hasStarted }]) => hasStarted);
+    const ended = started.filter(([, watch]) => !isAtWork(watch));
+    const replaced = ended.length < started.length ? ended : ended.slice(0, -1);
+    for (const [key, { terminal, wasAskedFor }] of replaced) {
       const isInUse =
         terminal === vscode.window.activeTerminal &&
         (wasAskedFor || terminal.state.isInteractedWith);

@@ -1,7 +1,7 @@
-// The Backlog view. It is there only while some project has a debt.
+// The Left to Fix view. It is there only while some project has a debt.
 import * as vscode from "vscode";
 import { fenced, sections } from "../../core/markdown";
-import { clip, oneLine, plural, printable } from "../../core/text";
+import { clip, oneLine, printable } from "../../core/text";
 import { setContext } from "../state/context-keys";
 import type { DebtRef } from "../state/project";
 import { literal } from "../state/text";
@@ -42,7 +42,7 @@ export function showBacklog(workspace: Workspace, trees: Trees): vscode.Disposab
     const { length } = debts();
     if (length === shown) return;
     shown = length;
-    view.description = plural(length, "debt");
+    view.description = String(length);
     setContext("hasDebts", length > 0);
   };
   return vscode.Disposable.from(view, workspace.onDidChange(update));

@@ -4,11 +4,11 @@ import { chooseBackground, goesOnInBackground, isBackgroundUnasked } from "../..
 import { numbered } from "../../core/tasks/dispatch";
 import { digest } from "../../system/fingerprint";
 import type { DiscussionTabs } from "../discussion/tabs";
-import { actionTitles, inlineActions } from "../queue/actions";
-import { OPEN_PLACE, openPlace } from "../state/places";
+import { actionTitles, allows, inlineActions } from "../queue/actions";
 import type { BallotRef, JobRef, TaskRef, Project } from "../state/project";
 import { inert, quittingText } from "../state/text";
 import type { Workspace } from "../state/workspace";
+import type { TaskPages } from "../task/pages";
 import { Clicks } from "../trees/clicks";
 
 /** Notices are batched, since one cause such as a red trunk can stop several tasks at once. */
@@ -19,7 +19,11 @@ const TOLD = "told";
 const TOLD_ABOUT_QUITTING = "toldAboutQuitting";
 
 /** Actions that are not offered, since a notice gives too little context to choose them. */
-const LEFT_OUT = ["retry", "cancel"];
+const LEFT_OUT = ["retry", "reject", "cancel"];
+
+/** What frees all the tasks that stop for one reason. */
+const SHARED_REMEDIES = ["openConfig", "showClash", "raiseBudget"] as const;
+const SHOW_QUEUE = "Show Queue";
 
 type News = TaskRef | BallotRef | JobRef;
 
@@ -27,6 +31,8 @@ type News = TaskRef | BallotRef | JobRef;
 function noticeKey(ref: News): string {
   if ("job" in ref) return digest([ref.job.name, ref.job.fault, ref.job.last?.at]);
   if ("ballot" in ref) return digest([ref.project.key, "ballot", ref.ballot.id]);
+  // Every task that comes to wait for the daily budget would repeat it.
+  if (ref.task.budget && ref.task.resumesAt) return digest([ref.task.reason, ref.task.resumesAt]);
   return digest([ref.project.key, ref.task.id, ref.task.rounds, ref.task.reason]);
 }
 
@@ -76,14 +82,12 @@ async function announceMany(refs: TaskRef[]): Promise<void> {
   const [reason, otherReason] = new Set(tasks.map((task) => task.reason));
   const shared = reason && !otherReason ? ` ${inert(reason, 300)}` : "";
   const text = `${tasks.length} tasks need you: ${numbered(tasks)}.${shared}`;
-  const place = shared ? tasks[0]?.place : undefined;
-  const answer = await vscode.window.showWarningMessage(
-    text,
-    ...(place ? [OPEN_PLACE] : []),
-    "Show Queue",
-  );
-  if (place && answer === OPEN_PLACE) await openPlace(place);
-  else if (answer) await vscode.commands.executeCommand("millwright.queue.focus");
+  const [first] = shared ? refs : [];
+  const remedy = first && SHARED_REMEDIES.find((action) => allows(first, action));
+  const buttons = [...(remedy ? [actionTitles[remedy]] : []), SHOW_QUEUE];
+  const answer = await vscode.window.showWarningMessage(text, ...buttons);
+  if (answer === SHOW_QUEUE) await vscode.commands.executeCommand("millwright.queue.focus");
+  else if (answer) await vscode.commands.executeCommand(`millwright.${remedy}`, first);
 }
 
 async function announceJob({ job: { name, fault } }: JobRef): Promise<void> {
@@ -99,7 +103,11 @@ export class Notices implements vscode.Disposable {
   #timer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly services: { workspace: Workspace; discussions: DiscussionTabs },
+    private readonly services: {
+      workspace: Workspace;
+      discussions: DiscussionTabs;
+      pages: TaskPages;
+    },
     private readonly memory: Pick<vscode.ExtensionContext, "workspaceState" | "globalState">,
   ) {
     this.#subscription = services.workspace.onDidChange(() => {
@@ -135,6 +143,7 @@ export class Notices implements vscode.Disposable {
       ...tasks.filter(
         ({ task }) => task.group === "needsYou" && !task.ballot && task.topic !== "takenOver",
       ),
+      ...tasks.filter(({ task }) => task.group === "queued" && task.budget === "budget.dailyUsd"),
       ...ballots.filter(({ ballot }) => ballot.colour === "red"),
       ...jobs.filter(({ job }) => job.fault),
     ].filter((ref) => !told.has(noticeKey(ref)));
@@ -144,9 +153,10 @@ export class Notices implements vscode.Disposable {
   #isInSight(ref: News): boolean {
     if ("job" in ref) return false;
     const ids = "ballot" in ref ? ref.ballot.tasks : [ref.task.id];
-    return (
-      ids.length > 0 && ids.every((id) => this.services.discussions.isVisible(ref.project, id))
-    );
+    const { discussions, pages } = this.services;
+    const isShown = (id: number): boolean =>
+      discussions.isVisible(ref.project, id) || pages.isVisible(ref.project, id);
+    return ids.length > 0 && ids.every(isShown);
   }
 
   #announce(): void {

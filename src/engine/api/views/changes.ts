@@ -28,6 +28,12 @@ export async function changesOf(
   return { ...span, files };
 }
 
+/** Differs whenever `changesOf` may, and asks git nothing. */
+export function changesStamp({ store }: Pick<HomeContext, "store">, taskId: number): string | null {
+  const { commit, build } = store.tasks.get(taskId);
+  return commit ?? build.work?.commit ?? null;
+}
+
 /** As git prints it. Throws a refusal if there is none. */
 export async function diffText(
   context: HomeContext,

@@ -50,7 +50,7 @@ export function galleryOf(
 }
 
 /** Replaces each path with a data URL, for a page that cannot read files. */
-export function inlined(scene: Gallery[number]): Gallery[number] {
+function inlined(scene: Gallery[number]): Gallery[number] {
   const inline = (file: string): string => `data:image/jpeg;base64,${readFileSync(file, "base64")}`;
   return {
     ...scene,
@@ -59,6 +59,15 @@ export function inlined(scene: Gallery[number]): Gallery[number] {
     }),
     frames: scene.frames.map((frame) => ({ ...frame, picture: inline(frame.picture) })),
   };
+}
+
+export function sceneOf(
+  context: Pick<HomeContext, "home" | "store">,
+  { task, at }: { task: number; at: number },
+): { titles: string[]; scene: Gallery[number] | null } {
+  const gallery = galleryOf(context, task) ?? [];
+  const scene = gallery[at];
+  return { titles: gallery.map(({ title }) => title), scene: scene ? inlined(scene) : null };
 }
 
 export function openSuggestions(store: Store, projectId: number): SuggestionView[] {

@@ -8,6 +8,7 @@ import { ballotOf, needsOperator, type Wait } from "../../../core/tasks/wait";
 import type { Project } from "../../../store/projects";
 import type { HomeContext } from "../../state/context";
 import { engineIsRunning } from "../../state/engine-lock";
+import { taskIn } from "../../state/project-context";
 import { actionsFor, type TaskAction } from "../commands/table";
 import { ballotsToAnswer } from "./ballots";
 import { hasWork, summaryOf, type TaskSummary } from "./tasks";
@@ -22,6 +23,8 @@ export type QueueItem = TaskSummary & {
   ballot: Ballot | null;
   topic: Wait["topic"];
   place: Wait["place"];
+  clash: Wait["clash"];
+  budget: Wait["budget"];
   /** The branches to choose from, if it waits at an operator phase. */
   choices: string[];
   /** Its title as an item of its parent task. */
@@ -72,6 +75,8 @@ function itemOf(context: HomeContext, project: Project, task: Task, ballots: Bal
     ballot: ballots.find(({ id }) => id === ballotOf(task.wait)) ?? null,
     topic: task.wait?.topic,
     place: task.wait?.place,
+    clash: task.wait?.clash,
+    budget: task.wait?.budget,
     choices: task.wait?.choices ?? [],
     item: task.origin.item?.title ?? null,
     hasChanges: hasWork(task),
@@ -96,6 +101,16 @@ export function queueOf(context: HomeContext, projectId: number): Queue {
     ];
     const items = tasks.map((task) => itemOf(context, project, task, ballots));
     return { paused: project.paused, items, ballots: ballots.map(headingOf) };
+  });
+}
+
+/** One task, however long ago it ended. Throws a refusal if the project has no such task. */
+export function queueItemOf(context: HomeContext, projectId: number, id: number): QueueItem {
+  const { store } = context;
+  return store.read(() => {
+    const project = store.projects.get(projectId);
+    const ballots = ballotsToAnswer(context, projectId);
+    return itemOf(context, project, taskIn(store, project, id), ballots);
   });
 }
 

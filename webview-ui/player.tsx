@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { type GalleryScene, holdsMs } from "../../src/core/browser/gallery";
+import { type GalleryScene, holdsMs } from "../src/core/browser/gallery";
 
 export function Player({ frames }: Pick<GalleryScene, "frames">): VNode | null {
   const last = frames.length - 1;

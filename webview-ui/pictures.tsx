@@ -1,12 +1,10 @@
-// The screenshots of one landed change at a time, fetched when it is chosen.
+// The screenshots of one change at a time, fetched when it is chosen.
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { type GalleryScene, PICTURES_EXPIRED } from "../../src/core/browser/gallery";
-import { taskName } from "../../src/core/scorecard/rows";
-import type { Scorecard } from "../../src/core/scorecard/shape";
-import { fieldLabel } from "../../src/core/text";
-import type { Update } from "../../src/vscode/scorecard/messages";
-import { ask, onUpdate } from "./host";
+import { type GalleryScene, PICTURES_EXPIRED } from "../src/core/browser/gallery";
+import { fieldLabel } from "../src/core/text";
+import type { PicturesRequest, PicturesUpdate } from "../src/vscode/panels/messages";
+import type { Host } from "./host";
 import { Player } from "./player";
 
 type ChoiceProps = { label: string; options: string[]; at: number; choose: (at: number) => void };
@@ -55,17 +53,26 @@ function Scene({ scene, view }: { scene: GalleryScene; view: number }): VNode {
   );
 }
 
-export function Pictures({ card, tasks }: { card: Scorecard; tasks: number[] }): VNode {
+type Props = {
+  host: Pick<Host<PicturesRequest, { kind: string }, never>, "ask" | "onUpdate">;
+  /** With no names, there is no choice among them. */
+  tasks: { id: number; name: string }[];
+};
+
+const isPictures = (update: { kind: string }): update is PicturesUpdate =>
+  update.kind === "pictures";
+
+export function Pictures({ host, tasks: named }: Props): VNode {
+  const tasks = named.map(({ id }) => id);
   const [wanted, setWanted] = useState({ task: 0, scene: 0 });
   const [view, setView] = useState(0);
-  const [shown, setShown] = useState<Extract<Update, { kind: "pictures" }>>();
+  const [shown, setShown] = useState<PicturesUpdate>();
   const { task, scene } = tasks.includes(wanted.task) ? wanted : { task: tasks[0] ?? 0, scene: 0 };
   useEffect(() => {
-    const stopListening = onUpdate((update) => {
-      if (update.kind === "pictures" && update.task === task && update.at === scene)
-        setShown(update);
+    const stopListening = host.onUpdate((update) => {
+      if (isPictures(update) && update.task === task && update.at === scene) setShown(update);
     });
-    ask({ kind: "pictures", task, at: scene });
+    host.ask({ kind: "pictures", task, at: scene });
     return stopListening;
   }, [task, scene]);
 
@@ -76,12 +83,14 @@ export function Pictures({ card, tasks }: { card: Scorecard; tasks: number[] }):
       <div class="heading">
         <h2>Pictures</h2>
         <div class="controls">
-          <Choice
-            label="Change"
-            options={tasks.map((id) => taskName(card, id))}
-            at={tasks.indexOf(task)}
-            choose={(at) => setWanted({ task: tasks[at] ?? task, scene: 0 })}
-          />
+          {named.some(({ name }) => name !== "") && (
+            <Choice
+              label="Change"
+              options={named.map(({ name }) => name)}
+              at={tasks.indexOf(task)}
+              choose={(at) => setWanted({ task: tasks[at] ?? task, scene: 0 })}
+            />
+          )}
           {shown?.scene && (
             <>
               <Choice
