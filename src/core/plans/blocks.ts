@@ -16,7 +16,8 @@ export const MARKER =
   /^ *(?:[-*+•◦▪–](?: +|(?=\[[ x]\]))|(?<ordinal>\d{1,9})[.)] +|(?=\[[ x]?\] |[☐☑☒⬜✅]|todo: ))/iu;
 
 /** Words are taken from the source, so nothing inside a line is parsed. An indent is no code. */
-const UNUSED = `attention autolink blockQuote characterEscape characterReference codeIndented codeText
+const UNUSED =
+  `attention autolink blockQuote characterEscape characterReference codeIndented codeText
   definition hardBreakEscape htmlText labelEnd labelStartImage labelStartLink`.split(/\s+/);
 
 const RULE = /^ *([-*_])(?: *\1){2,}$/;
@@ -41,7 +42,7 @@ export function blocksOf(lines: string[]): Block[] | PlanFault {
     return { line: MAX_LINES + 1, message: "a plan has 10,000 lines at most" };
   const meant = lines.map(asMeant);
   const blocks: Block[] = [];
-  for (let [offset, size] = [0, PIECE_LINES]; offset < lines.length; ) {
+  for (let [offset, size] = [0, PIECE_LINES]; offset < lines.length;) {
     const piece = meant.slice(offset, offset + size).join("\n");
     const { children } = fromMarkdown(piece, { extensions: [{ disable: { null: UNUSED } }] });
     const nodes = children.flatMap<RootContent>((node) =>

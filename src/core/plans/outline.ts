@@ -36,7 +36,8 @@ export const NO_OUTLINE: Outline = { lines: [], rows: [], frontMatter: "", fault
 /** Deeper than any heading. */
 const LABEL_LEVEL = 7;
 const LABEL = /^(\*\*.*\*\*:?|[\p{L}\d].*:|\p{L}[\p{L}'’ ]{0,20})$/u;
-const BOX = /^(?:\[(?<mark>\D?| +| ?x ?)\uFE0F?\](?![([:])\\?\*?(?!\*)|(?<sign>[☐☑☒⬜])\uFE0F?) */iu;
+const BOX =
+  /^(?:\[(?<mark>\D?| +| ?x ?)\uFE0F?\](?![([:])\\?\*?(?!\*)|(?<sign>[☐☑☒⬜])\uFE0F?) */iu;
 
 function itemOf(source: string): Pick<Row, "text" | "mark" | "ordinal"> {
   const marker = MARKER.exec(source);

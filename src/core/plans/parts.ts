@@ -43,7 +43,9 @@ export function isDone({ head, rows }: Part): boolean {
 const STRAY_BOX = /^[>|].*(\[ \]|[☐⬜])/u;
 
 export function isOpenBox(row: Row): boolean {
-  return row.mark === undefined ? STRAY_BOX.test(row.text) : /^\P{L}?$/u.test(row.mark) && !isFinished(row);
+  return row.mark === undefined
+    ? STRAY_BOX.test(row.text)
+    : /^\P{L}?$/u.test(row.mark) && !isFinished(row);
 }
 
 function whyLeftOut(row: Row, holder?: Part): string {

@@ -2,13 +2,20 @@
 import type { Row } from "./outline";
 
 const anyOf = (choices: string): RegExp =>
-  new RegExp(`^(?:${choices.trim().split(/\s*,\s*/).join("|")})$`);
+  new RegExp(
+    `^(?:${choices
+      .trim()
+      .split(/\s*,\s*/)
+      .join("|")})$`,
+  );
 
 /** In the order in which they prevail, so that "Bugs" under "Done" is done. */
 const MEANINGS = {
-  done: anyOf(`(recently |already |what's )?(done|completed?|finished|shipped|released|fixed|resolved|
+  done: anyOf(
+    `(recently |already |what's )?(done|completed?|finished|shipped|released|fixed|resolved|
     closed|implemented)( (tasks|items|work|features|so far|recently|this \\w+|last \\w+|in \\w+))?,
-    archived?, changelog, history`.replaceAll(/\|\s+/g, "|")),
+    archived?, changelog, history`.replaceAll(/\|\s+/g, "|"),
+  ),
   dropped: anyOf(`(won'?t|will not|not going to) \\w+, wontfix, not (doing|planned|now|in scope),
     what we're not doing, out of scope, non goals?, rejected( \\w+)?, cancell?ed, dropped, abandoned,
     declined, obsolete, on hold, deferred, postponed, parked, parking lot, icebox, someday( maybe)?,
@@ -53,7 +60,9 @@ export function meaningOf(row: Row): Meaning | undefined {
 /** The heading, label or item that says most about a row that stands under it. */
 export function sectionOf({ above, parents }: Row): { meaning?: Meaning; name: string } {
   const holders = [...above, ...parents].filter(meaningOf);
-  const firm = ORDER.slice(0, 4).flatMap((name) => holders.filter((one) => meaningOf(one) === name));
+  const firm = ORDER.slice(0, 4).flatMap((name) =>
+    holders.filter((one) => meaningOf(one) === name),
+  );
   const holder = firm[0] ?? holders.at(-1);
   return { meaning: holder && meaningOf(holder), name: holder?.text.replaceAll(/[*:]/g, "") ?? "" };
 }
@@ -82,7 +91,8 @@ export function isFinished({ mark, text }: Row): boolean {
   return mark === undefined && (SAID_DONE.test(text) || /^DONE\b/.test(text));
 }
 
-const ACTIONS = anyOf(`add, allow, build, change, clean, convert, create, delete, document, drop, enable,
+const ACTIONS =
+  anyOf(`add, allow, build, change, clean, convert, create, delete, document, drop, enable,
   extract, fix, handle, implement, improve, let, make, merge, migrate, move, port, put, refactor,
   remove, rename, replace, rewrite, send, set, show, sort, speed, split, stop, support, switch, update,
   upgrade, use, wire, write`);

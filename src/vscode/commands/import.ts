@@ -22,7 +22,10 @@ type Item = vscode.QuickPickItem & { number?: number };
 
 async function pickFile(): Promise<vscode.Uri | undefined> {
   const open = vscode.window.activeTextEditor?.document;
-  if (open?.languageId === "markdown" || /\/(tasks\.json|issues\.jsonl)$/.test(open?.uri.path ?? ""))
+  if (
+    open?.languageId === "markdown" ||
+    /\/(tasks\.json|issues\.jsonl)$/.test(open?.uri.path ?? "")
+  )
     return open?.uri;
   // Apart, so that many pages of Markdown cannot crowd out a tracker's one file.
   const found = await Promise.all(
@@ -102,7 +105,8 @@ async function offerPlanner(
   { file, body, because }: { file: string; body: string; because: string },
 ): Promise<void> {
   const detail = `${because}\n\nA planner can make a plan of it, which you then approve.`;
-  if (!(await askToChoose(`${inert(file)} cannot be imported as it is.`, detail, "Plan It"))) return;
+  if (!(await askToChoose(`${inert(file)} cannot be imported as it is.`, detail, "Plan It")))
+    return;
   const title = `Plan the work in ${file}`;
   applyCommand(services, project, "add", { title, body, workflow: "specification" });
 }

@@ -23,7 +23,9 @@ const fieldsSchema = z.object({
 
 /** Errors are passed over, since Backlog.md itself has written "assignee: @name". */
 function fieldsOf(frontMatter: string): unknown {
-  const lowered = frontMatter.replaceAll(/^\w+:\s/gm, (key) => key.toLowerCase().replace(/\p{Zs}/u, " "));
+  const lowered = frontMatter.replaceAll(/^\w+:\s/gm, (key) =>
+    key.toLowerCase().replace(/\p{Zs}/u, " "),
+  );
   return unlessBroken((): unknown =>
     parseDocument(lowered, { schema: "failsafe", logLevel: "silent" }).toJS(),
   );

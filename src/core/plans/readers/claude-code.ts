@@ -14,10 +14,12 @@ import { plannedTask } from "../plan";
 import { type PlanReader, type Reading, refused } from "../reader";
 import { isCheck, isDescription, meaningOf, namesWork, sectionOf, wordsOf } from "../sections";
 
-const OPENING = /^(context|overview|summary|background|problem( statement)?|goals?|objectives?|root cause)$/;
+const OPENING =
+  /^(context|overview|summary|background|problem( statement)?|goals?|objectives?|root cause)$/;
 const WORK =
   /^((proposed|recommended|planned|required|code|detailed) )?(changes|implementation|steps|plan|tasks)( (plan|steps|details|required|to make))?$/;
-const OTHER = /^((recommended|proposed) )?(approach|solution|design|fix)$|^((critical|key) )?files\b/;
+const OTHER =
+  /^((recommended|proposed) )?(approach|solution|design|fix)$|^((critical|key) )?files\b/;
 const LIST = /^(to ?dos?|tasks|now|next( steps)?)$/;
 const TESTING = /^(testing|tests|validation)( \w+)?$/;
 const PLAN_TITLE = /^(implementation )?plan ?[:–—-] */i;
@@ -86,7 +88,9 @@ export const claudeCode: PlanReader = {
     const sections = new Set(steps.map(({ above }) => above.at(-1)));
     const suspects = outline.rows.filter((row) =>
       row.kind === "heading"
-        ? row.level > 1 && !isDescription(row) && (namesWork(row) || (row.above[0] && sections.has(row.above.at(-1))))
+        ? row.level > 1 &&
+          !isDescription(row) &&
+          (namesWork(row) || (row.above[0] && sections.has(row.above.at(-1))))
         : row.kind === "item" && !row.parents[0] && sectionOf(row).meaning === "open",
     );
     return readChecklist(outline, steps, { suspects });

@@ -19,7 +19,12 @@ const groupOf = (id: string): string => id.split(".").slice(0, -1).join(".");
 /** The ids in each wave of its "Task Dependency Graph", if it has one. */
 function wavesOf({ rows, lines }: Outline): string[][] {
   const heading = rows.find(({ level, text }) => level > 0 && /dependency graph/i.test(text));
-  const [, block = ""] = heading ? lines.slice(heading.line).join("\n").split(/```\w*/) : [];
+  const [, block = ""] = heading
+    ? lines
+        .slice(heading.line)
+        .join("\n")
+        .split(/```\w*/)
+    : [];
   const graph = graphSchema.safeParse(unlessBroken((): unknown => JSON.parse(block))).data;
   return graph?.waves.map(({ tasks }) => tasks) ?? [];
 }

@@ -8,7 +8,10 @@ const ID = /^[*[]{0,3}(T\d{3,4}[a-z]?)\b/i;
 const PARALLEL = / ?\**\[P\]\**/i;
 const STORY = / \[US\d+\]/gi;
 const IDS = String.raw`((?:T\d{3,4}[a-z]?\b(?:[, &+–-]|and|through|to){0,6}){1,50})`;
-const NEEDS = new RegExp(String.raw`\b(?:depends(?: on)?|dependencies|after|requires|blocked by)[*: ]{1,5}${IDS}`, "gi");
+const NEEDS = new RegExp(
+  String.raw`\b(?:depends(?: on)?|dependencies|after|requires|blocked by)[*: ]{1,5}${IDS}`,
+  "gi",
+);
 const BLOCKS = new RegExp(String.raw`\bblocks ${IDS}`, "gi");
 
 const idOf = (text: string): string | undefined => ID.exec(text)?.[1]?.toUpperCase();

@@ -25,7 +25,8 @@ function itemsIn(rows: Row[]): Row[] {
   const holders = new Set(rows.flatMap(({ kind, parents }) => (kind === "item" ? parents : [])));
   const isSection = (row: Row): boolean => holders.has(row) && meaningOf(row) !== undefined;
   return rows.filter(
-    (row) => row.kind === "item" && !detailOf(row) && !isSection(row) && row.parents.every(isSection),
+    (row) =>
+      row.kind === "item" && !detailOf(row) && !isSection(row) && row.parents.every(isSection),
   );
 }
 
@@ -85,7 +86,8 @@ function tasksIn(outline: Outline): Row[] | Row {
     isLive(row) &&
     !groups.has(row) &&
     (boxed.has(row.above.at(-1)) || sectionOf(row).meaning === "open");
-  if (boxes.length > 0) return items.some(isOpen) ? items.filter((row) => isOpen(row) || !isLive(row)) : boxes;
+  if (boxes.length > 0)
+    return items.some(isOpen) ? items.filter((row) => isOpen(row) || !isLive(row)) : boxes;
   const headings = phases.find((kind) => kind.length > 0);
   if (headings) return headings;
   if (steps.length === 0) return headingsOrBullets(outline, items);
