@@ -4,7 +4,7 @@ import { type Outline, prose, type Row } from "./outline";
 import { isDone, leftOutOf, type Part, partsOf } from "./parts";
 import { type PlanFault, plannedTask, type PlannedTask } from "./plan";
 import type { Reading } from "./reader";
-import { isFinished, isTick, meaningOf, sectionOf } from "./sections";
+import { isDropped, isFinished, isTick, sectionOf } from "./sections";
 
 export const TASK_HEADING = /^\W*task +\d[\d.]*\b[ :.)–—-]+/i;
 export const STEP_HEADING = /^\W*(?:phase|step) +\d[\d.]*\b[ :.)–—-]+/i;
@@ -68,8 +68,7 @@ function standingOf(part: Part, style: Style): Pick<PlannedTask, "isTicked" | "h
   if (isUnderDone && head.mark === undefined) return { isTicked: true };
   if (meaning === "done" || meaning === "dropped")
     return { isTicked, heldBecause: `It stands under "${name}".` };
-  if (head.level > 0 && meaningOf(head) === "dropped")
-    return { isTicked, heldBecause: "Its heading says that it is not to be done." };
+  if (isDropped(head)) return { isTicked, heldBecause: "It says that it is not to be done." };
   return { isTicked };
 }
 

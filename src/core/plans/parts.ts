@@ -41,10 +41,13 @@ export function isDone({ head, rows }: Part): boolean {
 
 /** A box in a quotation or in a table's cell. */
 const STRAY_BOX = /^[>|].*(\[ \]|[☐⬜])/u;
+/** A table's row whose status is open. */
+const OPEN_CELL =
+  /^\|.*\|[^|\p{L}]{0,8}(to.?do|open|pending|planned|not started|in progress)[* ]{0,4}\|/iu;
 
-export function isOpenBox(row: Row): boolean {
+function isOpenItem(row: Row): boolean {
   return row.mark === undefined
-    ? STRAY_BOX.test(row.text)
+    ? STRAY_BOX.test(row.text) || OPEN_CELL.test(row.text)
     : /^\P{L}?$/u.test(row.mark) && !isFinished(row);
 }
 
@@ -53,12 +56,12 @@ function whyLeftOut(row: Row, holder?: Part): string {
   if (holder) return "It stands under an item that is done.";
   if (isCheck(row)) return `It stands under "${name}", so it is a check and no task.`;
   if (meaning !== undefined && meaning !== "open") return `It stands under "${name}".`;
-  if (row.kind === "text") return "It is in a quotation or a table.";
+  if (row.kind === "text" && /^[>|]/.test(row.text)) return "It is in a quotation or a table.";
   if (row.kind === "heading") return "It is a heading, and no task.";
   return "It is not written as the file's tasks are.";
 }
 
-/** Every open box that no open task holds, and each of `suspects` likewise. */
+/** Every open item that no open task holds, and each of `suspects` likewise. */
 export function leftOutOf(
   { rows }: Outline,
   parts: (Part & { isTicked: boolean })[],
@@ -69,9 +72,12 @@ export function leftOutOf(
   const groups = new Set(parts.flatMap(({ head }) => [...head.parents, ...head.above]));
   const isSuspect = new Set(suspects);
   return rows.flatMap((row) => {
-    const holder = holders.get(row);
-    if (heads.has(row) || holder?.isTicked === false) return [];
-    if (!isOpenBox(row) && (holder || groups.has(row) || !isSuspect.has(row))) return [];
+    const part = holders.get(row);
+    // A table that merely follows an item is a list of its own.
+    const isApart = part?.head.level === 0 && !row.parents[0] && OPEN_CELL.test(row.text);
+    const holder = isApart ? undefined : part;
+    if (heads.has(row) || row.text === "" || holder?.isTicked === false) return [];
+    if (!isOpenItem(row) && (holder || groups.has(row) || !isSuspect.has(row))) return [];
     return { line: row.line, text: row.text, because: whyLeftOut(row, holder) };
   });
 }

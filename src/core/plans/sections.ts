@@ -1,4 +1,5 @@
-// What the words of a heading or an item say about the work under it. They read English.
+// What the words of a heading or an item say about the work under it. They read English,
+// and "done" in a few more languages, since finished work that is filed costs the most.
 import type { Row } from "./outline";
 
 const anyOf = (choices: string): RegExp =>
@@ -13,17 +14,19 @@ const anyOf = (choices: string): RegExp =>
 const MEANINGS = {
   done: anyOf(
     `(recently |already |what's )?(done|completed?|finished|shipped|released|fixed|resolved|
-    closed|implemented)( (tasks|items|work|features|so far|recently|this \\w+|last \\w+|in \\w+))?,
-    archived?, changelog, history`.replaceAll(/\|\s+/g, "|"),
+    closed|implemented)( (tasks|items|work|features|so far|recently|this \\w+|last \\w+|(in|on)( \\w+)?))?,
+    archived?, changelog, history, erledigt, terminé, fait, hecho, completado, feito, concluído,
+    готово, сделано, 完了, 已完成, 완료`.replaceAll(/\|\s+/g, "|"),
   ),
-  dropped: anyOf(`(won'?t|will not|not going to) \\w+, wontfix, not (doing|planned|now|in scope),
+  dropped:
+    anyOf(`(won'?t|will not|not going to) \\w+, wontfix, not (doing|planned|now|needed|in scope),
     what we're not doing, out of scope, non goals?, rejected( \\w+)?, cancell?ed, dropped, abandoned,
-    declined, obsolete, on hold, deferred, postponed, parked, parking lot, icebox, someday( maybe)?,
+    declined, obsolete, blocked, on hold, deferred, postponed, parked, parking lot, icebox, someday( maybe)?,
     maybe( later| someday)?`),
   criteria: anyOf(`(acceptance|success|exit) criteria, acceptance, definition of done, done when,
     (automated|manual) verification`),
   verification: anyOf(`verification( \\w+)?, how to (verify|test), test plan, verify,
-    testing (and )?verification`),
+    testing (and )?verification, (test|testing|qa|quality|review|validation) check(s|list)`),
   notes: anyOf(`(\\w+ )?notes?, context, background, overview, summary, introduction, motivation,
     why, goals?, objectives?, purpose, decision, problem( statement)?, root cause, current (state|behaviou?r), links, references?,
     resources, see also, legend, (table of )?contents, risks?( and \\w+| mitigations?)?, assumptions,
@@ -83,7 +86,7 @@ export function isTick(mark?: string): boolean {
 }
 
 const SAID_DONE =
-  /^\W{0,4}[✅✔✓]|[✅✔✓]\uFE0F?\W{0,4}$|[([](done|completed?|fixed)[)\]]\W{0,4}$|^\W{0,3}done[:\]]|( [-–—]|[✅✔✓]\uFE0F?) \W{0,2}(done|completed?)\W{0,4}$/iu;
+  /^\W{0,4}[✅✔✓]|[✅✔✓]\uFE0F?\W{0,4}$|[([](done|completed?|fixed|released|shipped)[)\]]\W{0,4}$|^\W{0,3}done[:\]]|( [-–—]|[✅✔✓]\uFE0F?) \W{0,2}(done|completed?)\W{0,4}$/iu;
 
 /** Ticked, struck through, or said to be done. An empty box outweighs any word beside it. */
 export function isFinished({ mark, text }: Row): boolean {
@@ -91,9 +94,16 @@ export function isFinished({ mark, text }: Row): boolean {
   return mark === undefined && (SAID_DONE.test(text) || /^DONE\b/.test(text));
 }
 
+const SAID_DROPPED = /(^\W{0,3}|[([])(won['’]?t ?(fix|do)|cancell?ed|dropped|rejected)[:)\]]/i;
+
+/** Such as "WONTFIX: a dark theme" and "A dark theme (cancelled)". */
+export function isDropped(row: Row): boolean {
+  return SAID_DROPPED.test(row.text) || (row.level > 0 && meaningOf(row) === "dropped");
+}
+
 const ACTIONS =
   anyOf(`add, allow, build, change, clean, convert, create, delete, document, drop, enable,
-  extract, fix, handle, implement, improve, let, make, merge, migrate, move, port, put, refactor,
+  extract, fix, handle, implement, improve, let, make, merge, migrate, modify, move, port, put, refactor,
   remove, rename, replace, rewrite, send, set, show, sort, speed, split, stop, support, switch, update,
   upgrade, use, wire, write`);
 

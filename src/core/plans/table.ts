@@ -29,7 +29,21 @@ const readers: PlanReader[] = [
 
 const UNKNOWN_JSON = "it is JSON, but neither Task Master's tasks.json nor Beads' issues.jsonl";
 
+/** As in text that was saved from a terminal. */
+const COLOUR_CODE = /[^\P{Cc}\s]\[[\d;]{0,20}m/gu;
+
+/** Without the fence that a chat puts around a whole file. Every line keeps its number. */
+function unfenced(text: string): string {
+  const lines = text.split("\n");
+  const first = lines.findIndex((line) => line.trim() !== "");
+  const last = lines.findLastIndex((line) => line.trim() !== "");
+  const fence = /^(`{3,})(?:markdown|md|jsonl?)$/i.exec(lines[first]?.trim() ?? "")?.[1];
+  const isWhole = fence !== undefined && lines[last]?.trim() === fence;
+  return isWhole ? lines.with(first, "").with(last, "").join("\n") : text;
+}
+
 function parsed(text: string): Omit<PlanFile, "folders"> | PlanFault {
+  if (text.trim() === "") return { line: 1, message: "it is empty, so it has no task to do" };
   if (!isJson(text)) {
     const outline = outlineOf(text);
     return outline.faults[0] ?? { outline, records: [] };
@@ -40,7 +54,11 @@ function parsed(text: string): Omit<PlanFile, "folders"> | PlanFault {
 
 /** All that a file holds, however many of its tasks are open. `folder` is the path of its folder. */
 export function readList(text: string, folder = ""): Reading & { format: string } {
-  const file = parsed(text.replace(/^\uFEFF/, "").replaceAll(/\r\n?/g, "\n"));
+  const plain = text
+    .replace(/^\uFEFF/, "")
+    .replaceAll(/\r\n?/g, "\n")
+    .replaceAll(COLOUR_CODE, "");
+  const file = parsed(unfenced(plain));
   if ("message" in file) return { ...refused(file.line, file.message), format: "text" };
   const folders = folder.split(/[\\/]/).filter(Boolean);
   for (const reader of readers) {

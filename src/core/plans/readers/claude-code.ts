@@ -28,7 +28,7 @@ const PLAN_TITLE = /^(implementation )?plan ?[:–—-] */i;
 const FILE_TITLE = /^(\d+[.:)] )?[*`[]*[\w@./-]*\w\.[a-z]{1,5}\b/;
 
 function isPlan({ rows, title }: Outline, folders: string[]): boolean {
-  if (folders.at(-2) === ".claude" && folders.at(-1) === "plans") return true;
+  if (folders.some((name, at) => name === ".claude" && folders[at + 1] === "plans")) return true;
   const headings = rows.filter(({ kind }) => kind === "heading");
   const has = (words: RegExp): boolean => headings.some((row) => words.test(wordsOf(row)));
   const opens = has(OPENING) || PLAN_TITLE.test(title?.text ?? "");
@@ -50,14 +50,20 @@ function stepsOf(rows: Row[]): Row[] {
   const headings = work.filter((row) => row.kind === "heading" && !meaningOf(row));
   const boxes = boxesIn(rows).filter((row) => !isCheck(row));
   const items = work.filter((row) => row.kind === "item" && !row.parents[0] && !detailOf(row));
+  const phases = new Set(headingsLike(work, STEP_HEADING, 4));
+  // Boxes that stand apart from all of its phases are a list to check them by.
+  const isStep = ({ above }: Row): boolean =>
+    phases.size === 0 || above.some((one) => phases.has(one) || LIST.test(wordsOf(one)));
   const firm = [
     headingsLike(work, TASK_HEADING, 4),
-    boxesIn(work).length > 0 ? boxes : [],
-    headingsLike(work, STEP_HEADING, 4),
+    boxesIn(work).some(isStep) ? boxes : [],
+    [...phases],
   ];
+  const numbered = headingsLike(headings, NUMBERED_HEADING);
+  const workSections = new Set(numbered.filter(namesWork).map(({ above }) => above.at(-1)));
   const loose = [
     headings.filter(isInWork),
-    headingsLike(headings, NUMBERED_HEADING).filter((row) => row.level === 2 || namesWork(row)),
+    numbered.filter(({ level, above }) => level === 2 || workSections.has(above.at(-1))),
     items.filter((row) => row.ordinal !== undefined && isInWork(row)),
     items.filter(({ above }) => above.some((one) => LIST.test(wordsOf(one)))),
   ];
@@ -86,11 +92,15 @@ export const claudeCode: PlanReader = {
     const steps = stepsOf(outline.rows);
     if (steps.length === 0) return asOneTask(outline);
     const sections = new Set(steps.map(({ above }) => above.at(-1)));
+    // Boxes may be one checklist among sections that hold the rest of the work.
+    const areBoxes = steps.some(({ mark }) => mark !== undefined);
     const suspects = outline.rows.filter((row) =>
       row.kind === "heading"
         ? row.level > 1 &&
           !isDescription(row) &&
-          (namesWork(row) || (row.above[0] && sections.has(row.above.at(-1))))
+          (namesWork(row) ||
+            (areBoxes && row.level === 2 && !meaningOf(row)) ||
+            (row.above[0] && sections.has(row.above.at(-1))))
         : row.kind === "item" && !row.parents[0] && sectionOf(row).meaning === "open",
     );
     return readChecklist(outline, steps, { suspects });

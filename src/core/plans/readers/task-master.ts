@@ -21,7 +21,12 @@ const subtaskSchema = z.object({
 const taskSchema = subtaskSchema.extend({ subtasks: z.array(subtaskSchema).nullish() });
 const tagsSchema = z.record(z.string(), z.object({ tasks: z.array(taskSchema) }));
 
-const hasTasks = z.object({ tasks: z.array(z.unknown()) });
+/** VS Code's tasks.json has "tasks" too, without an id or a title. */
+const hasTasks = z.object({
+  tasks: z
+    .array(z.looseObject({}).catch({}))
+    .refine((all) => all.length === 0 || all.some((one) => "id" in one || "title" in one)),
+});
 
 /** A file without tags is the main tag's, as it becomes when Task Master upgrades it. */
 function listsIn(value: unknown): [tag: string, list: unknown][] {

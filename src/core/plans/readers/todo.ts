@@ -16,14 +16,19 @@ import { isCheck, isDescription, isFinished, meaningOf, namesWork, sectionOf } f
 const AMBIGUOUS =
   'the tasks could be headings such as this, or the items under them. Write each task as "- [ ] Title"';
 
+const SECTION_NAME = /^\S{1,30}( \S{1,30})?:\**$/;
+
 function isTitledList({ title }: Outline): boolean {
   return /\b(to.?dos?|backlog|tasks)\b/i.test(title?.text ?? "");
 }
 
-/** The outermost items. One that only names a section, such as "- Done", gives way to its own. */
+/** The outermost items. One that only names a section, as "- Done" or "- API:", gives way to its own. */
 function itemsIn(rows: Row[]): Row[] {
   const holders = new Set(rows.flatMap(({ kind, parents }) => (kind === "item" ? parents : [])));
-  const isSection = (row: Row): boolean => holders.has(row) && meaningOf(row) !== undefined;
+  const isName = (row: Row): boolean =>
+    (row.mark ?? row.ordinal) === undefined && SECTION_NAME.test(row.text) && !namesWork(row);
+  const isSection = (row: Row): boolean =>
+    holders.has(row) && (meaningOf(row) !== undefined || isName(row));
   return rows.filter(
     (row) =>
       row.kind === "item" && !detailOf(row) && !isSection(row) && row.parents.every(isSection),
@@ -68,8 +73,10 @@ function tasksIn(outline: Outline): Row[] | Row {
   const items = itemsIn(rows).filter((row) => !isDescription(row));
   const isLive = (row: Row): boolean =>
     !isFinished(row) && !["done", "dropped"].includes(sectionOf(row).meaning ?? "");
-  // Under a plain "Verification" a box is a step of the work, as it is under any other heading.
-  const boxes = boxesIn(outline.rows).filter((row) => sectionOf(row).meaning !== "criteria");
+  // Under a plain "Verification" a box is a step of the work, unless the work itself has no boxes.
+  const allBoxes = boxesIn(outline.rows).filter((row) => sectionOf(row).meaning !== "criteria");
+  const isOnlyChecks = allBoxes.every(isCheck) && items.length + topicsIn(rows).length > 0;
+  const boxes = isOnlyChecks ? [] : allBoxes;
   const steps = items.filter((row) => row.ordinal !== undefined && isLive(row));
   const isBeside = (row: Row): boolean =>
     row.ordinal !== undefined || sectionOf(row).meaning !== undefined;
@@ -102,13 +109,30 @@ function tasksIn(outline: Outline): Row[] | Row {
   return (isAsked ? undefined : others[1]) ?? items.filter(isBeside);
 }
 
+/** An empty bullet or box is kept for the next thought, and is no task. */
+function withoutBlanks(outline: Outline, heads: Row[]): Row[] {
+  const parts = partsOf(outline, heads);
+  const blanks = new Set(
+    parts.filter(({ head, rows }) => head.text === "" && rows.length === 0).map(({ head }) => head),
+  );
+  return heads.filter((head) => !blanks.has(head));
+}
+
 export const todo: PlanReader = {
   format: "a to-do list",
   read({ outline, records }) {
     if (records.length > 0) return undefined;
     const heads = tasksIn(outline);
     if (!Array.isArray(heads)) return refused(heads.line, AMBIGUOUS);
-    const suspects = [...itemsIn(outline.rows), ...topicsIn(outline.rows)];
-    return readChecklist(outline, heads, { suspects });
+    const { rows } = outline;
+    const lines = rows.filter(
+      (row) =>
+        ["text", "label"].includes(row.kind) &&
+        /^\p{Lu}/u.test(row.text) &&
+        !row.parents[0] &&
+        namesWork(row),
+    );
+    const suspects = [...itemsIn(rows), ...topicsIn(rows), ...lines];
+    return readChecklist(outline, withoutBlanks(outline, heads), { suspects });
   },
 };
