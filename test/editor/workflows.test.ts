@@ -188,9 +188,11 @@ describe("workflows in the packaged extension", function () {
     await ui.run("Millwright: Pause Queue");
     await ui.run("Millwright: Import Plan");
     await ui.choose("plan.md");
-    await ui.sees(ui.page.getByRole("dialog"), /Import 2 tasks from plan\.md/);
+    await ui.sees(ui.picker, /Import 2 tasks from plan\.md, read as a to-do list/);
+    await ui.sees(ui.picker, /Choose a printer.*It is done/);
+    await ui.sees(ui.picker, "2 Selected");
     await ui.screenshot("import-plan");
-    await ui.page.getByRole("button", { name: "Import", exact: true }).click();
+    await ui.picker.getByRole("button", { name: "OK" }).click();
     await ui.row("Email a receipt").waitFor();
 
     await ui.sideBar.getByText("Note an idea", { exact: true }).click();
