@@ -12,7 +12,7 @@ import { parsedInput } from "../commands/command";
 import { importPlan } from "../commands/plans";
 import type { CommandInput } from "../commands/table";
 
-export type ImportedTask = Pick<PlannedTask, "number" | "title" | "body" | "criteria" | "allow"> & {
+type ImportedTask = Pick<PlannedTask, "number" | "title" | "body" | "criteria" | "allow"> & {
   id: string | null;
   project: string | null;
   reads: string[];
