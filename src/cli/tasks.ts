@@ -53,7 +53,7 @@ export function printRow(task: TaskSummary, showsBranch = false): void {
     .filter(Boolean)
     .join(" · ");
   printStyled(
-    styled("bold", `#${id}`.padEnd(6)),
+    styled("bold", `#${id} `.padEnd(6)),
     styled(styles[state], state.padEnd(10)),
     styled("reset", title),
     styled("dim", facts && `  ${facts}`),

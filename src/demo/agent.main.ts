@@ -53,7 +53,7 @@ async function reflect(round: Round | undefined): Promise<Lessons & { summary: s
 
 function roundOf(title: string): Round | undefined {
   if (title.startsWith("Settle: ")) return settling;
-  const original = title.replace(/^((Rework|Look back on) #\d+: )+/, "");
+  const original = title.replace(/^((Rework|Lessons from) #\d+: )+/, "");
   const rounds = demoTasks.find((task) => task.title === original)?.rounds ?? [];
   const last = rounds.at(-1);
   // A rework starts from scratch, and builds the task's final state.

@@ -1,6 +1,7 @@
 // What a model may do through MCP: the commands that declare a tool, and views that only read.
 import * as z from "zod";
 import { scorecardMarkdown } from "../core/scorecard/markdown";
+import { isChore } from "../core/tasks/numbers";
 import { isFinished, taskStates } from "../core/tasks/task";
 import { clip } from "../core/text";
 import { type Command, taskId } from "../engine/api/commands/command";
@@ -98,7 +99,10 @@ const views = [
       const found = listTasks(call.context, await call.project())
         .filter((task) => (state ?? task.state) === task.state)
         .filter((task) => (stream ?? task.stream) === task.stream)
-        .toSorted((a, b) => +isFinished(a.state) - +isFinished(b.state) || b.id - a.id);
+        .toSorted(
+          (a, b) =>
+            +isFinished(a.state) - +isFinished(b.state) || +isChore(a) - +isChore(b) || b.id - a.id,
+        );
       const tasks = found.slice(0, MAX_TASKS_LISTED).map((task) => inBrief(call.context, task));
       return { tasks, leftOut: found.length - tasks.length };
     },

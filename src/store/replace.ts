@@ -9,7 +9,7 @@ const SIDE_FILES = ["-wal", "-shm", "-journal"];
 
 /** Their ids skip ahead after a restore, since people have seen ids that the copy lacks. */
 const NUMBERED = `projects tasks ballots backlog suggestions messages events worktrees sessions
-  chatCards`.split(/\s+/);
+  chatCards chores`.split(/\s+/);
 const SKIP_NUMBERS = "UPDATE sqlite_sequence SET seq = (seq + 1500) / 1000 * 1000";
 
 /**

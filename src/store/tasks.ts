@@ -3,6 +3,7 @@ import { grouped } from "../core/grouping";
 import type { Dependency } from "../core/tasks/dispatch";
 import { type Link, undoingOf } from "../core/tasks/fate";
 import type { Filterable } from "../core/tasks/filter";
+import { CHORE_NUMBERS_AFTER } from "../core/tasks/numbers";
 import {
   buildSchema,
   countersSchema,
@@ -127,10 +128,25 @@ export class Tasks {
     this.database.update("tasks", id, { swept: true });
   }
 
-  add(task: Omit<Task, "id" | "uid">, key: string | null, contract: Contract): Task {
-    const id = this.database.insert("tasks", { ...task, uid: randomId(), key });
-    this.amend(id, contract);
-    return this.get(id);
+  add(
+    task: Omit<Task, "id" | "uid">,
+    key: string | null,
+    contract: Contract,
+    isChore = false,
+  ): Task {
+    return this.database.transaction(() => {
+      const tasks = this.#lastNumber("tasks") + (isChore ? 0 : 1);
+      const chores = this.#lastNumber("chores") + (isChore ? 1 : 0);
+      const id = isChore ? CHORE_NUMBERS_AFTER + chores : tasks;
+      this.database.insert("tasks", { ...task, id, uid: randomId(), key });
+      // SQLite has just raised its count of tasks to the highest id, which may be a chore's.
+      this.database.write("DELETE FROM sqlite_sequence WHERE name IN ('tasks', 'chores')");
+      const counts = `INSERT INTO sqlite_sequence
+        VALUES ('tasks', CAST(? AS INTEGER)), ('chores', CAST(? AS INTEGER))`;
+      this.database.write(counts, tasks, chores);
+      this.amend(id, contract);
+      return this.get(id);
+    });
   }
 
   save({ id, ...task }: CheckedTask, changedAtMs: number): void {
@@ -216,6 +232,12 @@ export class Tasks {
       const rest = this.dependencies(dependent.id).filter((dependency) => dependency.id !== id);
       this.setDependencies(dependent.id, [...rest.map((dependency) => dependency.id), ...others]);
     }
+  }
+
+  /** Both counts are kept where a restore makes every number skip ahead. */
+  #lastNumber(name: "tasks" | "chores"): number {
+    const sql = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = ?";
+    return this.database.value(z.number(), sql, name);
   }
 
   #where(condition: string, ...values: unknown[]): Task[] {

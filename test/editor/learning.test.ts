@@ -42,8 +42,8 @@ describe("memory, proposals and jobs in the packaged extension", function () {
     await ui.sees(ui.row("Prices are in cents"), "product · testing");
 
     await ui.act(ui.row("proposed after #1"), "Make a Task of an Idea");
-    await ui.sees(ui.row(/^#3 Ban floats in prices/), "1 round");
-    assert.match(rig.prompts("# Task 3")[0], /Prices are in cents\..*Round once, at the end/);
+    await ui.sees(ui.row(/^#2 Ban floats in prices/), "1 round");
+    assert.match(rig.prompts("# Task 2")[0], /Prices are in cents\..*Round once, at the end/);
 
     await ui.run("Millwright: Add Note to Inbox");
     await ui.answer("What should builders know?", "We never deploy on that day");

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { CHORE_NUMBERS_AFTER } from "../../src/core/tasks/numbers";
 import { noteAt, notesOf } from "../../src/engine/api/views/memory";
 import { lesson, proposal, reflects } from "../support/learning";
 import { gives, held, inTurn, writes } from "../support/scripted-agents";
@@ -16,6 +17,8 @@ const accepts =
     gives({ verdict: "APPROVED", findings: [], acceptedNotes });
 
 const textOf = (shop, path) => noteAt(shop.context.store, shop.projectId, path).text;
+
+const FIRST_CHORE = CHORE_NUMBERS_AFTER + 1;
 
 describe("memory", () => {
   const open = shops();
@@ -169,7 +172,7 @@ describe("memory", () => {
       ...inbox,
     });
     assert.match(
-      shop.task(1).proceedings.warnings.join("\n"),
+      shop.task(FIRST_CHORE).proceedings.warnings.join("\n"),
       /3\.md stays.*contradicts facts\/port\.md.*\n.*about what.*\n.*is frozen/,
     );
     assert.match(
@@ -204,7 +207,7 @@ describe("memory", () => {
     const edited = shop.do("saveNote", { path, text: "The port is 443" });
     stale.release();
     await shop.settle();
-    assert.deepEqual([edited.taskId, standing(shop)], [1, { [path]: false }]);
+    assert.deepEqual([edited.taskId, standing(shop)], [FIRST_CHORE, { [path]: false }]);
     assert.match(shop.agents.turns[1].prompt, /The port is 443/);
 
     shop.do("saveNote", { path, text: `${textOf(shop, path).trim()} The proxy's.\n\nIn staging.` });

@@ -1,10 +1,14 @@
 import assert from "node:assert/strict";
+import { dispatchOrder } from "../../src/core/tasks/dispatch";
+import { CHORE_NUMBERS_AFTER } from "../../src/core/tasks/numbers";
+import { agentsAtWork } from "../../src/engine/api/views/activity";
 import { openIdeas } from "../../src/engine/api/views/backlog";
 import { listTasks } from "../../src/engine/api/views/tasks";
 import { lesson, proposal, reflects, weighs, withProposals } from "../support/learning";
 import { approve, inTurn, revise, writes } from "../support/scripted-agents";
 import { shops } from "../support/shop";
 
+const FIRST_CHORE = CHORE_NUMBERS_AFTER + 1;
 const twoRounds = (turn) => writes({ "a.txt": `round ${turn.round}\n` })(turn);
 
 describe("retrospectives", () => {
@@ -29,7 +33,7 @@ describe("retrospectives", () => {
     const [idea] = openIdeas(shop.context.store, shop.projectId);
     assert.deepEqual([idea.proposal.from, idea.proposal.generation], [id, 1]);
     assert.equal(JSON.parse((await shop.cli("list", "--json")).stdout).length, 2);
-    assert.match((await shop.cli("list", "--all")).stdout, /Look back on #2: Rough/);
+    assert.match((await shop.cli("list", "--all")).stdout, /Lessons from #2: Rough/);
 
     const later = shop.do("queueIdea", { idea: idea.id }).taskId;
     await shop.settle();
@@ -59,12 +63,47 @@ describe("retrospectives", () => {
     shop.do("dropIdea", { idea: 1 });
     shop.add("Two");
     await shop.settle();
-    assert.match(shop.turns(4, "retrospector")[0].prompt, /Add a test for rounding \(dropped\)/);
+    assert.match(
+      shop.turns(CHORE_NUMBERS_AFTER + 2, "retrospector")[0].prompt,
+      /Add a test for rounding \(dropped\)/,
+    );
     assert.deepEqual(
       openIdeas(shop.context.store, shop.projectId).map(({ text }) => text),
       ["Add a test for tax"],
     );
     assert.equal(shop.agents.turns.filter(({ role }) => role === "validator").length, 0);
+  });
+
+  it("take no number from your tasks and get no terminal, and nor does filing notes", async () => {
+    const shop = await open({ config: { retrospectives: "always" } });
+    const watched: Record<string, boolean> = {};
+    const watching = (script) => (turn) => {
+      const agents = agentsAtWork(shop.context, shop.projectId);
+      watched[turn.role] = agents.some(({ taskId }) => taskId === turn.task);
+      return script(turn);
+    };
+    shop.agents.cast.builder = watching(writes({ "a.txt": "two\n" }));
+    shop.agents.cast.retrospector = watching(() => reflects({}));
+    shop.agents.cast.librarian = watching(() => reflects({ questions: [] }));
+    const first = shop.do("add", { title: "One" }).taskId;
+    await shop.settle();
+    const filing = shop.do("dropNote", { text: "The port is 80" }).taskId;
+    await shop.settle();
+
+    assert.deepEqual(watched, { builder: true, retrospector: false, librarian: false });
+    assert.deepEqual([first, shop.add("Two"), shop.add("Three")], [1, 2, 3]);
+    assert.deepEqual([shop.task(FIRST_CHORE).workflow, filing], ["retrospective", FIRST_CHORE + 1]);
+  });
+
+  it("file your notes ahead of the tasks that are added later", async () => {
+    const shop = await open();
+    const filing = shop.do("dropNote", { text: "The port is 80" }).taskId;
+    const later = shop.add("One");
+    const order = shop.context.store.tasks.open().toSorted(dispatchOrder);
+    assert.deepEqual(
+      order.map(({ id }) => id),
+      [filing, later],
+    );
   });
 
   it("are given up at once, and need nobody, when the agent does not know the role", async () => {
@@ -73,7 +112,7 @@ describe("retrospectives", () => {
     shop.add("One");
     await shop.settle();
     assert.deepEqual(
-      [shop.states(1, 2), shop.turns(2, "retrospector").length],
+      [shop.states(1, FIRST_CHORE), shop.turns(FIRST_CHORE, "retrospector").length],
       [["done", "cancelled"], 1],
     );
     assert.match((await shop.cli("scorecard")).stdout, /^1 change landed.*; nothing needs you/);
@@ -93,7 +132,7 @@ describe("the auto-queue", () => {
     );
     const verdicts = { Good: "approve", Bad: "reject", Unsure: "defer" };
     shop.agents.cast.validator = ({ prompt }) =>
-      weighs(verdicts[/Weigh idea \d: (.*)/.exec(prompt)[1]])();
+      weighs(verdicts[/Check idea \d: (.*)/.exec(prompt)[1]])();
     shop.agents.cast.retrospector = () => reflects({ proposals: [proposal("Go further")] });
     await shop.settle();
 
@@ -124,8 +163,8 @@ describe("the auto-queue", () => {
       return twoRounds(turn);
     };
     await shop.settle();
-    assert.deepEqual([shop.states(2), shop.turns(2, "reviewer")], [["waiting"], []]);
-    assert.match(shop.task(2).next, /autoQueue\.enabled/);
+    assert.deepEqual([shop.states(1), shop.turns(1, "reviewer")], [["waiting"], []]);
+    assert.match(shop.task(1).next, /autoQueue\.enabled/);
 
     shop.settings({ autoQueue: { enabled: true } });
     await shop.settle();
@@ -140,8 +179,8 @@ describe("the auto-queue", () => {
     await shop.settle();
     const own = shop.add("Mine");
     await shop.settle();
-    assert.deepEqual(shop.states(2, own), ["waiting", "done"]);
-    assert.match(shop.task(2).reason, /budget for self-filed work of \$0\.05 is spent/);
+    assert.deepEqual(shop.states(1, own), ["waiting", "done"]);
+    assert.match(shop.task(1).reason, /budget for self-filed work of \$0\.05 is spent/);
   });
 
   it("needs a red ballot for a change to a role, whatever the proposal called itself", async () => {

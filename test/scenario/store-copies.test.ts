@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { CHORE_NUMBERS_AFTER } from "../../src/core/tasks/numbers";
 import { DAY_MS } from "../../src/core/time";
 import { storeFile } from "../../src/engine/state/context";
 import { backUpDaily } from "../../src/engine/api/commands/restore";
@@ -123,6 +124,15 @@ describe("a damaged store", () => {
     assert.deepEqual(shop.repo.subjects().toSorted(), ["Landed", "New", "Start", "Waiting"]);
     assert.deepEqual([shop.turns(landed).length, shop.task(waiting).state], [1, "done"]);
     assert.ok(filesOnTrunk(shop).includes("waiting.txt"));
+  });
+
+  it("skips ahead in your tasks' numbers and in the engine's own, and keeps the two apart", async () => {
+    const shop = await open();
+    await shop.settle();
+    const dropNote = () => shop.do("dropNote", { text: "The port is 80" }).taskId;
+    assert.deepEqual([dropNote(), shop.add("Lost")], [CHORE_NUMBERS_AFTER + 1, 1]);
+    await damageAndRestore(shop);
+    assert.deepEqual([dropNote(), shop.add("New")], [CHORE_NUMBERS_AFTER + 1501, 1501]);
   });
 
   it("comes back paused and lists the open tasks, so that one cancelled since does not land", async () => {

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { numberedTitle } from "../../src/core/tasks/numbers";
 import type { Request, TaskLink } from "../../src/vscode/ballots/messages";
 import { Link } from "../link";
 import { ask } from "./host";
@@ -15,7 +16,7 @@ function TaskRow({ cardKey, task }: { cardKey: string; task: TaskLink }): VNode 
   );
   return (
     <li>
-      {link("showTask", `#${task.id} ${task.title}`)} <span class="note">{task.note}</span>{" "}
+      {link("showTask", numberedTitle(task.id, task.title))} <span class="note">{task.note}</span>{" "}
       <span class="more">
         {task.discussion !== null && link("showProceedings", task.discussion)}
         {task.hasChanges && link("showChanges", "Changes", `Changes of #${task.id}`)}

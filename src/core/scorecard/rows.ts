@@ -1,4 +1,5 @@
 // The lines that a scorecard is written in. Each can open the evidence behind it.
+import { numberedTitle } from "../tasks/numbers";
 import { plural } from "../text";
 import type { Scorecard } from "./shape";
 
@@ -46,7 +47,7 @@ export function listing(title: string, rows: () => Row[]): Listing {
 }
 
 export function taskName({ titles }: Scorecard, id: number): string {
-  return `#${id} ${titles[id] ?? ""}`.trim();
+  return numberedTitle(id, titles[id] ?? "").trim();
 }
 
 export function taskRow(card: Scorecard, id: number, more: Partial<Row> = {}): Row {

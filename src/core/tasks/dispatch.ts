@@ -1,5 +1,6 @@
 // The order of the queue, and dependencies. A place is only a priority, so reordering changes a few of those.
 import { listed } from "../text";
+import { isChore } from "./numbers";
 import { stateWords } from "./state-words";
 import type { Task, TaskState } from "./task";
 import type { Wait } from "./wait";
@@ -8,10 +9,14 @@ export type Dependency = { id: number; state: TaskState };
 
 export type Rank = Pick<Task, "id" | "priority"> & { progress: { rounds: number } };
 
-/** Higher priority first; then work already begun, so that it ends before more starts; then age. */
+/**
+ * Higher priority first; then work already begun, so that it ends before more starts; then age.
+ * A chore's high number would put it behind every later task for ever, so it counts as the oldest.
+ */
 export function dispatchOrder(a: Rank, b: Rank): number {
   const begun = (task: Rank): number => Math.sign(task.progress.rounds);
-  return b.priority - a.priority || begun(b) - begun(a) || a.id - b.id;
+  const chore = (task: Rank): number => Number(isChore(task));
+  return b.priority - a.priority || begun(b) - begun(a) || chore(b) - chore(a) || a.id - b.id;
 }
 
 export function unfinished(dependencies: readonly Dependency[]): Dependency[] {

@@ -159,7 +159,10 @@ declare class Sealed {
 export type Task = Sealed & Readonly<TaskFields>;
 
 export type TaskFields = {
-  /** The number that people see. Another home, or a new store, uses the same numbers. */
+  /**
+   * The number that people see. Another home, or a new store, uses the same numbers. Chores have
+   * numbers of their own, so a higher one need not be younger.
+   */
   id: number;
   /** Random, so it names the task outside the store. */
   uid: string;

@@ -4,6 +4,7 @@ import { type Contract, criteriaOf } from "../../core/contract";
 import { pathMatcher } from "../../core/paths";
 import { Refusal } from "../../core/refusal";
 import * as moves from "../../core/tasks/moves";
+import { isChore } from "../../core/tasks/numbers";
 import { freshParts, type Seed, type Submitted, type Task } from "../../core/tasks/task";
 import type { Item } from "../../core/workflows/conclusion";
 import { canLand, isStartable, type Workflow } from "../../core/workflows/workflow";
@@ -43,6 +44,8 @@ export type Filing = Pick<Task, "title" | "workflow"> &
     isOwnWords?: boolean;
     submitted?: Submitted;
     reads?: number[];
+    /** It is numbered apart from the user's tasks, as any advisory task is. */
+    isChore?: boolean;
   };
 
 export const MAX_TITLE_CHARACTERS = 300;
@@ -128,6 +131,7 @@ export function fileTask(context: ProjectContext, filing: Filing): Task {
     },
     filing.key ?? null,
     { body, criteria, allow },
+    filing.isChore ?? (parent ? isChore(parent) : workflow.advisory),
   );
   store.tasks.setDependencies(task.id, filing.after ?? []);
   store.duePages.markDue(project.id, "contract", task.id);

@@ -35,7 +35,7 @@ export function validateNext(homeContext: HomeContext, settings: Settings): void
     const { context, idea } = nextToValidate(homeContext, settings) ?? {};
     if (!context || !idea) return;
     const { id } = fileTask(context, {
-      title: clip(`Weigh idea ${idea.id}: ${idea.text}`, MAX_TITLE_CHARACTERS),
+      title: clip(`Check idea ${idea.id}: ${idea.text}`, MAX_TITLE_CHARACTERS),
       body: idea.detail,
       workflow: "validation",
       priority: LAST_PRIORITY,

@@ -43,7 +43,7 @@ export function learnFromLanding(homeContext: HomeContext, task: Task): void {
     if (retrospectives === "off" || build.builtBy?.isEngine) return;
     if (retrospectives === "rework" && !wasReworked(homeContext.store, task)) return;
     fileTask(context, {
-      title: clip(`Look back on #${id}: ${title}`, MAX_TITLE_CHARACTERS),
+      title: clip(`Lessons from #${id}: ${title}`, MAX_TITLE_CHARACTERS),
       workflow: "retrospective",
       priority: LAST_PRIORITY,
       aboutTask: id,

@@ -1,5 +1,6 @@
 import { type Button, type Card, inRows } from "../../core/chat/card";
 import { bullets, sections } from "../../core/markdown";
+import { numberedTitle } from "../../core/tasks/numbers";
 import { clip, listed, oneLine } from "../../core/text";
 import type { TelegramSettings } from "../../engine/api/chat/connection";
 import type { StoredCard } from "../../engine/api/chat/outbox";
@@ -101,7 +102,9 @@ export function ballotCard(
     closesAt === null
       ? `🔴 ${tag} · Work waits for your answer`
       : `🟡 ${tag} · Went ahead, open to veto`;
-  const titles = ballot.tasks.slice(0, MAX_LISTED).map((task) => `#${task.id} ${task.title}`);
+  const titles = ballot.tasks
+    .slice(0, MAX_LISTED)
+    .map((task) => numberedTitle(task.id, task.title));
   const text = sections(
     [heading, ...titles].join("\n"),
     `Ballot ${id}: ${ballot.question}`,

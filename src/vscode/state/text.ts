@@ -1,4 +1,5 @@
 // Text from users and agents, made safe for each place where the editor would give it a meaning.
+import { numberedTitle } from "../../core/tasks/numbers";
 import { clip, oneLine, printable } from "../../core/text";
 import type { TaskSummary } from "../../engine/api/views/tasks";
 
@@ -27,7 +28,7 @@ export function literal(text: string): string {
 export function taskName(
   task: Pick<TaskSummary, "id" | "title"> & { item?: string | null },
 ): string {
-  return `#${task.id} ${task.item ? oneLine(task.item) : task.title}`;
+  return numberedTitle(task.id, task.item ? oneLine(task.item) : task.title);
 }
 
 /** Such as "1 to answer" and "2 open to veto". */

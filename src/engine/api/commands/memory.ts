@@ -36,8 +36,8 @@ function callLibrarian(context: ProjectContext): number {
   for (const task of open.filter(({ progress }) => progress.rounds > 0))
     moveTask(context, task, readAgain, "The inbox has changed, so it reads that again.");
   const [first] = open;
-  return (first ?? fileTask(context, { title: "File the notes in the inbox", workflow: LIBRARY }))
-    .id;
+  const filing = { title: "Filing notes", workflow: LIBRARY, isChore: true };
+  return (first ?? fileTask(context, filing)).id;
 }
 
 /** The next numbered path, skipping any that the operator has used by hand. */
@@ -56,7 +56,10 @@ export const dropNote = command({
     const path = freeInboxPath(context);
     write(context, path, `${storedText(text)}\n\nThe operator, ${dateOf(homeContext.now())}`);
     const taskId = callLibrarian(context);
-    return { said: `It is in ${path}, and the librarian files it as #${taskId}.`, taskId };
+    return {
+      said: `It is in ${path}. An agent files it in memory, and you can veto that.`,
+      taskId,
+    };
   },
 });
 
@@ -97,7 +100,7 @@ export const fileInbox = command({
     if (!context.store.notes.all(project.id).some(isInInbox))
       return { said: "The inbox is empty." };
     const taskId = callLibrarian(openProject(context, project.id));
-    return { said: `The librarian files the inbox as #${taskId}.`, taskId };
+    return { said: "An agent files the notes in the inbox, and you can veto that.", taskId };
   },
 });
 

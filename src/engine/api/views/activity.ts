@@ -1,5 +1,6 @@
 // Sessions, their live logs, and the feed of events.
 import { existsSync } from "node:fs";
+import { isChore } from "../../../core/tasks/numbers";
 import type { Activity } from "../../../core/workflows/session";
 import { followActivity } from "../../../sessions/activity-log";
 import type { Event } from "../../../store/events";
@@ -37,12 +38,14 @@ export function sessionsOf(context: HomeContext, taskId: number): SessionView[] 
 
 export type AgentAtWork = SessionView & { taskId: number };
 
-/** A project's open agent sessions. Set-up and checks are not among them. */
+/** A project's open agent sessions. Set-up, checks and the engine's own tasks are not among them. */
 export function agentsAtWork(context: HomeContext, projectId: number): AgentAtWork[] {
   return context.store.read(() =>
     context.store.sessions.open().flatMap((open) => {
       const { taskId } = open;
       if (open.projectId !== projectId || open.role === null || taskId === null) return [];
+      const task = context.store.tasks.get(taskId);
+      if (task.isAdvisory || isChore(task)) return [];
       const session = sessionsOf(context, taskId).find(({ id }) => id === open.id);
       return session ? { ...session, taskId } : [];
     }),
