@@ -47,7 +47,7 @@ export class DamagedStore extends Refusal {
   constructor(file: string, how: string) {
     super(
       `The store ${file} is damaged: ${how}.`,
-      'Run "millwright restore" to go back to its latest sound copy. The damaged file is kept.',
+      'Restore its latest sound copy, in the editor or with "millwright restore". The damaged file is kept.',
     );
   }
 }

@@ -120,13 +120,16 @@ async function ask<Name extends OutputName>(
   if (step.kind === "wait")
     throw new Refusal(
       `Not tried. ${step.wait.because}`,
-      'See "millwright quota", then drill again.',
+      'See your quota on the dashboard or with "millwright quota", then drill again.',
     );
   const session = readyOrRefused(step);
   const outcome = session.outcome ?? { kind: "stopped" };
   const checked = checkedOutput({ ...session, outcome }, output, true);
   if ("output" in checked) return checked.output;
-  const next = "next" in outcome ? outcome.next : 'Run "millwright doctor", then drill again.';
+  const next =
+    "next" in outcome
+      ? outcome.next
+      : 'Use "Run Doctor" in the editor, or "millwright doctor", then drill again.';
   const lastWords = "tail" in outcome && outcome.tail.trim().split("\n").at(-1);
   throw new Refusal(checked.fault + (lastWords ? ` It said: ${quoted(lastWords)}` : ""), next);
 }

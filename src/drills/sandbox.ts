@@ -58,7 +58,7 @@ async function tried(fixture: Fixture, subject: string, session: Session): Promi
     const because = "The drill's program did not run in the sandbox, so nothing was tried.";
     return failed(subject, {
       because,
-      next: 'Run "millwright doctor". A wrapper round Claude Code must leave ANTHROPIC_BASE_URL as it finds it.',
+      next: 'Use "Run Doctor" in the editor, or "millwright doctor". A wrapper round Claude Code must leave ANTHROPIC_BASE_URL as it finds it.',
       detail,
     });
   }

@@ -193,7 +193,7 @@ export async function evaluate(
   if (!lock)
     throw new Refusal(
       "This project is being evaluated already.",
-      'See it with "millwright evaluate --last", or stop it with "millwright evaluate stop".',
+      'Show the last evaluation in the editor, and stop it there. Or run "millwright evaluate --last" or "millwright evaluate stop".',
     );
   const awake = new KeepAwake(home.env);
   awake.set(operator.settings.keepAwake);

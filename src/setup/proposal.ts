@@ -45,7 +45,10 @@ function missingAgents({ channels }: Settings, env: NodeJS.ProcessEnv): Obstacle
     const [program] = runnerOf(channel).needs?.(channel, env).command ?? [];
     if (program === undefined || findProgram(program, env.PATH)) return [];
     const because = `The channel "${channel.name}" runs ${program}, which is not installed.`;
-    return { because, next: 'Tasks wait until it is. "millwright doctor" says how to get it.' };
+    return {
+      because,
+      next: 'Tasks wait until it is. To learn how to get it, use "Run Doctor" in the editor, or "millwright doctor".',
+    };
   });
 }
 

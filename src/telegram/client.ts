@@ -59,7 +59,7 @@ export function obstacleOf(error: unknown): Obstacle {
   if (error instanceof Refusal) return error;
   return {
     because: `The bot met a fault: ${messageOf(error)}`,
-    next: 'If it happens again, run "millwright doctor" on the machine.',
+    next: 'If it happens again, use "Run Doctor" in the editor, or "millwright doctor", on the machine.',
   };
 }
 

@@ -35,7 +35,10 @@ export function ask(
 function requireProjects(store: StoreContext["store"]): ChatProject[] {
   const projects = chatProjects(store);
   if (projects.length > 0) return projects;
-  throw new Refusal("No project is set up.", 'Run "millwright init" in a repository.');
+  throw new Refusal(
+    "No project is set up.",
+    'Set one up, in the editor or with "millwright init".',
+  );
 }
 
 /** The project that `argument` names, or all projects if it is empty. */

@@ -73,7 +73,7 @@ describe("a damaged store", () => {
       writeFileSync(file, JUNK);
       const { code, stderr } = await shop.cli("add", "B");
       assert.deepEqual([code, stderr.includes(file)], [1, true]);
-      assert.match(stderr, /Next: Run "millwright restore"/);
+      assert.match(stderr, /Next: Restore .*"millwright restore"/);
       const [finding] = JSON.parse((await shop.cli("doctor", "--json")).stdout);
       assert.deepEqual(
         [finding.subject, finding.ok, finding.text.includes(file)],

@@ -10,6 +10,42 @@ const decides = (choice: string) =>
 describe("taking work back", () => {
   const open = shops();
 
+  /** Lands #1, undoes it, and cancels its revert, #2. Its rework, #3, is left waiting. */
+  async function withCancelledRevert() {
+    const shop = await open();
+    const id = shop.add("Paint", writes({ "paint.txt": "red\n" }));
+    await shop.settle();
+    shop.agents.scripts.set("Rework #1: Paint", { build: writes({ "paint.txt": "blue\n" }) });
+    shop.do("undo", { id, reason: "Too loud." });
+    shop.do("cancel", { id: 2 });
+    await shop.settle();
+    assert.deepEqual(shop.states(2, 3), ["cancelled", "waiting"]);
+    return shop;
+  }
+
+  it("takes up a cancelled revert and its rework on the next undo", async () => {
+    const shop = await withCancelledRevert();
+    const { said } = shop.do("undo", { id: 1, reason: "Red is for errors." });
+    assert.match(said, /#2 reverts #1.*#3 builds it again/);
+    await shop.settle();
+    assert.deepEqual(shop.repo.subjects().slice(0, 3), [
+      "Rework #1: Paint",
+      "Revert #1: Paint",
+      "Paint",
+    ]);
+    assert.match(shop.turns(3)[0].prompt, /Too loud[^]*Red is for errors/);
+  });
+
+  it("drops the earlier rework when the next undo wants none", async () => {
+    const shop = await withCancelledRevert();
+    shop.do("undo", { id: 1, reason: "Not needed.", rework: false });
+    await shop.settle();
+    assert.deepEqual(
+      [shop.states(2, 3), shop.repo.subjects()[0]],
+      [["done", "cancelled"], "Revert #1: Paint"],
+    );
+  });
+
   it("promise 9: a veto undoes, even after landing, with no model and with the checks", async () => {
     const shop = await open();
     const test = 'it("is red", () => {\n  assert.ok(red);\n});\n';

@@ -24,5 +24,5 @@ export function suggestRule(
   const rule = ruleFor(task, reason);
   const id = context.store.suggestions.addRule(task.id, rule);
   logTaskEvent(context, task, `Suggested a design rule: ${rule}`);
-  return ` To make it a design rule, run "millwright suggestions keep ${id}", or see the scorecard.`;
+  return ` To make it a design rule, keep it on the scorecard, or run "millwright suggestions keep ${id}".`;
 }

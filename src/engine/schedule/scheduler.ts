@@ -80,7 +80,7 @@ export function filingOf(
   if (!project)
     throw new Refusal(
       `No project that is set up here is "${job.project}".`,
-      'Run "millwright init" in it, or correct "jobs" in the settings.',
+      'Set it up, in the editor or with "millwright init", or correct "jobs" in the settings.',
     );
   const context = openProject(homeContext, project.id);
   const { role, items, workflow = role === undefined ? "feature" : "errand" } = job;

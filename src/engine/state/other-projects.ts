@@ -21,8 +21,8 @@ export function projectNamed(store: Store, name: string, from: string): Project 
     throw new Refusal(`More than one project is named "${name}".`, next, "input");
   }
   const others =
-    all.length > 0 ? `Name one of ${listed(all.map(nameOfProject), 20)}, or run` : "Run";
-  const next = `${others} "millwright init" in its folder.`;
+    all.length > 0 ? `Name one of ${listed(all.map(nameOfProject), 20)}, or set` : "Set";
+  const next = `${others} that one up, in the editor or with "millwright init".`;
   throw new Refusal(`No project that is set up here is "${name}".`, next, "input");
 }
 
@@ -36,7 +36,10 @@ export function projectsToRead(store: Store, own: Project, names: string[] = [])
 export function taskAnywhere(store: Store, id: number): Task {
   const task = store.tasks.find(id);
   if (task) return task;
-  throw new Refusal(`No project has a task #${id}.`, 'See the tasks with "millwright list".');
+  throw new Refusal(
+    `No project has a task #${id}.`,
+    'Look in the queue, or run "millwright list".',
+  );
 }
 
 /** Such as "#3, #4 in api", as seen from one project. */

@@ -235,6 +235,6 @@ export function taskIn(store: Store, project: Project, id: number): Task {
   if (task?.projectId === project.id) return task;
   const next = task
     ? `It is a task of ${store.projects.get(task.projectId).root}. Ask there.`
-    : 'See its tasks with "millwright list".';
+    : 'Look in the queue, or run "millwright list".';
   throw new Refusal(`This project has no task #${id}.`, next);
 }

@@ -119,6 +119,6 @@ export async function afterFailedCheck(
   }
   if (report?.subject !== undefined && context.config.land.subjects !== "title")
     return settle(ready({ ...failure, hint: 'Give a subject that it accepts under "subject".' }));
-  const next = `Give it a title that the check accepts: millwright amend ${task.id} --title "…"`;
+  const next = `Give it a title that the check accepts. Rename it in the editor, or run: millwright amend ${task.id} --title "…"`;
   return settle(waitFor(forOperator({ because, next }, detail)));
 }

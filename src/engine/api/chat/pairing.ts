@@ -36,7 +36,8 @@ export function offerCode(context: StoreContext): {
   return context.store.transaction(() => {
     const { user, bot } = context.store.chat.link();
     if (user) {
-      const next = 'To pair someone else, first run "millwright telegram unpair".';
+      const next =
+        'To pair someone else, first unpair Telegram, in the editor or with "millwright telegram unpair".';
       throw new Refusal(`Telegram is already paired with ${user.name}.`, next);
     }
     context.store.chat.updateLink({ code: { hash: hashOf(code), expiresAtMs } });

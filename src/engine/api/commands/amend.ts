@@ -64,7 +64,7 @@ function amendBranch(context: HomeContext, task: Task, onto?: string): string | 
   ].find(Boolean);
   if (tie) {
     const because = `#${task.id} ${tie}, so it stays on ${task.target}.`;
-    throw new Refusal(because, 'Cancel it, and add it again with "--onto".');
+    throw new Refusal(because, 'Cancel it, and add it again for the other branch ("--onto").');
   }
   const { trunk } = openOnto(context, task.projectId, onto);
   moveTask(context, task, (now) => retarget(now, trunk), ontoEvent(trunk));

@@ -21,7 +21,10 @@ export function ideaIn(store: Store, project: Project, id: number): BacklogItem 
   const idea = store.backlog.find(id);
   if (idea?.projectId === project.id && idea.kind === "idea" && idea.state !== "dropped")
     return idea;
-  throw new Refusal(`This project has no idea ${id}.`, 'See its ideas with "millwright ideas".');
+  throw new Refusal(
+    `This project has no idea ${id}.`,
+    'Look under Ideas, or run "millwright ideas".',
+  );
 }
 
 export const addIdea = command({
@@ -134,7 +137,7 @@ export const refine = command({
     if (conversation.state === "done")
       throw new Refusal(
         `#${id} has been refined already, and its plan is filed.`,
-        `See it with "millwright show ${conversation.id}".`,
+        `Look at #${conversation.id}.`,
       );
     moveTask(context, task, moves.cancel, `Cancelled, to be refined in #${conversation.id}.`);
     return {
@@ -148,7 +151,7 @@ const input = z.object({ debt: z.int("expected a debt's number") });
 
 function openDebt(store: Store, project: Project, id: number): BacklogItem {
   const debt = store.backlog.find(id);
-  const next = 'See the open ones with "millwright debts".';
+  const next = 'Look under "Left to fix", or run "millwright debts".';
   if (debt?.projectId !== project.id || debt.kind !== "debt")
     throw new Refusal(`This project has no debt ${id}.`, next);
   if (debt.state === "open") return debt;

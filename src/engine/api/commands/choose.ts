@@ -71,7 +71,10 @@ export const choose = taskCommand({
   }),
   isAvailable: ({ wait }) =>
     wait?.choices?.some((choice) => choice !== REPLY) === true && ballotOf(wait) === undefined,
-  otherwise: { cannot: "take a choice", next: 'See what would move it with "millwright show".' },
+  otherwise: {
+    cannot: "take a choice",
+    next: 'Open the task to see what would move it, or run "millwright show".',
+  },
   run(context, task, { choice, reply }) {
     const choices = task.wait?.choices?.filter((one) => one !== REPLY) ?? [];
     if (!choices.includes(choice))

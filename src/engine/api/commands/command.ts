@@ -118,7 +118,7 @@ export function refuseWhileLanding({ intent }: Project, task: Task): void {
   if (!intent?.tasks.includes(task.id)) return;
   throw new Refusal(
     `#${task.id} is being put on trunk at this moment.`,
-    'Look again in a second. If no engine is running, "millwright run" finishes the landing.',
+    'Look again in a second. It finishes while the project is open in the editor, or "millwright run" is running.',
   );
 }
 

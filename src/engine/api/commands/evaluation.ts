@@ -19,7 +19,7 @@ export const applyRoutes = command({
     if (proposed.length === 0)
       throw new Refusal(
         "No evaluation proposes a route.",
-        'See the latest with "millwright evaluate --last".',
+        'Show the last evaluation in the editor, or run "millwright evaluate --last".',
       );
     const settings = readSettings(context.home.settingsFile);
     if (proposed.some(({ size }) => routeFor(settings, proposed, size).because === undefined)) {

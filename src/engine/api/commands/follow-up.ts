@@ -24,7 +24,7 @@ export const followUp = taskCommand({
   isAvailable: ({ commit }) => commit !== null,
   otherwise: {
     cannot: "be followed up",
-    next: 'Only a task that has landed can. Tell its builder with "millwright say".',
+    next: "Only a task that has landed can. Send its builder a message instead.",
   },
   run(homeContext, task, { text }) {
     const { id, title, commit, stream, build } = task;

@@ -113,7 +113,10 @@ export const forgetNote = command({
   input: z.object({ path: z.string() }),
   run(context, project, { path }) {
     if (!context.store.notes.at(project.id, path))
-      throw new Refusal(`Memory has no note ${path}.`, 'See its notes with "millwright memory".');
+      throw new Refusal(
+        `Memory has no note ${path}.`,
+        'Look under Memory, or run "millwright memory".',
+      );
     write(openProject(context, project.id), path, null);
     return { said: `Deleted ${path}. The work branch's history keeps it.` };
   },

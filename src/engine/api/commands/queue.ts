@@ -69,7 +69,11 @@ export const runJob = command({
   run(context, _, { name }) {
     const job = readSettings(context.home.settingsFile).jobs.find((one) => one.name === name);
     if (!job)
-      throw new Refusal(`There is no job "${name}".`, 'See them with "millwright jobs".', "input");
+      throw new Refusal(
+        `There is no job "${name}".`,
+        'Look under "jobs" in the settings, or run "millwright jobs".',
+        "input",
+      );
     const { id, title } = fileJob(context, job);
     return { said: `Queued #${id}: ${title}`, taskId: id };
   },

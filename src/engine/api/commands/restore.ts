@@ -90,7 +90,7 @@ function pausedReport(store: Store): string[] {
   // The list comes last, since the editor cuts a long message short.
   return [
     "Every project is paused, since the copy does not know what you have cancelled or changed since.",
-    'Next: In each, run "millwright cancel ID" for any task that you no longer want, and then "millwright resume".',
+    'Next: In each, cancel any task that you no longer want ("millwright cancel ID"), and then resume the queue ("millwright resume").',
     ...rows,
   ];
 }

@@ -18,7 +18,7 @@ const byId = z.object({ suggestion: z.int("expected a suggestion's number") });
 function openSuggestion(store: Store, project: Project, id: number): Suggestion {
   const found = store.suggestions.open(project.id).find((one) => one.id === id);
   if (found) return found;
-  const next = 'See the open ones with "millwright suggestions".';
+  const next = 'See the open ones on the scorecard, or run "millwright suggestions".';
   throw new Refusal(`This project has no open suggestion ${id}.`, next);
 }
 

@@ -30,7 +30,7 @@ export const cancel = taskCommand({
   input: byId,
   isAvailable: ({ state }) => !isFinished(state),
   isSettled: ({ state }) => state === "cancelled",
-  otherwise: { cannot: "be cancelled", next: 'To take it back, use "millwright undo".' },
+  otherwise: { cannot: "be cancelled", next: "To take it back, undo it." },
   run(context, task) {
     moveTask(context, task, moves.cancel, "Cancelled.");
     // Stop the sessions here, so that cancelling works while no engine runs.
@@ -80,7 +80,10 @@ export const retry = taskCommand({
     wait?.topic === "stopped" ||
     (wait !== null && !wait.choices && kindOfWait(wait).canRetry),
   isSettled: ({ state }) => state === "queued",
-  otherwise: { cannot: "be retried", next: 'See what would move it with "millwright show".' },
+  otherwise: {
+    cannot: "be retried",
+    next: 'Open the task to see what would move it, or run "millwright show".',
+  },
   run(context, task) {
     if (task.state === "cancelled") refuseOutsideRun(context.store, task);
     putBackToWork(context, task, "Retried.");
@@ -126,7 +129,10 @@ export const fixTrunk = taskCommand({
   input: byId,
   isAvailable: ({ state, fixesTrunk }) => !isFinished(state) && !fixesTrunk,
   isSettled: ({ state, fixesTrunk }) => !isFinished(state) && fixesTrunk,
-  otherwise: { cannot: "fix trunk", next: 'Add a new task with "--fixes-trunk".' },
+  otherwise: {
+    cannot: "fix trunk",
+    next: 'Add a new task, and mark it as fixing trunk ("--fixes-trunk").',
+  },
   run(context, task) {
     const mark = (now: Task): Task =>
       moves.edit(now.wait?.topic === "trunk" ? moves.wake(now) : now, { fixesTrunk: true });

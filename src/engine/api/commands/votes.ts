@@ -27,7 +27,7 @@ import { refuse, vetoBallot } from "./veto";
 type Effect = (context: HomeContext, task: Task, ballot: Ballot, option: Option) => Task;
 
 export const ballotId = z.int("expected a ballot's number");
-export const SEE_OPEN_BALLOTS = 'See the open ones with "millwright ballots".';
+export const SEE_OPEN_BALLOTS = 'Show the ballots in the editor, or run "millwright ballots".';
 
 function openBallot(context: StoreContext, project: Project, id: number): Ballot {
   const ballot = context.store.ballots.find(id);
@@ -37,7 +37,7 @@ function openBallot(context: StoreContext, project: Project, id: number): Ballot
   if (isOpen(ballot, context.now())) return ballot;
   const isFinal = ballot.state === "open" || ballot.state === "final";
   const outcome = isFinal ? "Its veto window has closed" : outcomeWords(ballot);
-  const undo = `To take the work back, run "millwright undo ${ballot.tasks[0]} --reason TEXT".`;
+  const undo = `To take the work back, undo #${ballot.tasks[0]}.`;
   throw new Refusal(
     `Ballot ${id} is not open. ${outcome.replace(/\.?$/, ".")}`,
     isFinal ? undo : SEE_OPEN_BALLOTS,
@@ -214,7 +214,7 @@ export const veto = command({
     const ballot = openBallot(context, project, input.ballot);
     if (ballot.colour !== "yellow") {
       const because = `Ballot ${ballot.id} is red, so nothing has gone ahead that could be vetoed.`;
-      throw new Refusal(because, `Answer it with "millwright vote ${ballot.id} OPTION".`);
+      throw new Refusal(because, "Vote for one of its options.");
     }
     return { said: vetoBallot(context, ballot, input.reason), taskId: ballot.tasks[0] };
   },

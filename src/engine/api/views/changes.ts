@@ -37,7 +37,10 @@ export async function diffText(
   taskIn(context.store, context.store.projects.get(projectId), taskId);
   const changes = await changesOf(context, taskId);
   if (!changes?.files.length)
-    throw new Refusal(`#${taskId} has changed nothing.`, `See "millwright show ${taskId}".`);
+    throw new Refusal(
+      `#${taskId} has changed nothing.`,
+      "Its history says what has happened so far.",
+    );
   return patchBytes(repositoryWithId(context, projectId).git, changes.before, changes.after);
 }
 

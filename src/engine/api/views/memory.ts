@@ -48,7 +48,10 @@ export function notesOf(store: Store, projectId: number): NoteView[] {
 export function noteAt(store: Store, projectId: number, path: string): NoteView {
   const note = store.notes.at(projectId, path);
   if (note) return viewOf(note);
-  throw new Refusal(`Memory has no note ${path}.`, 'See its notes with "millwright memory".');
+  throw new Refusal(
+    `Memory has no note ${path}.`,
+    'Look under Memory, or run "millwright memory".',
+  );
 }
 
 /** A cheap key that changes whenever the project's memory does. */

@@ -141,7 +141,9 @@ function brokenOff(run: AcpRun, { exit, tail, hint, denials }: PlainRun, advice:
   return {
     kind: "cannotRun",
     because: `${because} ${clip(oneLine(tail), 500)}`.trim(),
-    next: hint ?? "Check the channel's command and its model's id. `millwright doctor` tries it.",
+    next:
+      hint ??
+      `Check the channel's command and its model's id. To try it, use "Run Doctor" in the editor, or "millwright doctor".`,
   };
 }
 

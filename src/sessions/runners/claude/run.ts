@@ -165,6 +165,6 @@ function judge(exit: Exit, record: RunRecord, tail: string): Outcome {
   return {
     kind: "cannotRun",
     because: `Claude Code exited before it began. ${clip(oneLine(tail), 500)}`.trim(),
-    next: "Run `millwright doctor`, and `claude update` if Claude Code is out of date.",
+    next: 'Use "Run Doctor" in the editor, or "millwright doctor". If Claude Code is out of date, run "claude update".',
   };
 }
