@@ -68,7 +68,9 @@ export async function add(
     if (taskId !== undefined) printUnasked(taskId, [...branches, ...permissions]);
     for (const warning of warnings) printError(warning);
     if (advice)
-      printError(`${advice} It runs as it is, unless you run "millwright refine ${taskId}".`);
+      printError(
+        `${advice} It runs as it is, unless you talk it over first: "millwright refine ${taskId}".`,
+      );
     if (json && taskId !== undefined) return printJson(summaryOfTask(context, taskId));
     print(said);
     mentionIdleEngine(context);

@@ -1,5 +1,6 @@
 // Shows a task's sessions live. Leaving only detaches.
 import { setTimeout as sleep } from "node:timers/promises";
+import { billingLabel } from "../core/billing-words";
 import { Refusal } from "../core/refusal";
 import type { Activity } from "../core/workflows/session";
 import { operate } from "../engine/api/commands/table";
@@ -38,7 +39,7 @@ async function showSession(
 ): Promise<void> {
   const by = session.model === null ? "" : ` with ${session.model}`;
   keyboard.print(`\n${styled("bold", `── ${session.activity}${by}`)}`);
-  if (session.account !== null) keyboard.print(styled("dim", `Billed to ${session.account}.`));
+  if (session.account !== null) keyboard.print(styled("dim", `${billingLabel(session.account)}.`));
   const onActivity = ({ kind, text }: Activity): void => {
     const { mark, style } = looks[kind];
     keyboard.print(styled(style, mark + indented(text.trimEnd(), mark.length)));

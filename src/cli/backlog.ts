@@ -26,7 +26,7 @@ export function debts({ json }: { json?: boolean }): Promise<void> {
   return withProject((context, projectId) => {
     const open = openDebts(context.store, projectId);
     if (json) return printJson(open);
-    if (open.length === 0) return print("No open debts.");
+    if (open.length === 0) return print("Nothing is left to fix.");
     for (const { id, text, task } of open)
       printWrapped(`${id} `.padEnd(5), task === null ? text : `${text} (left by #${task})`);
     print('\nMake a task of one with "millwright debts queue N", or "millwright debts drop N".');

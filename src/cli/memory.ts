@@ -42,7 +42,7 @@ export function addMemoryCommands(cli: Command): void {
     "list the notes that builders are given, and the inbox",
     memory,
   );
-  subcommand(notes, "add", "drop a raw note in the inbox, for the librarian to file")
+  subcommand(notes, "add", "drop a raw note in the inbox, for an agent to file in memory")
     .argument("<text...>", "or - for standard input")
     .action(dropNote);
   subcommand(notes, "show", "print a note")

@@ -75,7 +75,7 @@ function addWorkCommands(cli: Command): void {
     .option("--allow <kind:name>", "a permission (repeatable)", repeated(String))
     .option(...JSON_FLAG)
     .action(submit);
-  subcommand(cli, "amend", "write a new version of an open task's contract")
+  subcommand(cli, "amend", "edit an open task: its title, description, criteria or permissions")
     .argument(...ID)
     .option("--title <title>", "replaces its title, and the subject of its commit")
     .addOption(new Option("--body <text>", "replaces its description").conflicts("bodyFile"))
@@ -117,7 +117,7 @@ function addDecisionCommands(cli: Command): void {
     .option("--no-rework", "only revert it")
     .option("--dry-run", "only show the later work that depended on it")
     .action(undo);
-  addView(cli, "debts", "list what landed tasks left to put right", debts);
+  addView(cli, "debts", "list what landed tasks left to fix", debts);
   addView(
     cli,
     "suggestions",

@@ -1,9 +1,12 @@
 import { dirname } from "node:path";
+import { billingWords } from "../core/billing-words";
 import { costText, spending } from "../core/capacity/cost";
 import { originWords } from "../core/tasks/origin-words";
 import type { TaskState } from "../core/tasks/task";
+import { gateTitle } from "../core/verdicts/gate-titles";
 import { proofLabel, proofWords, survivorLines } from "../core/verdicts/proof";
 import { conclusionText } from "../core/workflows/conclusion";
+import { roleTitle } from "../core/workflows/titles";
 import { ballotsToAnswer } from "../engine/api/views/ballots";
 import { diffText } from "../engine/api/views/changes";
 import { authorOf } from "../engine/api/views/discussion";
@@ -106,7 +109,7 @@ function printList(heading: string, items: readonly string[]): void {
 }
 
 function printContract({ body, criteriaResults, allow, contractVersion }: TaskDetail): void {
-  const version = contractVersion > 1 ? [`Amended: this is version ${contractVersion}.`] : [];
+  const version = contractVersion > 1 ? [`Edited: this is version ${contractVersion}.`] : [];
   printSection("Contract", version);
   printSection("Description", body ? [body] : []);
   printHeading("Criteria", criteriaResults);
@@ -133,7 +136,7 @@ function printWork(task: TaskDetail, gaps: string[]): void {
     ),
   ]);
   printSection("Pictures", pictureLines(task));
-  printList("Debts", debts);
+  printList("Left to fix", debts);
   printList("Not verified", gaps);
 }
 
@@ -153,17 +156,17 @@ function printGates({ gates }: TaskDetail): void {
   for (const round of new Set(gates.map((gate) => gate.round))) {
     const own = gates.filter((gate) => gate.round === round);
     const lead = (outcome: string): string => `  Round ${round}  ${outcome.padEnd(6)}  `;
-    const passes = new Set(own.filter(({ passed }) => passed).map(({ gate }) => gate));
+    const passes = new Set(own.filter(({ passed }) => passed).map(({ gate }) => gateTitle(gate)));
     if (passes.size > 0) printWrapped(lead("passed"), [...passes].join(", "));
     for (const { gate, outcome, summary } of own.filter(({ passed }) => !passed))
-      printWrapped(lead(outcome), `${gate}: ${summary}`);
+      printWrapped(lead(outcome), `${gateTitle(gate)}: ${summary}`);
   }
 }
 
 function printRecord({ sessions, history, ref }: TaskDetail): void {
   const sessionLines = sessions.map(
     ({ round, role, model, account, cost, routing }) =>
-      `Round ${round}  ${role}: ${model}, ${costText(cost)}, billed to ${account}\n         ${routing}`,
+      `Round ${round}  ${roleTitle(role)}: ${model}, ${costText(cost)}, ${billingWords(account)}\n         ${routing}`,
   );
   const events = history.map(({ at, text }) => `${clockTime(at)}  ${text}`);
   printSection("Sessions", sessionLines);

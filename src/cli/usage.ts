@@ -1,5 +1,6 @@
 // What has been spent: `quota` for today, and `report` for a period.
 import { InvalidArgumentError } from "commander";
+import { billingWords } from "../core/billing-words";
 import { costText } from "../core/capacity/cost";
 import type { Report } from "../core/report/shape";
 import {
@@ -27,7 +28,7 @@ export function quota({ json }: { json?: boolean }): Promise<void> {
       const isTight = channel.underPressure || channel.stopped !== null;
       printStyled(
         styled(isTight ? "yellow" : "bold", channel.name),
-        styled("dim", `  billed to ${channel.account}`),
+        styled("dim", `  ${billingWords(channel.account)}`),
       );
       for (const text of channelLines(channel, context.now())) print(`  ${text}`);
     }

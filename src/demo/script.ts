@@ -75,7 +75,7 @@ export const demoTasks: DemoTask[] = [
         },
       },
       {
-        plan: "The operator wants the cents, so I will always show them.",
+        plan: "You want the cents, so I will always show them.",
         summary: "Add price(), which always shows the cents.",
         files: {
           "src/price.mjs": price(""),

@@ -1,4 +1,5 @@
 // Which account pays for a channel's sessions, and how.
+import { FREE_ACCOUNT } from "../core/billing-words";
 import { type ChannelState, hasOwnKey, hostOf } from "../core/capacity/channel";
 import type { Billing } from "../core/capacity/cost";
 import { keySource } from "./keys";
@@ -19,7 +20,7 @@ export function billingOf(channel: RunnerChannel, state: ChannelState): Billing 
 
 function payer(channel: RunnerChannel, state: ChannelState): string {
   const billing = billingOf(channel, state);
-  if (billing === "free") return "nobody (free)";
+  if (billing === "free") return FREE_ACCOUNT;
   if (channel.keyStored) return "the key stored in the editor";
   if (channel.keyEnv !== undefined) return keySource(channel);
   return runnerOf(channel).keylessPayer(channel, billing, state.isSubscription === false);

@@ -1,3 +1,4 @@
+import { billingWords } from "../core/billing-words";
 import { costText } from "../core/capacity/cost";
 import { inRows } from "../core/chat/card";
 import { bullets, sections } from "../core/markdown";
@@ -62,7 +63,7 @@ export function quota(turn: Turn): void {
   const view = quotaOf(turn.context);
   const channels = view.channels.map((channel) => {
     const lines = channelLines(channel, turn.context.now());
-    return [`${channel.name}, billed to ${channel.account}`, ...lines].join("\n");
+    return [`${channel.name}, ${billingWords(channel.account)}`, ...lines].join("\n");
   });
   const total = `Today in all: ${costText(view.today)}\n${budgetText(view)}`;
   turn.answer({ text: inChat(sections("Quota", ...channels, total)), hasHeading: true });

@@ -154,7 +154,10 @@ describe("the command line", () => {
     assert.match((await shop.cli("list")).stdout, /^#1 +done +B +\w{7} · 1 round · \$0\.30$/m);
     const { stdout: page } = await shop.cli("show", "#1");
     assert.match(page, /1\. met +exists: task-1\.txt\n +task-1\.txt exists/);
-    assert.match(page, /Not verified\n[^]*2 gates did not run\. regression-test: [^]*proof:\s+It/);
+    assert.match(
+      page,
+      /Not verified\n[^]*2 gates did not run\. A test for the bug: [^]*Tests\s+fail\s+without\s+it:\s+It/,
+    );
     assert.doesNotMatch(page, /jury/);
     assert.match(page, /Gates\n[^]*History\n[^]*Landed on main/);
     assert.match((await shop.cli("attach", "1")).stdout, /Reviewing with puppet-1[^]*done/);
@@ -210,7 +213,7 @@ describe("the command line", () => {
     assertRefused(await shop.cli("amend", "1"), 2, /changes nothing/);
     await shop.settle();
     await shop.stop();
-    const page = /done[^]*version 2[^]*Old\.[^]*tests:\*[^]*Debts\n.*Name it better/;
+    const page = /done[^]*version 2[^]*Old\.[^]*tests:\*[^]*Left to fix\n.*Name it better/;
     assert.match((await shop.cli("show", "1")).stdout, page);
 
     assert.match((await shop.cli("debts")).stdout, /^2 +task-1\.txt:1: Say why\. \(left by #1\)$/m);
@@ -260,7 +263,7 @@ describe("the command line", () => {
       [["vote", "7", "approve"], 1, /no ballot 7/],
       [["veto", "7"], 2, /--reason/],
       [["undo", "7", "--dry-run"], 1, /no task #7/],
-      [["debts", "drop", "7"], 1, /no debt 7/],
+      [["debts", "drop", "7"], 1, /left to fix has the number 7/],
       [["add", "B", "--criterion", "present: x"], 2, /must say where/],
     ] as const;
     for (const [args, code, cause] of refusals) assertRefused(await shop.cli(...args), code, cause);

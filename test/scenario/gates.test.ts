@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { gateTitle } from "../../src/core/verdicts/gate-titles";
 import { openDebts } from "../../src/engine/api/views/backlog";
 import { approve, done, gives, inTurn, revise, writes } from "../support/scripted-agents";
 import { BROKEN, shops } from "../support/shop";
@@ -96,10 +97,13 @@ describe("the gates in the engine", () => {
       shop
         .task(id)
         .notVerified.includes(
-          'checks did not run. It comes after the gate "criteria", which failed.',
+          '"Your checks" did not run. It comes after the gate "Acceptance criteria", which failed.',
         ),
     );
-    assert.doesNotMatch(shop.task(id).notVerified.join(), /jury|generators|criteria-commands/);
+    assert.doesNotMatch(
+      shop.task(id).notVerified.join(),
+      /Quick reviews|Generated files|criteria's commands/,
+    );
 
     shop.do("amend", { id, criteria: ["exists: b.txt"] });
     await shop.settle();
@@ -180,8 +184,8 @@ describe("the gates in the engine", () => {
     );
     assert.doesNotMatch(gaps, /generators|regression-test|jury|criteri|soft-checks|build-leaks/);
     const idle = shop.task(id).gatesNotUsed.join("\n");
-    assert.match(idle, /generators did not run\. The config lists no generators/);
-    assert.match(idle, /regression-test did not run\. Its workflow does not use it/);
+    assert.match(idle, /"Generated files current" did not run\. The config lists no generators/);
+    assert.match(idle, /"A test for the bug" did not run\. Its workflow does not use it/);
     assert.ok(shop.task(id).gates.every(({ passed }) => passed));
 
     const debt = debts().find(({ text }) => text.includes("lint")).id;
@@ -201,10 +205,17 @@ describe("the gates in the engine", () => {
 
     const { notVerified, gatesNotUsed } = shop.task(id);
     for (const gate of ["jury", "review", "proof"])
-      assert.ok(notVerified.includes(`${gate} did not run. Its workflow does not use it.`), gate);
-    assert.ok(gatesNotUsed.includes("generators did not run. The config lists no generators."));
+      assert.ok(
+        notVerified.includes(`"${gateTitle(gate)}" did not run. Its workflow does not use it.`),
+        gate,
+      );
+    assert.ok(
+      gatesNotUsed.includes(
+        '"Generated files current" did not run. The config lists no generators.',
+      ),
+    );
     const { stdout } = await shop.cli("show", String(id));
-    assert.match(stdout, /\d gates did not run\.[^]*jury/);
+    assert.match(stdout, /\d gates did not run\.[^]*Quick\s+reviews/);
     assert.doesNotMatch(stdout, /generators/);
   });
 

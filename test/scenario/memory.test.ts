@@ -189,7 +189,7 @@ describe("memory", () => {
     await shop.settle();
     assert.deepEqual(standing(shop), { "facts/port.md": true, "inbox/2.md": false, ...inbox });
     assert.doesNotMatch(shop.repo.git("show", "millwright/work:memory/facts/port.md"), /TLS/);
-    assert.match(textOf(shop, "inbox/2.md"), /^We deploy[^]*vetoed how it was filed: Not yet\./);
+    assert.match(textOf(shop, "inbox/2.md"), /^We deploy[^]*was filed has been vetoed: Not yet\./);
   });
 
   it("loses no word that the operator writes while a librarian works, or in answer to one", async () => {

@@ -115,7 +115,7 @@ describe("several models on one question", () => {
     shop.add("Store orders", () => escalate("Files or a database?"));
     await shop.settle();
     const [ballot] = shop.ballots();
-    assert.match((await shop.cli("board", `${ballot.id}`)).stdout, /The board sits as #2/);
+    assert.match((await shop.cli("board", `${ballot.id}`)).stdout, /the case against it in #2/);
     assert.equal(shop.do("convene", { ballot: ballot.id }).taskId, 2);
     await shop.settle();
 

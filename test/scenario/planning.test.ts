@@ -224,7 +224,7 @@ phases:
 
     shop.agents.cast.interviewer = () => replies("Which step?");
     shop.agents.cast.planner = () => plans("Checkout", [{ title: "Keep the cart" }]);
-    assert.match((await shop.cli("refine", "1")).stdout, /conversation #4 refines it/);
+    assert.match((await shop.cli("refine", "1")).stdout, /you talk it over in #4/);
     await shop.settle();
     assert.match((await shop.cli("show", "4")).stdout, /talk, puppet-1\n {2}Which step\?/);
     assert.match(shop.task(2).reason, /#1/);

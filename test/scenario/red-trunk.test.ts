@@ -131,6 +131,6 @@ describe("a trunk whose checks do not pass", () => {
     await shop.settle();
     assert.equal(shop.task(id).state, "done");
     assert.ok(!shop.task(id).gates.some(({ gate }) => gate === "checks"));
-    assert.match(shop.task(id).notVerified.join(), /checks did not run.*"checks: none"/);
+    assert.match(shop.task(id).notVerified.join(), /"Your checks" did not run.*"checks: none"/);
   });
 });

@@ -82,7 +82,7 @@ describe("taking a task over", () => {
       ["half.txt", "mine.txt"].map((name) => shop.repo.read(name)),
       ["half\n", "mine\n"],
     );
-    assert.match(shop.repo.git("log", "-1", "--format=%b"), /operator took it over\. Added mine/);
+    assert.match(shop.repo.git("log", "-1", "--format=%b"), /Taken over by hand\. Added mine/);
     assert.deepEqual([shop.turns(id).length, shop.turns(id, "reviewer").length], [1, 1]);
     assert.deepEqual([shop.task(id).rounds, shop.task(id).costUsd], [1, null]);
   });

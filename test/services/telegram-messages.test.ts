@@ -66,7 +66,7 @@ describe("Telegram: delivery", () => {
     assert.match(receipt.text, /Delivered/);
 
     shop.agents.cast.planner = () => plans("Search", [{ title: "Index the names" }]);
-    await phone.press(closing, /Specify #1/);
+    await phone.press(closing, /Make a Plan #1/);
     const ballot = await phone.sees(/^🔴 shop #1/);
     assert.match((await phone.send("/show", ballot)).text, /Index the names[^]*Build it/);
   });

@@ -112,7 +112,7 @@ function Veto({ card: { key, veto }, reason, onReason, onAnswer }: Props): VNode
 function Board({ card: { key } }: Pick<Props, "card">): VNode {
   return (
     <p>
-      <Link onClick={() => ask({ kind: "board", key })}>Hear a Board</Link>{" "}
+      <Link onClick={() => ask({ kind: "board", key })}>Hear the Case Against</Link>{" "}
       <span class="note">Models argue against your choice. The ballot stays open.</span>
     </p>
   );

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { BALLOTS_EXPLAINED } from "../../src/core/decisions/colour-words";
 import { plural } from "../../src/core/text";
 import type { Card, Pointer } from "../../src/vscode/ballots/messages";
 import { Link } from "../link";
@@ -31,6 +32,7 @@ function Summary({ open }: { open: Card[] }): VNode {
       <p class="keys note">
         <kbd>1</kbd> <kbd>2</kbd> <kbd>3</kbd> answer <kbd>↑</kbd> <kbd>↓</kbd> move
       </p>
+      <p class="legend note">{BALLOTS_EXPLAINED}</p>
     </header>
   );
 }

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { billingLabel } from "../../src/core/billing-words";
 import type { ChannelCard, ChannelCards } from "../../src/vscode/dashboard/messages";
 
 function Channel({ name, account, status, windows, notes }: ChannelCard): VNode {
@@ -8,7 +9,7 @@ function Channel({ name, account, status, windows, notes }: ChannelCard): VNode 
         {name}
         {status !== null && <span class="badge">{status}</span>}
       </h3>
-      <p class="note">Billed to {account}</p>
+      <p class="note">{billingLabel(account)}</p>
       {windows.map(({ text, used }) => (
         <div key={text} class="window">
           {text}

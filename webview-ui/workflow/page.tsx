@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { gateTitle } from "../../src/core/verdicts/gate-titles";
 import type { Edge, GraphNode, Position, View } from "../../src/vscode/workflow/messages";
 import { Link } from "../link";
 import { host } from "./host";
@@ -62,7 +63,7 @@ function Node({ node, rows, edges }: { node: GraphNode; rows: Rows; edges: Edge[
       )}
       {gates.length > 0 && (
         <p class="note">
-          Gates{retry && `, ${retry.label}`}: {gates.join(", ")}
+          Gates{retry && `, ${retry.label}`}: {gates.map(gateTitle).join(", ")}
         </p>
       )}
       {positions.map((position) => (

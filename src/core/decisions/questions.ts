@@ -1,5 +1,6 @@
 // Ballot questions that are written without a model.
-import { clip, fieldLabel, listed, oneLine, plural } from "../text";
+import { clip, listed, oneLine, plural } from "../text";
+import { choiceTitle } from "../workflows/titles";
 import type { Option, Question } from "./ballot";
 import { type Colour, crossingsOf, DECISION_KIND, type Fact, UNPROVEN_KIND } from "./facts";
 
@@ -88,7 +89,7 @@ export function reviewQuestion(task: Named, rounds: number, facts: Fact[]): Ques
   const question = `Review still objects to "${task.title}" after ${plural(rounds, "round")}.`;
   const options = [
     recommended(option("retry", "retry", "Give it more rounds", "The builder tries again.")),
-    option("approve", "allow", "Land it anyway", "The open findings are recorded as debts."),
+    option("approve", "allow", "Land it anyway", "What review found is listed under Left to fix."),
     CANCEL,
   ];
   return { ...asked("review", question, options), facts };
@@ -103,9 +104,9 @@ export function landingQuestion(task: Named, trunk: string): Question {
 
 export function alarmQuestion(subject: string, reds: Question[]): Question {
   const question = `${subject} has raised ${reds.length} red decisions within a day, so it is frozen. Its specification is the likely cause.`;
-  const held = "Its tasks are held until you amend, message or retry each.";
+  const held = "Its tasks are held until you edit, message or retry each.";
   const options = [
-    recommended(option("refine", "hold", "Refine the specification", held)),
+    recommended(option("refine", "hold", "Hold its tasks, to reword them", held)),
     option("resume", "resume", "Resume as it is", "Its tasks go on, and the count starts again."),
   ];
   const facts = reds.map(({ topic, question: text }): Fact => {
@@ -121,7 +122,7 @@ export function phaseQuestion(
   facts: Fact[],
 ): Question {
   const options = branches.map(([id, consequence], at) => {
-    return { ...option(id, "branch", fieldLabel(id), consequence), isRecommended: at === 0 };
+    return { ...option(id, "branch", choiceTitle(id), consequence), isRecommended: at === 0 };
   });
   return { ...asked("phase", sentence(question), options), facts };
 }

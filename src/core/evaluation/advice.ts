@@ -133,9 +133,9 @@ function withoutMatches({ builders, cases, routes, attempts }: Run): string[] {
   const missing = firsts.filter((name) => !builders.some(({ model }) => model === name));
   if (missing.length > 0)
     return [
-      `To weigh your routes, evaluate ${missing.join(" and ")} too, which would get such tasks now.`,
+      `To compare your models, evaluate ${missing.join(" and ")} too, which would get such tasks now.`,
     ];
-  return builders.length === 1 ? ["To weigh your routes, evaluate a second model."] : [];
+  return builders.length === 1 ? ["To compare your models, evaluate a second model."] : [];
 }
 
 export function adviceFrom(run: Run): Advice {

@@ -3,6 +3,7 @@ import { bullets, fenced, inertMarkdown, section, sections } from "../markdown";
 import { NO_BUILDER, type Task } from "../tasks/task";
 import { clip, listed, printable } from "../text";
 import { gapsOf, gapWords, type GateRecord, latestRound } from "../verdicts/evidence";
+import { gateTitle } from "../verdicts/gate-titles";
 import { filledTemplate } from "./template";
 
 const WORD_JOINER = "\u2060";
@@ -63,7 +64,7 @@ function gapList({ task, records }: PullBodyInput): string {
   const lines = [
     task.progress.stage !== "land" && "Millwright's review comes after CI.",
     ...gaps.filter(({ didRun }) => didRun).map(gapWords),
-    idle.length > 0 && `These gates did not run: ${listed(idle, idle.length)}.`,
+    idle.length > 0 && `These gates did not run: ${listed(idle.map(gateTitle), idle.length)}.`,
   ].filter((line) => line !== false);
   const rest = lines.length > MAX_GAPS ? [`${lines.length - MAX_GAPS} more.`] : [];
   return bullets([...lines.slice(0, MAX_GAPS), ...rest].map(forgeLine)) || "Nothing was reported.";
@@ -75,7 +76,9 @@ export function pullBody(input: PullBodyInput): string {
   const { rounds } = task.progress;
   const evidence = latestRound(records)
     .filter(({ outcome }) => outcome !== "skipped")
-    .map(({ gate, outcome, summary }) => `**${gate}** ${outcome}: ${forgeLine(summary)}`);
+    .map(
+      ({ gate, outcome, summary }) => `**${gateTitle(gate)}** ${outcome}: ${forgeLine(summary)}`,
+    );
   const builder =
     builtBy?.model === NO_BUILDER.model ? "no model" : forgeLine(builtBy?.model ?? "unknown");
   const answers = {

@@ -1,6 +1,7 @@
 // What was not verified, grouped so that a gap which 200 tasks share is one line.
 import { grouped } from "../grouping";
 import { oneLine } from "../text";
+import { gateTitle } from "../verdicts/gate-titles";
 import { isIdle } from "../verdicts/skips";
 import type { Facts } from "./figures";
 import type { GapGroup, Scorecard } from "./shape";
@@ -71,7 +72,7 @@ function entriesIn({ landings, remarks, skips }: Facts): GapEntry[] {
     ...landings.flatMap(({ id, notVerified }) => said(null, id, notVerified)),
     ...remarks.flatMap(({ gate, task, notes }) => said(gate, task, notes.notVerified)),
     ...waived.map(({ gate, task }): GapEntry => {
-      return { gate, how: "waived", text: "Its open findings became debts.", tasks: [task] };
+      return { gate, how: "waived", text: "What it found is left to fix.", tasks: [task] };
     }),
     ...skips.map(({ gate, why, tasks }): GapEntry => ({ gate, how: "skipped", text: why, tasks })),
   ];
@@ -101,7 +102,7 @@ export function gapGroups(facts: Facts): Pick<Scorecard, "notVerified" | "gatesN
       groupOf(kind, byKind.get(kind) ?? []),
     ),
     gatesNotUsed: [...idle].map(([gate, same]) =>
-      groupOf({ text: `The ${gate} gate did not run` }, same),
+      groupOf({ text: `"${gateTitle(gate ?? "")}" did not run` }, same),
     ),
   };
 }

@@ -35,8 +35,8 @@ function vetoRows({ needsYou: { vetoes } }: Scorecard): Row[] {
   const left = spanText(first.closesInMs);
   const text =
     vetoes.length === 1
-      ? `Went ahead, with ${left} left to veto: ${first.question}`
-      : `${vetoes.length} decisions went ahead, with ${left} left to veto the first.`;
+      ? `Went ahead, with ${left} left to veto (take it back): ${first.question}`
+      : `${vetoes.length} decisions went ahead, with ${left} left to veto (take back) the first.`;
   return [{ mark: "yellow", text, action: "Review", opens: { kind: "ballot", id: first.ballot } }];
 }
 

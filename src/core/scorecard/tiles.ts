@@ -1,5 +1,6 @@
 import { costText } from "../capacity/cost";
 import { percent } from "../capacity/meter";
+import { COLOUR_MEANINGS } from "../decisions/colour-words";
 import { listed, plural } from "../text";
 import {
   aboutTasks,
@@ -95,7 +96,8 @@ function tallyTile(card: Scorecard, label: string, tally: Tally): Tile {
 
 function decisionRow(card: Scorecard, decision: Scorecard["decisions"][number]): Row {
   const { ballot, colour, question, outcome, tasks, isOpen } = decision;
-  const row = { mark: colour, text: question, detail: `${colour} · ${outcome}` };
+  const meaning = isOpen || colour === "green" ? `: ${COLOUR_MEANINGS[colour]}` : "";
+  const row = { mark: colour, text: question, detail: `${colour}${meaning} · ${outcome}` };
   const { aside, opens } = aboutTasks(card, question, tasks);
   return { ...row, aside, opens: isOpen ? { kind: "ballot", id: ballot } : opens };
 }
@@ -132,10 +134,10 @@ function debtsTile(card: Scorecard): Tile {
     debt: id,
   });
   return {
-    label: "Debts",
+    label: "Left to fix",
     value: fresh > 0 ? `${numeral(fresh)} new` : "None new",
     notes: said(open.length > 0 && `${numeral(open.length)} open in all`),
-    opens: listing("Open debts", () => open.map(rowOf)),
+    opens: listing("Left to fix", () => open.map(rowOf)),
   };
 }
 

@@ -15,7 +15,7 @@ export function whyItWaits({ generation, target, validations }: Proposed): strin
   if (target === "line") return "It would change roles, workflows or gates.";
   if (generation > 1)
     return `It is of generation ${generation}: it came from Millwright's own idea.`;
-  return validations >= MAX_VALIDATIONS ? `It has been weighed ${validations} times.` : undefined;
+  return validations >= MAX_VALIDATIONS ? `It has been checked ${validations} times.` : undefined;
 }
 
 export function isDue(proposal: Proposed, nowMs: number): boolean {

@@ -1,6 +1,7 @@
 // The gates' verdicts on a task, and what they leave unverified.
 import type { Fact } from "../decisions/facts";
 import type { BuilderReport } from "../workflows/outputs";
+import { gateTitle } from "./gate-titles";
 import type { Debt, Notes } from "./notes";
 import { isIdle } from "./skips";
 
@@ -50,7 +51,7 @@ export function idleGatesOf(records: readonly GateRecord[]): Gap[] {
 
 export function gapWords({ gate, didRun, text }: Gap): string {
   if (gate === null) return `The builder: ${text}`;
-  return didRun ? `${gate}: ${text}` : `${gate} did not run. ${text}`;
+  return didRun ? `${gateTitle(gate)}: ${text}` : `"${gateTitle(gate)}" did not run. ${text}`;
 }
 
 export function debtsOf(records: readonly GateRecord[]): Debt[] {

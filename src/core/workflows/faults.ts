@@ -88,7 +88,7 @@ function takerRules({ phase, phases, known }: Place): Rule[] {
     [
       !hasRole(phase) && !branches,
       "then",
-      "name the operator's choices, as in { approve: PHASE, reject: cancel }",
+      "name your choices, as in { approve: PHASE, reject: cancel }",
     ],
     [branches && targetsOf(phase).length === 0, "then", "name at least one branch"],
     [!onlyEdits && targetsOf(phase).includes("land"), "then", "only a phase that edits can land"],
@@ -99,11 +99,7 @@ function takerRules({ phase, phases, known }: Place): Rule[] {
     ],
     [!onlyEdits && phase.gates.length > 0, "gates", "a conclusion is judged by its criteria alone"],
     [!onlyEdits && hasCommand, "criteria", "a command cannot judge a conclusion"],
-    [
-      !hasRole(phase) && phase.criteria.length > 0,
-      "criteria",
-      "the operator's choice has no criteria",
-    ],
+    [!hasRole(phase) && phase.criteria.length > 0, "criteria", "a choice of yours has no criteria"],
   ];
 }
 

@@ -4,6 +4,7 @@ import { dollars } from "../capacity/cost";
 import { clip, oneLine } from "../text";
 import { type OutputName, type Outputs, outputSchemas } from "./outputs";
 import type { Outcome } from "./session";
+import { roleTitle } from "./titles";
 
 /** Matches only at the start, since a summary may mention an error that was fixed. */
 const NO_WORK = [
@@ -40,7 +41,8 @@ export function checkedOutput<Name extends OutputName>(
   hasEdits = false,
   schema: z.ZodType = outputSchemas[name],
 ): { output: Outputs[Name] } | { fault: string } {
-  const { outcome, role, costUsd, reservedUsd } = session;
+  const { outcome, costUsd, reservedUsd } = session;
+  const role = roleTitle(session.role);
   if (outcome.kind !== "finished")
     return {
       fault: `The ${role} did not finish. ${"because" in outcome ? outcome.because : ""}`.trim(),

@@ -34,8 +34,8 @@ export const effects = {
   "file-tasks": "The plan's tasks are queued as one stream.",
   "record-decision": "The conclusion enters the decision ledger.",
   learn: "Its notes are filed in memory, and its proposals among the ideas.",
-  "queue-idea": "The idea that it weighs is queued as a task.",
-  "drop-idea": "The idea that it weighs is dropped.",
+  "queue-idea": "The idea that it checks is queued as a task.",
+  "drop-idea": "The idea that it checks is dropped.",
   report: "The conclusions are delivered as a report.",
   cancel: "The task is cancelled. What it concluded is kept.",
 };

@@ -41,7 +41,7 @@ function fileRework(context: ProjectContext, task: Task, reason: string, after: 
   // An item's workflow would start the whole run again.
   const workflow = task.parent === null ? task.workflow : "feature";
   const contract = context.store.tasks.contract(task.id);
-  const history = `A first version landed as ${task.commit}, and the operator took it back. Build it again, heeding why:`;
+  const history = `A first version landed as ${task.commit}, and was taken back. Build it again, heeding why:`;
   const body = sections(contract.body, history, reason);
   const title = titled("Rework", task);
   return fileTask(context, {

@@ -114,11 +114,14 @@ export function learn(
   }
 }
 
-const REMARK = "The librarian left it here: ";
+const REMARK = "Millwright left it here: ";
+/** Stored notes may end in the remark as an earlier release worded it. */
+const REMARKS = [REMARK, "The librarian left it here: "];
 
 /** Replaces the last remark, unless the operator has edited the note since. */
 function withRemark({ text, byTask }: StoredNote, reasons: string): string {
-  const at = byTask === null ? -1 : text.lastIndexOf(`\n\n${REMARK}`);
+  const starts = REMARKS.map((remark) => text.lastIndexOf(`\n\n${remark}`));
+  const at = byTask === null ? -1 : Math.max(...starts);
   return `${at < 0 ? text : text.slice(0, at)}\n\n${REMARK}${reasons}`;
 }
 
@@ -130,7 +133,7 @@ function fileRaw(
   { notes = [], ambiguous = [] }: Lessons,
 ): { filed: string[]; reasons: string } {
   const isFrom = ({ from }: { from?: string }): boolean => from === raw.path;
-  const said = raw.text.replaceAll(new RegExp(`^${REMARK}.*`, "gm"), "");
+  const said = raw.text.replaceAll(new RegExp(`^(${REMARKS.join("|")}).*`, "gm"), "");
   const filed: string[] = [];
   const faults = ambiguous.filter(isFrom).map(({ why }) => sentence(why) || "It is ambiguous.");
   for (const note of notes.filter(isFrom)) {
@@ -139,7 +142,7 @@ function fileRaw(
     else faults.push(outcome.fault);
   }
   if (filed.length + faults.length === 0)
-    return { filed, reasons: "The librarian filed nothing from it. Edit it, or delete it." };
+    return { filed, reasons: "The agent filed nothing from it. Edit it, or delete it." };
 
   const reasons = withoutSecrets(context, faults.join(" "));
   const text = reasons ? withRemark(raw, reasons) : null;

@@ -79,7 +79,7 @@ export function restoreNotes(
     }
     const { text = null, proof = "" } = notes.before(first) ?? {};
     const wasFiled = text !== null && isInInbox({ path }) && last.text === null;
-    const restored = wasFiled ? `${text}\n\nThe operator vetoed how it was filed: ${reason}` : text;
+    const restored = wasFiled ? `${text}\n\nHow it was filed has been vetoed: ${reason}` : text;
     addVersion(context, { projectId, path, text: restored, proof, byTask: null });
   }
   return kept;

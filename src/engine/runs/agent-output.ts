@@ -3,6 +3,7 @@ import type * as z from "zod";
 import { dollars } from "../../core/capacity/cost";
 import { checkedOutput, isOverCost } from "../../core/workflows/output-checks";
 import { type OutputName, type Outputs, withEmptyDefaults } from "../../core/workflows/outputs";
+import { roleTitle } from "../../core/workflows/titles";
 import { runnerOf } from "../../sessions/runners/table";
 import type { Session } from "../../store/sessions";
 import type { GitContext, HomeContext } from "../state/context";
@@ -18,7 +19,7 @@ function overBudget(
   context: Pick<HomeContext, "home">,
   { role, reservedUsd, costUsd }: Session,
 ): Halt {
-  const because = `The ${role} was stopped at the ${dollars(reservedUsd ?? 0)} set aside for it.`;
+  const because = `The ${roleTitle(role)} was stopped at the ${dollars(reservedUsd ?? 0)} set aside for it.`;
   const wasShort = (reservedUsd ?? 0) < (usableSettings(context)?.budget.sessionUsd ?? 0);
   if (wasShort)
     return { kind: "delay", because, tooLittleUsd: costUsd === 0 ? (reservedUsd ?? 0) : 0 };
@@ -78,12 +79,12 @@ export function agentOutput<Name extends OutputName>(
     case "overBudget":
       return overBudget(context, session);
     case "failed": {
-      const because = `The ${role} did not finish. ${outcome.because}`;
-      const about = { who: `The ${role}`, detail: outcome.tail };
+      const because = `The ${roleTitle(role)} did not finish. ${outcome.because}`;
+      const about = { who: `The ${roleTitle(role)}`, detail: outcome.tail };
       const denied = deniedHalt(context, session, outcome.denials ?? [], about);
       return denied ?? { kind: "failure", because, detail: outcome.tail };
     }
     default:
-      return interruptedHalt(session, `The ${role}`);
+      return interruptedHalt(session, `The ${roleTitle(role)}`);
   }
 }

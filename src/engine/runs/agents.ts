@@ -132,7 +132,9 @@ function recordOf(
   const { channel, id, lineage, price } = grant.model;
   const state = store.channels.get(channel.name);
   const { size, because } = task.progress.tier;
-  const route = role.route ? `On the ${role.route} route.` : `Sized ${size}. ${because}`;
+  const route = role.route
+    ? `Picked from the models that your settings list for "${role.route}".`
+    : `Sized ${size}. ${because}`;
   const ownRoute = routeOf(store, settings, task, role.route ?? size).because;
   return {
     key: keyOf(task, name),

@@ -48,7 +48,7 @@ function eligible(
   if (others.length > 0) return strict || run.turns.length > 1 ? others : route;
   if (!strict) return route;
   throw new Refusal(
-    `Review is strict, and every model on the ${run.role.route} route has a builder's lineage (${lineages.join(", ")}).`,
+    `Review is strict, and every model that your settings list for "${run.role.route}" has a builder's lineage (${lineages.join(", ")}).`,
     `Add a model of another lineage to "routing.${run.role.route}" in the settings, or turn off "review.strict".`,
   );
 }

@@ -11,6 +11,7 @@ import {
 import { type GuidanceFile, readGuidance } from "../../core/guidance/read";
 import { sections } from "../../core/markdown";
 import type { Task, Tip } from "../../core/tasks/task";
+import { roleTitle } from "../../core/workflows/titles";
 import type { Role } from "../../core/workflows/workflow";
 import { guidanceAt } from "../../git/guidance";
 import type { Runner } from "../../sessions/runners/runner";
@@ -80,7 +81,7 @@ export function sayWhatIsGiven(
 ): void {
   const servers = [...mcp.local, ...mcp.remote].map(({ name }) => name);
   const words = guidanceWords(guidance, servers);
-  const text = `The ${role.name} is given ${words}.`;
+  const text = `The ${roleTitle(role.name)} is given ${words}.`;
   if (words && !context.store.events.ofTask(task.id).some((event) => event.text === text))
     logTaskEvent(context, task, text);
 }

@@ -79,6 +79,6 @@ export function dropUnsorted(context: Pick<HomeContext, "home">, beforeMs: numbe
 
 /** A message or a description, with the files that go with it. */
 export function withAttachments(text: string, paths: readonly string[]): string {
-  const lines = paths.map((path) => `The operator attached a file, which you can read: ${path}`);
+  const lines = paths.map((path) => `An attached file, which you can read: ${path}`);
   return [text, ...lines].join("\n").trim();
 }

@@ -60,7 +60,7 @@ function verdictText(records: GateRecord[]): string {
     list(records.map(({ gate, outcome, summary }) => `${gate}, ${outcome}: ${summary}`)),
     section("Criteria", list(criteria)),
     section("Findings", list(notes.flatMap(({ findings = [] }) => findings.map(findingWords)))),
-    section("Debts", list(notes.flatMap(({ debts = [] }) => debts.map(({ text }) => text)))),
+    section("Left to fix", list(notes.flatMap(({ debts = [] }) => debts.map(({ text }) => text)))),
     section("Not verified", list(notes.flatMap(({ notVerified = [] }) => notVerified))),
   );
 }

@@ -7,6 +7,7 @@ import { isCheckOnly, type Task } from "../../core/tasks/task";
 import { forOperator } from "../../core/tasks/wait";
 import { listed } from "../../core/text";
 import type { GateRecord } from "../../core/verdicts/evidence";
+import { gateTitle } from "../../core/verdicts/gate-titles";
 import { PASSED_BY } from "../../core/verdicts/skips";
 import { CONCLUSION_GATES, gatesOf } from "../../core/workflows/workflow";
 import { gateNames, gatesNamed } from "../../gates/catalogue";
@@ -164,7 +165,7 @@ async function runGates(submission: Submission, fresh: Judgement[]): Promise<Hal
     if (record?.notes.proof) submission.input.ofProof = record.notes;
     if (judged?.value.outcome !== "failed") continue;
 
-    const why = `It comes after the gate "${gate.name}", which failed.`;
+    const why = `It comes after the gate "${gateTitle(gate.name)}", which failed.`;
     fresh.push(...gates.slice(at + 1).map((later) => notRun(submission, later, why)));
     const move = await afterFailure(submission, judged.value);
     return conclude(submission, fresh, move, `Sent back. ${judged.value.summary}`);

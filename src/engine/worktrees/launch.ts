@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { billingWords } from "../../core/billing-words";
 import { redacted, redactorOf, type Secret } from "../../core/secrets/secret";
 import { isTakenOver } from "../../core/tasks/take-over";
 import type { Task } from "../../core/tasks/task";
@@ -37,7 +38,7 @@ export function recordSession(
       context,
       about,
       record.model
-        ? `${record.activity} with ${record.model}, billed to ${record.account}`
+        ? `${record.activity} with ${record.model}, ${billingWords(record.account ?? null)}`
         : record.activity,
     );
     const attempt = task?.progress.attempt ?? 0;

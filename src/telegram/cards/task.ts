@@ -4,8 +4,9 @@ import { type Button, type Card, inRows } from "../../core/chat/card";
 import { bullets, sections } from "../../core/markdown";
 import { stateWords } from "../../core/tasks/state-words";
 import { isFinished } from "../../core/tasks/task";
-import { clip, clipStart, fieldLabel, oneLine } from "../../core/text";
+import { clip, clipStart, oneLine } from "../../core/text";
 import { conclusionText } from "../../core/workflows/conclusion";
+import { choiceTitle } from "../../core/workflows/titles";
 import { REPLY } from "../../core/workflows/workflow";
 import { proofLabel } from "../../core/verdicts/proof";
 import { attemptOf, type News } from "../../engine/api/views/chat-news";
@@ -24,7 +25,7 @@ function buttonsOf(context: HomeContext, projectId: number, id: number): Button[
   const choices = item.choices
     .filter((choice) => choice !== REPLY)
     .map((choice) => ({
-      label: `${fieldLabel(choice)} #${id}`,
+      label: `${choiceTitle(choice)} #${id}`,
       command: `choose ${id} ${choice}`,
     }));
   const retry = { label: `Retry #${id}`, command: `retry ${id}` };

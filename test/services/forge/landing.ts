@@ -19,7 +19,7 @@ export function landingStories(open: () => Promise<Team>) {
     });
     assert.match(
       body,
-      /Painted it[^]*\| Met \| exists[^]*Not verified[^]*The dark theme[^]*\*\*checks\*\* passed/,
+      /Painted it[^]*\| Met \| exists[^]*Not verified[^]*The dark theme[^]*\*\*Your checks\*\* passed/,
     );
     assert.deepEqual(team.fetched(branch).subjects("HEAD"), ["Paint", "Start"]);
 
@@ -30,7 +30,7 @@ export function landingStories(open: () => Promise<Team>) {
 
     const [pull, ...others] = await hosted.pulls();
     assert.deepEqual([pull.state, pull.head, others], ["merged", head, []]);
-    assert.match(pull.body, /\*\*review\*\* passed/);
+    assert.match(pull.body, /\*\*Review\*\* passed/);
     assert.deepEqual(team.trunk(), [`Paint (#${pull.number})`, "Start"]);
     const trunk = team.fetched("main");
     assert.equal(shop.task(id).commit, trunk.git("rev-parse", "HEAD"));

@@ -45,13 +45,13 @@ function amendContract(
   const version = context.store.tasks.amend(task.id, contract);
   context.store.duePages.markDue(task.projectId, "contract", task.id);
   const isRewritten = !isDeepStrictEqual({ ...contract, allow: old.allow }, old);
-  const event = `You amended its contract, which is now version ${version}.`;
+  const event = `You edited the task. This is version ${version}.`;
   // A result awaiting approval was made for the old contract, so it is redone, as after a reply.
   const isStale = isRewritten && task.wait?.choices?.includes(REPLY);
   const move = (now: Task): Task =>
     isStale ? follow(contextOfTask(context, task), now, REPLY) : afterAmendment(now, isRewritten);
   moveTask(context, task, move, event);
-  return `The contract of #${task.id} is now version ${version}.`;
+  return `#${task.id} is edited. This is version ${version}.`;
 }
 
 function amendBranch(context: HomeContext, task: Task, onto?: string): string | undefined {
@@ -103,7 +103,7 @@ export const amend = taskCommand({
     onto: branchName.optional(),
   }),
   isAvailable: ({ state }) => !isFinished(state),
-  otherwise: { cannot: "be amended", next: "Add a new task." },
+  otherwise: { cannot: "be edited", next: "Add a new task." },
   run(context, { id }, changes) {
     const task = (): Task => context.store.tasks.get(id);
     const said = [

@@ -116,7 +116,7 @@ export const refine = command({
   run(context, project, { id }) {
     const task = taskIn(context.store, project, id);
     if (task.state === "done")
-      throw new Refusal(`#${id} is done, so it cannot be refined.`, "Note an idea instead.");
+      throw new Refusal(`#${id} is done, so it cannot be talked over.`, "Note an idea instead.");
     refuseWhileLanding(project, task);
     const { body, criteria, allow } = context.store.tasks.contract(id);
     const notes = context.store.messages.fromOperator(id);
@@ -125,7 +125,7 @@ export const refine = command({
       body: sections(
         body,
         section("It must meet", bullets(criteria)),
-        section("Later notes from the operator", bullets(notes.map(({ text }) => text))),
+        section("Later notes", bullets(notes.map(({ text }) => text))),
       ),
       allow,
       workflow: "conversation",
@@ -136,12 +136,12 @@ export const refine = command({
     });
     if (conversation.state === "done")
       throw new Refusal(
-        `#${id} has been refined already, and its plan is filed.`,
+        `#${id} has been talked over already, and its plan is filed.`,
         `Look at #${conversation.id}.`,
       );
-    moveTask(context, task, moves.cancel, `Cancelled, to be refined in #${conversation.id}.`);
+    moveTask(context, task, moves.cancel, `Cancelled, to be talked over in #${conversation.id}.`);
     return {
-      said: `#${id} is cancelled, and the conversation #${conversation.id} refines it.`,
+      said: `#${id} is cancelled, and you talk it over in #${conversation.id}.`,
       taskId: conversation.id,
     };
   },
@@ -153,16 +153,16 @@ function openDebt(store: Store, project: Project, id: number): BacklogItem {
   const debt = store.backlog.find(id);
   const next = 'Look under "Left to fix", or run "millwright debts".';
   if (debt?.projectId !== project.id || debt.kind !== "debt")
-    throw new Refusal(`This project has no debt ${id}.`, next);
+    throw new Refusal(`Nothing that is left to fix has the number ${id}.`, next);
   if (debt.state === "open") return debt;
   const fate = debt.queuedAs === null ? "was dropped" : `is already task #${debt.queuedAs}`;
-  throw new Refusal(`Debt ${id} ${fate}.`, next);
+  throw new Refusal(`Number ${id} ${fate}.`, next);
 }
 
 export const queueDebt = command({
   cli: {
     name: "debts queue",
-    description: "make a task of a debt",
+    description: "make a task of something that is left to fix",
     args: { debt: numberOf("debt") },
   },
   needsEngine: true,
@@ -170,7 +170,7 @@ export const queueDebt = command({
   run(context, project, { debt: id }) {
     const { text, detail, fromTask } = openDebt(context.store, project, id);
     const body = sections(
-      `Task ${fromTask} left this debt. Put it right, if it still holds.`,
+      `Task ${fromTask} left this to fix. Put it right, if it still holds.`,
       fenced(detail || text),
     );
     const onTrunk = openProject(context, project.id);
@@ -185,12 +185,12 @@ export const queueDebt = command({
 export const dropDebt = command({
   cli: {
     name: "debts drop",
-    description: "take a debt off the list",
+    description: "take something off the list of what is left to fix",
     args: { debt: numberOf("debt") },
   },
   input,
   run(context, project, { debt }) {
     context.store.backlog.update(openDebt(context.store, project, debt).id, { state: "dropped" });
-    return { said: `Dropped debt ${debt}.` };
+    return { said: `Dropped number ${debt} from what is left to fix.` };
   },
 });

@@ -20,7 +20,7 @@ function caseFor(
   const plans = tasks.flatMap((task) => latestPlan(store, task)?.output.plan ?? []);
   return sections(
     question,
-    section("The operator is about to choose", optionWords(leaning)),
+    section("The option about to be chosen", optionWords(leaning)),
     section("The other options", bullets(others.map(optionWords))),
     section("The facts", bullets(facts.map(({ text }) => text))),
     section("The work that it bears on", bullets(tasks.map((id) => store.tasks.get(id).title))),
@@ -48,9 +48,12 @@ export const convene = command({
     const recommended = options.find(({ isRecommended }) => isRecommended)?.id;
     const leaning = optionNamed(ballot, input.option ?? recommended);
     const key = `board ${id} ${leaning.id}`;
-    const title = clip(`Board on "${leaning.label}": ${question}`, MAX_TITLE_CHARACTERS);
+    const title = clip(`The case against "${leaning.label}": ${question}`, MAX_TITLE_CHARACTERS);
     const body = caseFor(context.store, ballot, leaning);
     const board = fileOnce(context, project, { title, body, workflow: "board", key });
-    return { said: `The board sits as #${board.id}. Ballot ${id} stays open.`, taskId: board.id };
+    return {
+      said: `Models make the case against it in #${board.id}. Ballot ${id} stays open.`,
+      taskId: board.id,
+    };
   },
 });

@@ -4,6 +4,7 @@ import { Refusal } from "../../../core/refusal";
 import type { Task } from "../../../core/tasks/task";
 import { ballotOf } from "../../../core/tasks/wait";
 import { OPERATOR } from "../../../core/workflows/prompt";
+import { choiceTitle } from "../../../core/workflows/titles";
 import { isEffect, REPLY, targetOf } from "../../../core/workflows/workflow";
 import type { HomeContext, StoreContext } from "../../state/context";
 import { contextOfTask, phaseOf } from "../../state/project-context";
@@ -84,6 +85,7 @@ export const choose = taskCommand({
         "input",
       );
     leaveReply(context, task, choice, reply);
-    return `#${task.id}: ${choice}. ${takeBranch(context, task, choice, `You chose "${choice}".`)}`.trim();
+    const title = choiceTitle(choice);
+    return `#${task.id}: ${title}. ${takeBranch(context, task, choice, `You chose "${title}".`)}`.trim();
   },
 });

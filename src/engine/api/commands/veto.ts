@@ -68,7 +68,7 @@ export function vetoBallot(
     const rest = kept.length > 0 ? ` These have changed since, and stay: ${listed(kept)}.` : "";
     return `Vetoed ballot ${ballot.id}. The notes are back in the inbox.${rest}`;
   }
-  const why = `The operator vetoed this decision: ${ballot.question}\nThe reason: ${reason}`;
+  const why = `This decision was vetoed: ${ballot.question}\nThe reason: ${reason}`;
   const unlanded = tasks.filter(({ state }) => !isFinished(state));
   for (const task of unlanded) {
     giveFeedback(context.store, task, OPERATOR, why);

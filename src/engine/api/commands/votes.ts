@@ -111,8 +111,8 @@ const effects: Record<Exclude<Option["effect"], "branch">, Effect> = {
   cancel: (_, task) => moves.cancel(task),
   resume: (_, task) => moves.wake(task),
   hold: (_, task) => {
-    const because = "It is held while you refine its specification.";
-    const next = "Amend it, send it a message, or retry.";
+    const because = "It is held while you reword it.";
+    const next = "Edit it, send it a message, or retry.";
     return moves.park(task, forOperator({ because, next }));
   },
 };
@@ -142,14 +142,14 @@ function answerRed(context: HomeContext, ballot: Ballot, option: Option): string
       .trim();
   for (const task of reached)
     moveTask(context, task, (now) => effects[effect](context, now, ballot, option), event);
-  const reach = reached.length > 0 ? ` The answer reaches ${numbered(reached)}.` : "";
+  const reach = reached.length > 0 ? ` Your answer applies to ${numbered(reached)}.` : "";
   const isTurnedBack = option.id === "reject" && effect !== "withhold";
   return opening + reach + (isTurnedBack ? suggestRule(context, reached, null) : "");
 }
 
 function answerYellow(context: HomeContext, ballot: Ballot, option: Option): string {
-  if (option.effect === "refuse")
-    return vetoBallot(context, ballot, choice(option), option.id, false);
+  const instead = `Chosen instead: ${option.label}. ${option.consequence}`;
+  if (option.effect === "refuse") return vetoBallot(context, ballot, instead, option.id, false);
   closeBallot(context, ballot, { state: "final", answer: option.id });
   return `Ballot ${ballot.id} is final.`;
 }

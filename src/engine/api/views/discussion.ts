@@ -88,7 +88,7 @@ export function authorOf(entry: Entry & { kind: "conclusions" }, at: number): st
 }
 
 function entryMarkdown(entry: Entry): string {
-  if (entry.kind === "message") return section("The operator", fenced(entry.text));
+  if (entry.kind === "message") return section("You", fenced(entry.text));
   const parts = entry.conclusions.map(({ summary, fields, plan }, at) => {
     const text =
       plan === null ? conclusionText({ summary, ...fields }, true) : fenced(plan, "markdown");

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { readBrowserFiles } from "../../../config/browser-files";
 import type { Channel } from "../../../config/channels";
 import { readSettings, type Settings } from "../../../config/settings";
+import { billingLabel } from "../../../core/billing-words";
 import {
   DamagedStore,
   type Obstacle,
@@ -121,7 +122,7 @@ async function channelAnswer(
       next: "Set the variable, or run the engine where the key is.",
     };
   }
-  const billed = `Billed to ${accountOf(channel, context.store.channels.get(channel.name))}.`;
+  const billed = `${billingLabel(accountOf(channel, context.store.channels.get(channel.name)))}.`;
   const env = { ...baseEnvironment(context, path, channel), ...secretsOf(context, channel) };
   const found = (await runnerOf(channel).diagnose?.(channel, env, path)) ?? "";
   return typeof found === "string" ? `${found} ${billed}`.trim() : found;

@@ -13,6 +13,7 @@ import {
   idleGatesOf,
   latestRound,
 } from "../../../core/verdicts/evidence";
+import { gateTitle } from "../../../core/verdicts/gate-titles";
 import type { Proof } from "../../../core/verdicts/proof";
 import type { Store } from "../../../store/store";
 import type { HomeContext } from "../../state/context";
@@ -79,7 +80,9 @@ export function foldedGaps(store: Store, taskId: number): string[] {
   const idle = gaps.filter(({ didRun }) => !didRun);
   if (idle.length < 2) return gaps.map(gapWords);
   const reasons = [...new Set(idle.map(({ text }) => text))].map((reason) => {
-    const gates = idle.filter(({ text }) => text === reason).map(({ gate }) => gate);
+    const gates = idle
+      .filter(({ text }) => text === reason)
+      .map(({ gate }) => gateTitle(gate ?? ""));
     return `${gates.join(", ")}: ${reason}`;
   });
   return [

@@ -8,6 +8,7 @@ import { park } from "../../../core/tasks/moves";
 import type { Task } from "../../../core/tasks/task";
 import { forOperator } from "../../../core/tasks/wait";
 import { lastRound } from "../../../core/workflows/conclusion";
+import { choiceWords } from "../../../core/workflows/titles";
 import { branchesOf, effects, isEffect, type Phase, REPLY } from "../../../core/workflows/workflow";
 import type { Store } from "../../../store/store";
 import { raise } from "../../decisions/raise";
@@ -54,7 +55,8 @@ export function askOperator(context: ProjectContext, task: Task, phase: Phase): 
   if (phase.ask === undefined || others.length === 0) {
     const steps = [
       takesReply && "Send it a message",
-      others.length > 0 && `choose ${others.map(([branch]) => branch).join(" or ")}`,
+      others.length > 0 &&
+        `choose ${others.map(([branch]) => choiceWords(branch ?? "")).join(" or ")}`,
     ];
     const next = `${steps.filter(Boolean).join(", or ").replace(/^c/, "C")}.`;
     const because = phase.listen ?? phase.ask ?? "";

@@ -22,7 +22,7 @@ import { moveTask } from "../../state/transitions";
 import { failRun, goTo } from "./follow";
 
 const PROJECT_ITEM = /^project:\s*(.+)$/i;
-const REWORD = "Amend the task, or send it a message.";
+const REWORD = "Edit the task, or send it a message.";
 const NAME_ITEMS = 'Cancel it, and add it again with an "--item" for each part.';
 
 export function itemsAreFinished(store: Store, { progress }: Task): boolean {
@@ -108,7 +108,7 @@ function fileItems(context: ProjectContext, task: Task, phase: Phase, items: Ite
     const title = clip(`${clip(task.title, 100)}: ${oneLine(item.title)}`, MAX_TITLE_CHARACTERS);
     const body = sections(
       contract.body,
-      section("Later notes from the operator", bullets(notes.map(({ text }) => text))),
+      section("Later notes", bullets(notes.map(({ text }) => text))),
       section("Your part of it", sections(item.title, item.brief ?? "")),
     );
     const own = { parent: task.id, phase: progress.phase, item };

@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import type { Channel } from "../../../config/channels";
+import { billingWords } from "../../../core/billing-words";
 import { sections } from "../../../core/markdown";
 import { Refusal } from "../../../core/refusal";
 import { isTakenOver } from "../../../core/tasks/take-over";
@@ -96,7 +97,11 @@ function record({ context, task }: Subject, builder: Session, worktree: Worktree
   const nowMs = context.now();
   const about = { projectId: task.projectId, taskId: task.id };
   return context.store.transaction(() => {
-    logEvent(context, about, `You opened it in Claude Code with ${model}, billed to ${account}.`);
+    logEvent(
+      context,
+      about,
+      `You opened it in Claude Code with ${model}, ${billingWords(account)}.`,
+    );
     const id = context.store.sessions.add({
       ...about,
       role,

@@ -100,7 +100,7 @@ function handedBack(store: Store, task: Task, work: Change, said: string): Updat
   const { rounds, midRound } = task.progress;
   const isEdited = work.tree !== workOf(task).tree;
   const earlier = report?.status === "done" ? report.summary : "";
-  const note = (isEdited || said !== "") && `The operator took it over. ${said}`.trim();
+  const note = (isEdited || said !== "") && `Taken over by hand. ${said}`.trim();
   const builder = lastBuilder(store, task) ?? NO_BUILDER;
   return {
     progress: {
