@@ -311,7 +311,7 @@ describe("ballots", () => {
 
     vote(shop, "second");
     await shop.settle();
-    assert.match(shop.turns(id)[2].prompt, /Chosen instead: Green/);
+    assert.match(shop.turns(id)[2].prompt, /The operator chose: Green/);
     assert.equal(shop.repo.read("b.txt"), "half\n");
   });
 
@@ -360,7 +360,7 @@ describe("ballots", () => {
     for (const { id } of shop.ballots()) shop.do("vote", { ballot: id, option: "approve" });
     await shop.settle();
     assert.deepEqual(shop.states(frozen, ...asking), ["done", "done", "done", "done"]);
-    assert.match(shop.task(dependent).reason, /held while you refine/);
+    assert.match(shop.task(dependent).reason, /held while you reword/);
   });
 
   it("does not raise a question that was answered while the architect weighed it", async () => {

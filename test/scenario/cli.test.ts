@@ -158,7 +158,7 @@ describe("the command line", () => {
       page,
       /Not verified\n[^]*2 gates did not run\. A test for the bug: [^]*Tests\s+fail\s+without\s+it:\s+It/,
     );
-    assert.doesNotMatch(page, /jury/);
+    assert.doesNotMatch(page, /jury|Quick\s+reviews/);
     assert.match(page, /Gates\n[^]*History\n[^]*Landed on main/);
     assert.match((await shop.cli("attach", "1")).stdout, /Reviewing with puppet-1[^]*done/);
   });
@@ -258,7 +258,7 @@ describe("the command line", () => {
       ],
       [["add", "B", "--priority", "high"], 2, /whole number/],
       [["add", "B", "--body-file", "absent.md"], 2, /cannot be read/],
-      [["add", "B", "--after", "7"], 1, /no task #7/],
+      [["add", "B", "--after", "7"], 1, /No project has a task #7/],
       [["show", "7", "--json"], 1, /no task #7/],
       [["vote", "7", "approve"], 1, /no ballot 7/],
       [["veto", "7"], 2, /--reason/],

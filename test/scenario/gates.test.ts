@@ -180,9 +180,12 @@ describe("the gates in the engine", () => {
     const gaps = shop.task(id).notVerified.join("\n");
     assert.match(
       gaps,
-      /^The builder: Windows\.\nchecks: The sandbox was off[^]*shares the builder's lineage/,
+      /^The builder: Windows\.\nYour checks: The sandbox was off[^]*shares the builder's lineage/,
     );
-    assert.doesNotMatch(gaps, /generators|regression-test|jury|criteri|soft-checks|build-leaks/);
+    assert.doesNotMatch(
+      gaps,
+      /Generated files|for the bug|Quick reviews|criteri|optional checks|in the build/i,
+    );
     const idle = shop.task(id).gatesNotUsed.join("\n");
     assert.match(idle, /"Generated files current" did not run\. The config lists no generators/);
     assert.match(idle, /"A test for the bug" did not run\. Its workflow does not use it/);
@@ -216,7 +219,7 @@ describe("the gates in the engine", () => {
     );
     const { stdout } = await shop.cli("show", String(id));
     assert.match(stdout, /\d gates did not run\.[^]*Quick\s+reviews/);
-    assert.doesNotMatch(stdout, /generators/);
+    assert.doesNotMatch(stdout, /generators|Generated/);
   });
 
   it("puts a change to two jurors of other lineages, and only then to the reviewer", async () => {

@@ -125,7 +125,10 @@ describe("the scorecard", () => {
     );
     assert.equal(gaps.more.text, "3 gates not in use");
     assert.equal(gaps.more.opens.rows().length, 6);
-    assert.match(scorecardMarkdown(cardOf(shop)), /3 more<\/summary>\n\n- The generators gate/);
+    assert.match(
+      scorecardMarkdown(cardOf(shop)),
+      /3 more<\/summary>\n\n- "Generated files current" did not run/,
+    );
     assert.deepEqual([landed.rows.length, landed.rows[0].aside], [5, "100 changes"]);
     assert.equal(tile(cardOf(shop, "all", "odd"), "Public surface").value, "Unknown");
   });

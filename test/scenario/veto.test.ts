@@ -213,7 +213,7 @@ describe("taking work back", () => {
 
     assert.match(shop.task(3).reason, /main is already as this task would leave it/);
     shop.do("cancel", { id: 3 });
-    assert.throws(() => shop.do("undo", { id, reason: "Again." }), { next: /retry 3/ });
+    assert.match(shop.do("undo", { id, reason: "Again." }).said, /#3 reverts #1.*#4 builds it/);
     assert.deepEqual([shop.task(dependent).after, shop.turns(dependent)], [[id, 4], []]);
   });
 });

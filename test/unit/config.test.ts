@@ -151,7 +151,7 @@ describe("configuration files", () => {
     "a: { role: chief, then: file-tasks }": /:3: .* no role in this workflow gives a plan/,
     "a: { each: true, role: chief, then: b }\n  b: { role: chief, then: report }":
       /:3: .* "b" follows items/,
-    "a: { ask: Well?, then: report }": /:3: .* name the operator's choices/,
+    "a: { ask: Well?, then: report }": /:3: .* name your choices/,
     "a: { role: chief, resume: z, then: report }": /:3: phases\.a\.resume: "z" is not one of/,
   };
   for (const [phases, fault] of Object.entries(faultyPhases)) {

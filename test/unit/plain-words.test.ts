@@ -1,8 +1,18 @@
 import assert from "node:assert/strict";
-import { globSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { billingLabel, billingWords, FREE_ACCOUNT } from "../../src/core/billing-words";
+import { checkout } from "../support/machine";
 
-const SOURCES = ["src/{cli,core,demo,engine,sessions,telegram}/**/*.ts", "webview-ui/**/*.tsx"];
+const SOURCES = [
+  "src/cli",
+  "src/core",
+  "src/demo",
+  "src/engine",
+  "src/sessions",
+  "src/telegram",
+  "webview-ui",
+];
 
 /** Names in commands, files and JSON are single lower-case words, which none of these matches. */
 const JARGON = [
@@ -29,12 +39,16 @@ const MAY_SAY_OPERATOR = [
 
 /** It reads the source without its comments, so it misses a word that is put together at run time. */
 function linesWith(patterns: RegExp[], except: string[]): string[] {
-  const files = globSync(SOURCES).map((file) => file.replaceAll("\\", "/"));
+  const files = SOURCES.flatMap((folder) =>
+    readdirSync(join(checkout, folder), { recursive: true, encoding: "utf8" })
+      .filter((name) => /\.tsx?$/.test(name))
+      .map((name) => `${folder}/${name.replaceAll("\\", "/")}`),
+  );
   assert.ok(files.length > 100);
   return files
     .filter((file) => !except.includes(file))
     .flatMap((file) =>
-      readFileSync(file, "utf8")
+      readFileSync(join(checkout, file), "utf8")
         .split("\n")
         .filter((line) => !/^\s*(\/\/|\{?\/?\*)/.test(line))
         .filter((line) => patterns.some((pattern) => pattern.test(line)))

@@ -1,6 +1,6 @@
 // Ballot questions that are written without a model.
 import { clip, listed, oneLine, plural } from "../text";
-import { choiceTitle } from "../workflows/titles";
+import { choiceTitle } from "../titles";
 import type { Option, Question } from "./ballot";
 import { type Colour, crossingsOf, DECISION_KIND, type Fact, UNPROVEN_KIND } from "./facts";
 

@@ -2,9 +2,9 @@
 import * as z from "zod";
 import { dollars } from "../capacity/cost";
 import { clip, oneLine } from "../text";
+import { roleTitle } from "../titles";
 import { type OutputName, type Outputs, outputSchemas } from "./outputs";
 import type { Outcome } from "./session";
-import { roleTitle } from "./titles";
 
 /** Matches only at the start, since a summary may mention an error that was fixed. */
 const NO_WORK = [

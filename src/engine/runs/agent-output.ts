@@ -1,9 +1,9 @@
 // An agent session's checked result, or why there is none.
 import type * as z from "zod";
 import { dollars } from "../../core/capacity/cost";
+import { roleTitle } from "../../core/titles";
 import { checkedOutput, isOverCost } from "../../core/workflows/output-checks";
 import { type OutputName, type Outputs, withEmptyDefaults } from "../../core/workflows/outputs";
-import { roleTitle } from "../../core/workflows/titles";
 import { runnerOf } from "../../sessions/runners/table";
 import type { Session } from "../../store/sessions";
 import type { GitContext, HomeContext } from "../state/context";

@@ -11,7 +11,7 @@ import {
 import { type GuidanceFile, readGuidance } from "../../core/guidance/read";
 import { sections } from "../../core/markdown";
 import type { Task, Tip } from "../../core/tasks/task";
-import { roleTitle } from "../../core/workflows/titles";
+import { roleTitle } from "../../core/titles";
 import type { Role } from "../../core/workflows/workflow";
 import { guidanceAt } from "../../git/guidance";
 import type { Runner } from "../../sessions/runners/runner";

@@ -1,5 +1,5 @@
 // What shipped roles and choices are called on screen. Their names stay in files, JSON and commands.
-import { fieldLabel } from "../text";
+import { fieldLabel } from "./text";
 
 const ROLES = new Map([
   ["librarian", "note filer"],
