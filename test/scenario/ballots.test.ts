@@ -360,7 +360,7 @@ describe("ballots", () => {
     for (const { id } of shop.ballots()) shop.do("vote", { ballot: id, option: "approve" });
     await shop.settle();
     assert.deepEqual(shop.states(frozen, ...asking), ["done", "done", "done", "done"]);
-    assert.match(shop.task(dependent).reason, /held while you refine/);
+    assert.match(shop.task(dependent).reason, /held while you reword/);
   });
 
   it("does not raise a question that was answered while the architect weighed it", async () => {

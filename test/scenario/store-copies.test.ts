@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { CHORE_NUMBERS_AFTER } from "../../src/core/tasks/numbers";
 import { DAY_MS } from "../../src/core/time";
 import { storeFile } from "../../src/engine/state/context";
 import { backUpDaily } from "../../src/engine/api/commands/restore";
@@ -72,7 +73,7 @@ describe("a damaged store", () => {
       writeFileSync(file, JUNK);
       const { code, stderr } = await shop.cli("add", "B");
       assert.deepEqual([code, stderr.includes(file)], [1, true]);
-      assert.match(stderr, /Next: Run "millwright restore"/);
+      assert.match(stderr, /Next: Restore .*"millwright restore"/);
       const [finding] = JSON.parse((await shop.cli("doctor", "--json")).stdout);
       assert.deepEqual(
         [finding.subject, finding.ok, finding.text.includes(file)],
@@ -123,6 +124,15 @@ describe("a damaged store", () => {
     assert.deepEqual(shop.repo.subjects().toSorted(), ["Landed", "New", "Start", "Waiting"]);
     assert.deepEqual([shop.turns(landed).length, shop.task(waiting).state], [1, "done"]);
     assert.ok(filesOnTrunk(shop).includes("waiting.txt"));
+  });
+
+  it("skips ahead in your tasks' numbers and in the engine's own, and keeps the two apart", async () => {
+    const shop = await open();
+    await shop.settle();
+    const dropNote = () => shop.do("dropNote", { text: "The port is 80" }).taskId;
+    assert.deepEqual([dropNote(), shop.add("Lost")], [CHORE_NUMBERS_AFTER + 1, 1]);
+    await damageAndRestore(shop);
+    assert.deepEqual([dropNote(), shop.add("New")], [CHORE_NUMBERS_AFTER + 1501, 1501]);
   });
 
   it("comes back paused and lists the open tasks, so that one cancelled since does not land", async () => {

@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { dollars } from "../capacity/cost";
 import { clip, oneLine } from "../text";
+import { roleTitle } from "../titles";
 import { type OutputName, type Outputs, outputSchemas } from "./outputs";
 import type { Outcome } from "./session";
 
@@ -40,7 +41,8 @@ export function checkedOutput<Name extends OutputName>(
   hasEdits = false,
   schema: z.ZodType = outputSchemas[name],
 ): { output: Outputs[Name] } | { fault: string } {
-  const { outcome, role, costUsd, reservedUsd } = session;
+  const { outcome, costUsd, reservedUsd } = session;
+  const role = roleTitle(session.role);
   if (outcome.kind !== "finished")
     return {
       fault: `The ${role} did not finish. ${"because" in outcome ? outcome.because : ""}`.trim(),

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { Refusal } from "../../../core/refusal";
 import type { Task } from "../../../core/tasks/task";
 import { ballotOf } from "../../../core/tasks/wait";
+import { choiceTitle } from "../../../core/titles";
 import { OPERATOR } from "../../../core/workflows/prompt";
 import { isEffect, REPLY, targetOf } from "../../../core/workflows/workflow";
 import type { HomeContext, StoreContext } from "../../state/context";
@@ -71,7 +72,10 @@ export const choose = taskCommand({
   }),
   isAvailable: ({ wait }) =>
     wait?.choices?.some((choice) => choice !== REPLY) === true && ballotOf(wait) === undefined,
-  otherwise: { cannot: "take a choice", next: 'See what would move it with "millwright show".' },
+  otherwise: {
+    cannot: "take a choice",
+    next: 'Open the task to see what would move it, or run "millwright show".',
+  },
   run(context, task, { choice, reply }) {
     const choices = task.wait?.choices?.filter((one) => one !== REPLY) ?? [];
     if (!choices.includes(choice))
@@ -81,6 +85,7 @@ export const choose = taskCommand({
         "input",
       );
     leaveReply(context, task, choice, reply);
-    return `#${task.id}: ${choice}. ${takeBranch(context, task, choice, `You chose "${choice}".`)}`.trim();
+    const title = choiceTitle(choice);
+    return `#${task.id}: ${title}. ${takeBranch(context, task, choice, `You chose "${title}".`)}`.trim();
   },
 });

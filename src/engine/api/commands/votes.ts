@@ -27,7 +27,7 @@ import { refuse, vetoBallot } from "./veto";
 type Effect = (context: HomeContext, task: Task, ballot: Ballot, option: Option) => Task;
 
 export const ballotId = z.int("expected a ballot's number");
-export const SEE_OPEN_BALLOTS = 'See the open ones with "millwright ballots".';
+export const SEE_OPEN_BALLOTS = 'Show the ballots in the editor, or run "millwright ballots".';
 
 function openBallot(context: StoreContext, project: Project, id: number): Ballot {
   const ballot = context.store.ballots.find(id);
@@ -37,7 +37,7 @@ function openBallot(context: StoreContext, project: Project, id: number): Ballot
   if (isOpen(ballot, context.now())) return ballot;
   const isFinal = ballot.state === "open" || ballot.state === "final";
   const outcome = isFinal ? "Its veto window has closed" : outcomeWords(ballot);
-  const undo = `To take the work back, run "millwright undo ${ballot.tasks[0]} --reason TEXT".`;
+  const undo = `To take the work back, undo #${ballot.tasks[0]}.`;
   throw new Refusal(
     `Ballot ${id} is not open. ${outcome.replace(/\.?$/, ".")}`,
     isFinal ? undo : SEE_OPEN_BALLOTS,
@@ -111,8 +111,8 @@ const effects: Record<Exclude<Option["effect"], "branch">, Effect> = {
   cancel: (_, task) => moves.cancel(task),
   resume: (_, task) => moves.wake(task),
   hold: (_, task) => {
-    const because = "It is held while you refine its specification.";
-    const next = "Amend it, send it a message, or retry.";
+    const because = "It is held while you reword it.";
+    const next = "Edit it, send it a message, or retry.";
     return moves.park(task, forOperator({ because, next }));
   },
 };
@@ -142,14 +142,14 @@ function answerRed(context: HomeContext, ballot: Ballot, option: Option): string
       .trim();
   for (const task of reached)
     moveTask(context, task, (now) => effects[effect](context, now, ballot, option), event);
-  const reach = reached.length > 0 ? ` The answer reaches ${numbered(reached)}.` : "";
+  const reach = reached.length > 0 ? ` Your answer applies to ${numbered(reached)}.` : "";
   const isTurnedBack = option.id === "reject" && effect !== "withhold";
   return opening + reach + (isTurnedBack ? suggestRule(context, reached, null) : "");
 }
 
 function answerYellow(context: HomeContext, ballot: Ballot, option: Option): string {
-  if (option.effect === "refuse")
-    return vetoBallot(context, ballot, choice(option), option.id, false);
+  const instead = `Chosen instead: ${option.label}. ${option.consequence}`;
+  if (option.effect === "refuse") return vetoBallot(context, ballot, instead, option.id, false);
   closeBallot(context, ballot, { state: "final", answer: option.id });
   return `Ballot ${ballot.id} is final.`;
 }
@@ -214,7 +214,7 @@ export const veto = command({
     const ballot = openBallot(context, project, input.ballot);
     if (ballot.colour !== "yellow") {
       const because = `Ballot ${ballot.id} is red, so nothing has gone ahead that could be vetoed.`;
-      throw new Refusal(because, `Answer it with "millwright vote ${ballot.id} OPTION".`);
+      throw new Refusal(because, "Vote for one of its options.");
     }
     return { said: vetoBallot(context, ballot, input.reason), taskId: ballot.tasks[0] };
   },
