@@ -192,7 +192,7 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
       await cards[at].waitFor();
     }
     await steady(0).click();
-    await ui.sees(cards[0], "Add the receipts package. The answer reaches");
+    await ui.sees(cards[0], "Add the receipts package. Your answer applies to");
     // The second click of a double click, however late it comes.
     await steady(1).hover();
     await mouse.down({ clickCount: 2 });
@@ -200,7 +200,7 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
     assert.equal((await openOnes()).length, 4);
 
     await keyboard.down("1");
-    await ui.sees(cards[1], "Add the exports package. The answer reaches");
+    await ui.sees(cards[1], "Add the exports package. Your answer applies to");
     await steady(2).waitFor();
     await keyboard.down("1");
     await keyboard.up("1");

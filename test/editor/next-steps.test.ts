@@ -22,7 +22,10 @@ describe("the next step, in the packaged extension", function () {
     await rig.cli(repo, "add", "First");
     await rig.cli(repo, "add", "Second", "--after", "1");
     const ui = await rig.show(repo);
-    await ui.sees(ui.toasts, /budget of \$0\.00 is spent.*Raise Budget/s);
+    await ui.toasts
+      .filter({ hasText: "budget of $0.00 is spent" })
+      .getByRole("button", { name: "Raise Budget" })
+      .waitFor();
     assert.deepEqual(await ui.inlineActions(ui.row("First")), ["Raise Budget", "Cancel Task"]);
     assert.equal(
       await ui.sideBar.locator(".pane-header:visible").count(),

@@ -80,7 +80,7 @@ describe("from an idea to a plan in the packaged extension", function () {
     assert.equal(await reply.inputValue(), "");
 
     await reply.fill("Keep the plan short.");
-    await button("Specify").click();
+    await button("Make a Plan").click();
     await ui.sees(page.getByRole("region", { name: "You" }), "Keep the plan short.");
     await ui.sees(page.getByRole("article", { name: "Search the index" }), /after 1.*fuse\.js/);
     await ui.closePanel();

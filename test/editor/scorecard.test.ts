@@ -155,6 +155,15 @@ describe("the scorecard in the packaged extension", function () {
       assert.ok(await ui.sideBar.isVisible());
       assert.deepEqual(await overflowOf(ui), { down: 0, across: 0 });
     }
+    await ui.page.setViewportSize({ width: 1366, height: 657 });
+    await ui.run("Terminal: Create New Terminal");
+    await ui.terminal.waitFor();
+    await page.locator("html").evaluate(async (root) => {
+      while (root.clientHeight > 450) await new Promise(requestAnimationFrame);
+    });
+    await ui.screenshot("scorecard-laptop");
+    assert.deepEqual(await overflowOf(ui), { down: 0, across: 0 });
+    await ui.closePanel();
     await ui.page.setViewportSize({ width: 720, height: 1300 });
     await page.locator("body").evaluate(async (body) => {
       while (body.clientWidth > 500) await new Promise(requestAnimationFrame);
@@ -167,7 +176,7 @@ describe("the scorecard in the packaged extension", function () {
     await ui.page.setViewportSize({ width: 1280, height: 800 });
 
     await page.locator(".gaps").getByRole("button", { name: "1 more" }).press("Enter");
-    await ui.sees(dialog, "The jury gate did not run");
+    await ui.sees(dialog, '"Quick reviews" did not run');
     await ui.screenshot("scorecard-evidence");
     await dialog.getByRole("button", { name: /The builder left/ }).press("Enter");
     await ui.sees(dialog, /^The builder left.*Not tried in Safari/);
@@ -175,10 +184,10 @@ describe("the scorecard in the packaged extension", function () {
     await dialog.waitFor({ state: "hidden" });
 
     await rig.cli(repo, "pause");
-    await tile("Debts").press("Enter");
+    await tile("Left to fix").press("Enter");
     await dialog.getByRole("button", { name: "Queue as Task" }).first().click();
     await ui.row("Settle: Slow query").waitFor();
-    await ui.sees(tile("Debts"), "2 open in all");
+    await ui.sees(tile("Left to fix"), "2 open in all");
     await dialog.getByRole("button", { name: "Close" }).click();
 
     const tab = ui.editor.locator(".tab.active");

@@ -72,7 +72,7 @@ describe("a newcomer to the packaged extension", function () {
     await ui.document.locator("button[aria-disabled=false]").first().waitFor();
     await ui.screenshot("demo-ballots");
     await ui.document.getByRole("button", { name: "Make a new package" }).click();
-    await ui.sees(ui.document.getByRole("status"), "The answer reaches #4");
+    await ui.sees(ui.document.getByRole("status"), "Your answer applies to #4");
     await ui.document.getByRole("button", { name: "Veto and switch to: Show $12.00" }).click();
     for (const title of ["Give loyalty points", "Revert #1", "Rework #1"])
       await ui.sees(ui.row(title), "1 round");

@@ -87,7 +87,7 @@ describe("workflows in the packaged extension", function () {
     }
     await ui.sees(
       page.getByRole("region", { name: "build" }),
-      /Gates, up to 3 rounds: .*weakened-tests/,
+      /Gates, up to 3 rounds: .*Tests not weakened/,
     );
     await ui.sees(page.locator(".retry"), "a gate fails");
 
@@ -129,7 +129,7 @@ describe("workflows in the packaged extension", function () {
     await ui.closePanel();
     await ui.screenshot("ballot-plan");
     await ui.answer(/Which do you lean to/);
-    await ui.sees(page.locator("h1"), 'Board on "Approve"');
+    await ui.sees(page.locator("h1"), 'The case against "Approve"');
     await ui.sees(page.getByRole("article", { name: "Operations" }), "A printer fails silently.");
     assert.deepEqual(await page.locator("article .inline dd").allInnerTexts(), [
       "against",

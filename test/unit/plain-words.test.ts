@@ -11,6 +11,7 @@ const SOURCES = [
   "src/engine",
   "src/sessions",
   "src/telegram",
+  "src/vscode",
   "webview-ui",
 ];
 

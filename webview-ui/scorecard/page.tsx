@@ -61,18 +61,12 @@ function Card(shown: Shown): VNode {
         <p class="note scope">{sheet.scope}</p>
         <Toolbar view={view} streams={streams} hasNews={hasNews} />
       </header>
-      {sheet.needs.rows.length > 0 && <Part name="needs" section={sheet.needs} open={open} />}
-      {hasNews ? (
-        <>
-          <div class="columns">
-            <Part name="changes" section={sheet.landed} open={open} />
-            <Part name="gaps" section={sheet.gaps} open={open} />
-          </div>
-          <Tiles tiles={sheet.tiles} open={open} />
-        </>
-      ) : (
-        <Quiet {...shown} />
-      )}
+      <div class="lists">
+        {sheet.needs.rows.length > 0 && <Part name="needs" section={sheet.needs} open={open} />}
+        {hasNews && <Part name="changes" section={sheet.landed} open={open} />}
+        {hasNews && <Part name="gaps" section={sheet.gaps} open={open} />}
+      </div>
+      {hasNews ? <Tiles tiles={sheet.tiles} open={open} /> : <Quiet {...shown} />}
       {card.pictured && (
         <Pictures
           host={{ ask, onUpdate }}

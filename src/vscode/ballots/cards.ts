@@ -71,7 +71,9 @@ function choicesOf(ballot: BallotView): Choice[] {
 
 function factsHeadingOf({ topic, advice, options }: BallotView): string | null {
   if (topic === "phase") return "What is proposed";
-  return topic === "change" && (advice.length > 0 || options.every(isPlain)) ? "As built" : null;
+  return topic === "change" && (advice.length > 0 || options.every(isPlain))
+    ? "What the builder did"
+    : null;
 }
 
 function cardOf(project: Project, ballot: BallotView, namesProject: boolean): Card {

@@ -1,6 +1,7 @@
 // Add Channel, one question at a time. Nothing is written until the last is answered.
 import { parse } from "shell-quote";
 import * as vscode from "vscode";
+import { billingWords } from "../../core/billing-words";
 import { Refusal } from "../../core/refusal";
 import {
   type ChannelAnswers,
@@ -133,7 +134,7 @@ export async function addChannel(services: Uses<"homes">): Promise<void> {
   createChannel(context, kind, { ...answers, name, use: use.id });
   await openSettings(services);
   const account = quotaOf(context).channels.find((channel) => channel.name === name)?.account;
-  const added = `Added the channel "${name}", billed to ${account}.`;
+  const added = `Added the channel "${name}", ${billingWords(account ?? null)}.`;
   void vscode.window.showInformationMessage(inert(added), "OK");
 }
 

@@ -1,6 +1,6 @@
 // The rest of a discussion page: the task's status, and what the operator can do.
 import { costText } from "../../core/capacity/cost";
-import { fieldLabel } from "../../core/text";
+import { choiceTitle } from "../../core/titles";
 import { REPLY } from "../../core/workflows/workflow";
 import { openBallots } from "../../engine/api/views/ballots";
 import type { QueueItem } from "../../engine/api/views/queue";
@@ -81,7 +81,7 @@ function choicesOf(project: Project, { proceedings }: TaskDetail): View["choices
     .filter((id) => id !== REPLY)
     .map((id) => {
       const consequence = options?.find((option) => option.id === id)?.consequence ?? "";
-      return { id, label: fieldLabel(id), consequence };
+      return { id, label: choiceTitle(id), consequence };
     });
 }
 

@@ -1,4 +1,5 @@
 // A task's rounds, as lines. What went wrong is open, and what went right is folded.
+import { billingLabel } from "../../core/billing-words";
 import { costText } from "../../core/capacity/cost";
 import { fieldLabel, plural } from "../../core/text";
 import { spanText } from "../../core/time";
@@ -30,7 +31,7 @@ function sessionLine(session: SessionEntry): Line {
     title: activity,
     text: [model, ...figures].filter(Boolean).join(" · "),
     items: errorsOf(session),
-    note: [routing, account && `Billed to ${account}.`].filter(Boolean).join(" "),
+    note: [routing, account && `${billingLabel(account)}.`].filter(Boolean).join(" "),
   };
 }
 

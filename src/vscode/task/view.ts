@@ -26,6 +26,8 @@ import { roundsOf } from "./timeline";
 /** The page itself and its reply box stand for these. */
 const NO_BUTTON: TitledAction[] = ["showTask", "say"];
 
+const ONLY_WHEN_NEXT: TitledAction[] = ["setBudget", "fixTrunk", "showBallots", "moveToFront"];
+
 function factsOf(task: TaskDetail): string[] {
   return [
     task.workflow,
@@ -63,11 +65,11 @@ function buttonsOf(ref: TaskRef): Pick<View, "buttons" | "more"> {
   const allowed = titledActions.filter((one) => allows(ref, one) && !NO_BUTTON.includes(one));
   const nearest = inlineActions(ref);
   const button = (action: TitledAction): Button => ({ action, label: actionTitles[action] });
-  const isWorthALink = (one: TitledAction): boolean =>
-    !["setBudget", "fixTrunk", "showBallots"].includes(one);
   return {
     buttons: allowed.filter((one) => nearest.includes(one)).map(button),
-    more: allowed.filter((one) => !nearest.includes(one) && isWorthALink(one)).map(button),
+    more: allowed
+      .filter((one) => !nearest.includes(one) && !ONLY_WHEN_NEXT.includes(one))
+      .map(button),
   };
 }
 

@@ -1,5 +1,6 @@
 // The status bar item: the queue's counts, quota and spending.
 import * as vscode from "vscode";
+import { billingWords } from "../../core/billing-words";
 import { costText } from "../../core/capacity/cost";
 import { percent } from "../../core/capacity/meter";
 import { sections } from "../../core/markdown";
@@ -27,7 +28,7 @@ function tightestWindow({ channels }: Quota, nowMs: number): string | undefined 
 
 function tooltipOf(quota: Quota, nowMs: number): string {
   const channels = quota.channels.map((channel) => {
-    const heading = `**${literal(channel.name)}**, billed to ${literal(channel.account)}`;
+    const heading = `**${literal(channel.name)}**, ${literal(billingWords(channel.account))}`;
     return `${heading}  \n${literal(channelLines(channel, nowMs).join("\n"))}`;
   });
   const [queue, ...workers] = quota.workers ? workersLines(quota.workers) : [];
