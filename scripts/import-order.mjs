@@ -1,4 +1,4 @@
-// A lint rule: imports point down only, types included. docs/architecture.md draws the same order.
+// A lint rule: imports point down only, types included. docs/contributing/architecture.md draws the same order.
 import { posix, relative, sep } from "node:path";
 
 const belowEngine = "gates sessions config store git code forge system core";

@@ -1,4 +1,4 @@
-# What each system is given, and why, is in docs/architecture.md.
+# What each system is given, and why, is in docs/contributing/architecture.md.
 name: CI
 
 on:

@@ -1,4 +1,4 @@
-// Runs the measures named as arguments, or all of them. docs/performance.md gives their methods.
+// Runs the measures named as arguments, or all of them. docs/contributing/performance.md gives their methods.
 import { type Figure, isMissed } from "./figure";
 import { activation } from "./measures/activation";
 import { boundaries } from "./measures/boundaries";

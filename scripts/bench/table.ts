@@ -1,4 +1,4 @@
-// The figures as Markdown, laid out as Prettier would, ready for docs/performance.md.
+// The figures as Markdown, laid out as Prettier would, ready for docs/contributing/performance.md.
 import { execFileSync } from "node:child_process";
 import { cpus, machine, totalmem, type } from "node:os";
 import { type Figure, isMissed, type Unit } from "./figure";

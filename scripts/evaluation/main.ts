@@ -1,4 +1,4 @@
-// Evaluates scripted agents on a real repository, in the sandbox. docs/evaluate.md has the method.
+// Evaluates scripted agents on a real repository, in the sandbox. docs/contributing/trials.md has the method.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";

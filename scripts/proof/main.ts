@@ -1,4 +1,4 @@
-// Measures the gate `proof` on a repository's latest commits. docs/proof.md has the method.
+// Measures the gate `proof` on a repository's latest commits. docs/contributing/trials.md has the method.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";

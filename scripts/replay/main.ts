@@ -1,4 +1,4 @@
-// Prints what the free gates would have said of a repository's history. See docs/replay.md.
+// Prints what the free gates would have said of a repository's history. See docs/contributing/replay.md.
 import { join } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import * as z from "zod";

@@ -1,4 +1,4 @@
-// Tries Millwright on a folder of real clones, and prints a table. See docs/setup.md.
+// Tries Millwright on a folder of real clones, and prints a table. See docs/contributing/trials.md.
 import { existsSync, mkdtempSync, readdirSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";

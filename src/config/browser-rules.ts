@@ -55,10 +55,12 @@ const ignored = z.array(words).default([]);
 const flowSchema = z.preprocess(
   (flow) => (Array.isArray(flow) ? { steps: flow } : flow),
   mapping({
-    as: words.optional(),
-    width: oneOf(...WIDTHS).default("desktop"),
-    steps: stepsSchema,
-    ignore: ignored,
+    as: words.optional().describe("The user to sign in as."),
+    width: oneOf(...WIDTHS)
+      .default("desktop")
+      .describe("The width of the screen."),
+    steps: stepsSchema.describe("What to do and to see. A flow may also be just this list."),
+    ignore: ignored.describe("Texts of faults that this flow brings about on purpose."),
   }),
 );
 
@@ -69,7 +71,11 @@ export const flowsSchema: z.ZodType<Flow[]> = z
 
 const pageSchema = z.preprocess(
   (page) => (typeof page === "object" ? page : { path: page }),
-  mapping({ path: appPath, as: words.optional(), scroll: z.boolean().optional() }),
+  mapping({
+    path: appPath.describe("The page's path. A page may also be just this text."),
+    as: words.optional().describe("The user to sign in as."),
+    scroll: z.boolean().optional().describe("Whether the page is scrolled."),
+  }),
 );
 
 const host = z
@@ -81,18 +87,44 @@ const host = z
   );
 
 const shape = mapping({
-  start: command,
-  startTimeout: durationMs.prefault("2m"),
-  stepTimeout: durationMs.prefault("10s"),
-  paths: patterns,
-  pages: z.array(pageSchema).max(MAX_SCENES, `${MAX_SCENES} pages at most`).prefault(["/"]),
-  flows: flowsSchema.default([]),
-  users: z.record(words, stepsSchema).default({}),
-  hosts: z.array(host).default([]),
-  ignore: ignored,
-  withoutJavaScript: z.boolean().default(false),
-  lenses: z.boolean().default(true),
-  qa: z.boolean().default(true),
+  start: command.describe(
+    "Serves the application on `localhost:$PORT`, in a clean worktree after `setup`.",
+  ),
+  startTimeout: durationMs
+    .prefault("2m")
+    .describe("For the server's first answer, and for a page to load."),
+  stepTimeout: durationMs
+    .prefault("10s")
+    .describe("For one step. `checkTimeout` bounds the whole run."),
+  paths: patterns.describe(
+    "The files that make a change visual. If empty, all but Markdown and tests.",
+  ),
+  pages: z
+    .array(pageSchema)
+    .max(MAX_SCENES, `${MAX_SCENES} pages at most`)
+    .prefault(["/"])
+    .describe("Up to 30 pages to load."),
+  flows: flowsSchema.default([]).describe("Up to 30 journeys through the application, by name."),
+  users: z
+    .record(words, stepsSchema)
+    .default({})
+    .describe("Each test account's sign-in steps, by name."),
+  hosts: z
+    .array(host)
+    .default([])
+    .describe(
+      "Other hosts that the browser may ask: `a.example`, `*.example` or `localhost:4000`.",
+    ),
+  ignore: ignored.describe("A fault whose message holds one of these texts does not count."),
+  withoutJavaScript: z
+    .boolean()
+    .default(false)
+    .describe("Also loads each page that needs no sign-in with scripts off."),
+  lenses: z.boolean().default(true).describe("Models look at the pictures. This costs money."),
+  qa: z
+    .boolean()
+    .default(true)
+    .describe("A model writes flows from the task's criteria. This costs money."),
 });
 
 export const browserSchema: z.ZodType<BrowserRules> = shape.transform((rules, context) => {

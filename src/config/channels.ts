@@ -14,34 +14,53 @@ const amount = decimal("expected a number")
   .refine((max) => max > 0, "expected more than zero")
   .optional();
 
-const limitSchema = mapping({ per: text, sessions: amount, tokens: amount, usd: amount }).transform(
-  (limit, context): OwnLimit => {
-    const [unit, ...others] = UNITS.filter((name) => limit[name] !== undefined);
-    const perMs = durationMs.safeParse(limit.per).data;
-    if (unit === undefined || others.length > 0 || perMs === undefined) {
-      context.addIssue({
-        code: "custom",
-        message: "expected one amount and a duration, such as { sessions: 40, per: 5h }",
-      });
-      return z.NEVER;
-    }
-    return {
-      label: `${limit.per} ${unit === "usd" ? "spending" : unit}`,
-      perMs,
-      unit,
-      most: limit[unit] ?? 0,
-    };
-  },
-);
+const limitSchema = mapping({
+  per: text.describe("The rolling period, such as `5h`."),
+  sessions: amount.describe("The most sessions in that period."),
+  tokens: amount.describe("The most tokens in that period, without cache reads."),
+  usd: amount.describe("The most spending in that period."),
+}).transform((limit, context): OwnLimit => {
+  const [unit, ...others] = UNITS.filter((name) => limit[name] !== undefined);
+  const perMs = durationMs.safeParse(limit.per).data;
+  if (unit === undefined || others.length > 0 || perMs === undefined) {
+    context.addIssue({
+      code: "custom",
+      message: "expected one amount and a duration, such as { sessions: 40, per: 5h }",
+    });
+    return z.NEVER;
+  }
+  return {
+    label: `${limit.per} ${unit === "usd" ? "spending" : unit}`,
+    perMs,
+    unit,
+    most: limit[unit] ?? 0,
+  };
+});
 
 const common = {
-  env: z.record(variableName, text).default({}),
-  passEnv: z.array(variableName).default([]),
-  keyEnv: variableName.optional(),
-  keyStored: z.boolean().default(false),
-  billing: oneOf(...billings).optional(),
-  reserve: fraction.optional(),
-  limits: z.array(limitSchema).default([]),
+  env: z
+    .record(variableName, text)
+    .default({})
+    .describe("Variables to set. They are stored in clear, so put no secret here."),
+  passEnv: z
+    .array(variableName)
+    .default([])
+    .describe("Variables to pass on from the engine as secrets."),
+  keyEnv: variableName.optional().describe("The engine's variable that holds the key."),
+  keyStored: z
+    .boolean()
+    .default(false)
+    .describe("Use the key in the editor's secret storage. It wins over `keyEnv`."),
+  billing: oneOf(...billings)
+    .optional()
+    .describe(
+      "How the account pays. If left out, it is metered until it shows a subscription's window.",
+    ),
+  reserve: fraction.optional().describe("Replaces `quota.reserve` for this channel."),
+  limits: z
+    .array(limitSchema)
+    .default([])
+    .describe("Your own usage windows, each with `per` and one amount."),
 };
 
 const types = {
@@ -53,7 +72,11 @@ const types = {
 type WrittenChannel = z.infer<z.ZodObject<typeof common>> & { runner: RunnerName };
 
 function schemaOf(runner: RunnerName): z.ZodType<WrittenChannel> & z.core.$ZodTypeDiscriminable {
-  return mapping({ runner: z.literal(runner), ...runnerOf({ runner }).settings(types), ...common });
+  return mapping({
+    runner: z.literal(runner).describe("What runs the models."),
+    ...runnerOf({ runner }).settings(types),
+    ...common,
+  });
 }
 
 const [firstRunner, ...otherRunners] = runnerNames;
@@ -64,10 +87,10 @@ const channelSchema = z.discriminatedUnion("runner", [
 
 /** Cached tokens that have no price of their own cost as much as fresh ones. */
 const priceSchema = mapping({
-  input: usd,
-  output: usd,
-  cacheRead: usd.optional(),
-  cacheWrite: usd.optional(),
+  input: usd.describe("For input tokens."),
+  output: usd.describe("For output tokens."),
+  cacheRead: usd.optional().describe("For tokens read from the cache. As `input` if left out."),
+  cacheWrite: usd.optional().describe("For tokens written to the cache. As `input` if left out."),
 }).transform(({ input, output, cacheRead = input, cacheWrite = input }): Price => ({
   input,
   output,
@@ -76,26 +99,45 @@ const priceSchema = mapping({
 }));
 
 const modelSchema = mapping({
-  channel: z.string(),
-  id: text,
-  lineage: z.string().optional(),
-  price: priceSchema.optional(),
+  channel: z.string().describe("The channel that runs it."),
+  id: text.describe("Its name as the provider spells it."),
+  lineage: z
+    .string()
+    .optional()
+    .describe(
+      "Its family, so that another family can review its work. The channel's name if left out.",
+    ),
+  price: priceSchema.optional().describe("Dollars per million tokens."),
 });
 
 const route = z.array(z.string()).min(1).optional();
 
 export const channelsShape = {
-  channels: z.record(z.string(), channelSchema).prefault({ claude: { runner: "claude" } }),
-  models: z.record(z.string(), modelSchema).optional(),
+  channels: z
+    .record(z.string(), channelSchema)
+    .prefault({ claude: { runner: "claude" } })
+    .describe("The accounts that run models, by name. If left out, your own Claude Code."),
+  models: z
+    .record(z.string(), modelSchema)
+    .optional()
+    .describe(
+      "The models that routes can name. If left out, Claude Code's `haiku`, `sonnet` and `opus`.",
+    ),
   routing: mapping({
-    small: route,
-    medium: route,
-    large: route,
-    review: route,
-    jury: route,
-    judge: route,
-    panel: route,
-  }).default({}),
+    small: route.describe("Builds small tasks. Without `models` it is `haiku`."),
+    medium: route.describe("Builds medium tasks. Without `models` it is `sonnet`."),
+    large: route.describe(
+      "Builds large tasks, plans, and writes ballots. Without `models` it is `opus`.",
+    ),
+    review: route.describe("Reviews changes. Without `models` it is `opus`."),
+    jury: route.describe("Supplies the two jurors. Without `models` it is `haiku` and `sonnet`."),
+    judge: route.describe(
+      "Judges prose criteria of a phase that only reads. Without `models` it is `haiku`.",
+    ),
+    panel: route.describe("Sits on panels and boards. Without `models` it is all three."),
+  })
+    .default({})
+    .describe("The models for each kind of work. The first that is available wins."),
 };
 
 type Written = z.infer<z.ZodObject<typeof channelsShape>>;

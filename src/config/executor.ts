@@ -10,10 +10,10 @@ const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\]):/;
 const pemFile = z.string().refine(isAbsolute, "expected an absolute path").optional();
 
 const tlsSchema = mapping({
-  ca: pemFile,
-  cert: pemFile,
-  key: pemFile,
-  serverName: text.optional(),
+  ca: pemFile.describe("The absolute path of the authority's PEM file."),
+  cert: pemFile.describe("The absolute path of the client's PEM certificate. It needs `key`."),
+  key: pemFile.describe("The absolute path of that certificate's PEM key."),
+  serverName: text.optional().describe("The name to expect in the server's certificate."),
 }).refine(({ cert, key }) => !cert === !key, 'expected both "cert" and "key", or neither');
 
 const remoteSchema = z
@@ -30,21 +30,26 @@ const remoteSchema = z
 export const executorSchema = mapping({
   address: z
     .string("expected Temporal's host and port")
-    .regex(
-      /^([\w.-]+|\[[\da-f:]+\]):\d{1,5}$/i,
-      "expected a host and port, such as localhost:7233",
-    ),
-  namespace: text.default("default"),
+    .regex(/^([\w.-]+|\[[\da-f:]+\]):\d{1,5}$/i, "expected a host and port, such as localhost:7233")
+    .describe("Temporal's host and port."),
+  namespace: text.default("default").describe("Temporal's namespace."),
   taskQueue: z
     .string()
     .regex(/^[\w.-]{1,100}$/, "expected up to 100 letters, digits, dots and dashes")
-    .default("millwright"),
-  remote: remoteSchema,
-  tls: z.union([z.boolean(), tlsSchema], { error: "expected true, false or a mapping" }).optional(),
-  apiKeyEnv: variableName.optional(),
+    .default("millwright")
+    .describe("Any worker on this queue may get any session."),
+  remote: remoteSchema.describe(
+    "The git repository that files travel through, with no password or token.",
+  ),
+  tls: z
+    .union([z.boolean(), tlsSchema], { error: "expected true, false or a mapping" })
+    .optional()
+    .describe("If left out, it is on when there is an API key."),
+  apiKeyEnv: variableName.optional().describe("The variable that holds Temporal's API key."),
   heartbeatTimeout: durationMs
     .refine((ms) => ms >= MIN_HEARTBEAT_TIMEOUT_MS, "expected 3s or more")
-    .prefault("60s"),
+    .prefault("60s")
+    .describe("The silence after which another worker gets the session. At least 3s."),
 })
   .refine(({ tls, apiKeyEnv, address }) => tls !== false || !apiKeyEnv || LOOPBACK.test(address), {
     path: ["tls"],

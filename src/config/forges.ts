@@ -9,9 +9,9 @@ const address = z
   .transform((url) => url.replace(/\/+$/, ""));
 
 const forgeSchema = mapping({
-  kind: oneOf("github", "gitea"),
-  url: address.optional(),
-  tokenEnv: variableName.optional(),
+  kind: oneOf("github", "gitea").describe("The forge's software."),
+  url: address.optional().describe("Its address. `https://HOST` if left out."),
+  tokenEnv: variableName.optional().describe("The variable that holds its token."),
 });
 
 const hostName = z
@@ -40,19 +40,34 @@ const remoteName = text.pipe(z.string().regex(/^\w[\w./-]*$/, "expected a remote
 
 /** The keys of a project's `land` that pull requests go by. */
 export const pullRequestShape = {
-  via: oneOf("local", "pull-request").default("local"),
-  remote: remoteName.default("origin"),
-  fork: remoteName.optional(),
-  merge: oneOf("auto", "people").default("auto"),
+  via: oneOf("local", "pull-request")
+    .default("local")
+    .describe("Whether changes land on your local trunk or through pull requests."),
+  remote: remoteName.default("origin").describe("The remote that gets the pull requests."),
+  fork: remoteName
+    .optional()
+    .describe("The remote that branches are pushed to, if it is a fork. Detected if left out."),
+  merge: oneOf("auto", "people").default("auto").describe("`people` leaves the merge to them."),
   ci: z
     .union([oneOf("none"), z.array(text).max(100)], {
       error: 'expected a list of the names of CI checks, or "none"',
     })
-    .default([]),
-  ciTimeout: durationMs.prefault("2h"),
-  poll: durationMs.refine((ms) => ms >= 1000, "expected at least 1s").prefault("30s"),
+    .default([])
+    .describe(
+      "CI checks that must report, by name or glob, besides those that the branch requires.",
+    ),
+  ciTimeout: durationMs
+    .prefault("2h")
+    .describe("After this, a wait for CI or the forge needs you. It still ends by itself."),
+  poll: durationMs
+    .refine((ms) => ms >= 1000, "expected at least 1s")
+    .prefault("30s")
+    .describe("How often the forge is looked at. At least 1s."),
 };
 
 export const issuesSchema = mapping({
-  file: z.array(oneOf("plans", "retrospectives")).default([]),
+  file: z
+    .array(oneOf("plans", "retrospectives"))
+    .default([])
+    .describe("Which of these are filed as issues."),
 }).prefault({});

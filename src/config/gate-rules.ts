@@ -10,10 +10,10 @@ import { mapping } from "./yaml-file";
 const filled = text.pipe(z.string().min(1, "expected text"));
 
 const forbiddenSchema = mapping({
-  text: filled.optional(),
-  pattern: filled.optional(),
-  example: filled.optional(),
-  reason: filled,
+  text: filled.optional().describe("Plain text, in any letter case. Give this or `pattern`."),
+  pattern: filled.optional().describe("A JavaScript regular expression, in any letter case."),
+  example: filled.optional().describe("Text that the pattern matches, for `millwright drill`."),
+  reason: filled.describe("What the builder is told."),
 }).transform(({ text: literal, pattern, example, reason }, context): Forbidden => {
   const source = pattern ?? (literal && literalPattern(literal));
   try {
@@ -27,28 +27,63 @@ const forbiddenSchema = mapping({
 });
 
 const leaksSchema = mapping({
-  forbid: z.array(forbiddenSchema).default([]),
-  ignore: patterns,
+  forbid: z.array(forbiddenSchema).default([]).describe("Text that a change must not add."),
+  ignore: patterns.describe("Files that are not searched."),
   build: mapping({
-    run: command,
-    output: patterns.refine((paths) => paths.length > 0, "name what the build writes"),
-  }).optional(),
+    run: command.describe("The command that builds."),
+    output: patterns
+      .refine((paths) => paths.length > 0, "name what the build writes")
+      .describe("What it writes. Name at least one path."),
+  })
+    .optional()
+    .describe("A build whose output is searched too."),
 }).prefault({});
 
 export const gateRulesShape = {
-  generators: z.record(z.string(), command).default({}),
-  protect: mapping({ frozen: patterns, appendOnly: patterns }).prefault({}),
-  leaks: leaksSchema,
+  generators: z
+    .record(z.string(), command)
+    .default({})
+    .describe("Commands by name, which must leave no diff when run again."),
+  protect: mapping({
+    frozen: patterns.describe("Nothing here may be added, changed or deleted."),
+    appendOnly: patterns.describe("Text may only be added at the end."),
+  })
+    .prefault({})
+    .describe("Files that a change may not touch without permission."),
+  leaks: leaksSchema.describe("What must stay out of a change."),
   tests: mapping({
-    paths: patterns,
-    run: command.optional(),
-    unproven: oneOf("land", "ask").optional(),
-  }).prefault({}),
-  boundaries: mapping({ folders: patterns, public: patterns, entryPoints: patterns }).prefault({}),
-  browser: browserSchema.optional(),
+    paths: patterns.describe("Tests that the usual names and folders miss."),
+    run: command
+      .optional()
+      .describe(
+        "Runs the tests for the proof. If left out, the checks named with test or spec, or else all.",
+      ),
+    unproven: oneOf("land", "ask")
+      .optional()
+      .describe("`ask` puts an unproven change on a red ballot. `land` if left out."),
+  })
+    .prefault({})
+    .describe("Where the tests are, and how a change is proven."),
+  boundaries: mapping({
+    folders: patterns.describe("New files must lie here, bar a README or a tool's config."),
+    public: patterns.describe("The public modules, in place of the inferred ones."),
+    entryPoints: patterns.describe("Modules that may do nothing but re-export."),
+  })
+    .prefault({})
+    .describe("The project's layout and public interface. Inferred if left out."),
+  browser: browserSchema
+    .optional()
+    .describe("Tries visual changes in a real browser. Off if left out."),
   review: mapping({
-    jury: z.boolean().default(false),
-    strict: z.boolean().default(false),
-    unresolved: oneOf("ask", "merge-with-concerns").default("ask"),
-  }).prefault({}),
+    jury: z.boolean().default(false).describe("Two more models read the diff before the reviewer."),
+    strict: z
+      .boolean()
+      .default(false)
+      .describe("Wait for a reviewer of another lineage than the builder's."),
+    unresolved: oneOf("ask", "merge-with-concerns")
+      .default("ask")
+      .describe("What happens when review still objects in the last round."),
+  })
+    .prefault({})
+    .describe("How changes are reviewed."),
 };

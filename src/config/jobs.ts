@@ -19,22 +19,30 @@ function timetableOf(cron: string, timezone: string | undefined): Timetable {
 }
 
 const jobSchema = mapping({
-  project: z.string(),
-  task: text.pipe(z.string().trim().min(1).max(300)),
-  description: text.default(""),
+  project: z.string().describe("The project's path, or its folder's name."),
+  task: text.pipe(z.string().trim().min(1).max(300)).describe("The title of each run."),
+  description: text.default("").describe("The description of each run."),
   // The library would read a text with a colon as one date, after which no settings could be read.
   cron: z
     .string(FIVE_FIELDS)
     .trim()
-    .regex(/^[^:]+$/, FIVE_FIELDS),
-  timezone: z.string().optional(),
-  workflow: z.string().optional(),
-  role: z.string().optional(),
+    .regex(/^[^:]+$/, FIVE_FIELDS)
+    .describe("When it runs: five fields, in quotes."),
+  timezone: z.string().optional().describe("Such as `Europe/Lisbon`. The machine's if left out."),
+  workflow: z
+    .string()
+    .optional()
+    .describe("The workflow to run. With no `role` either, it is `feature`, which lands a change."),
+  role: z
+    .string()
+    .optional()
+    .describe("Takes the first phase. With no `workflow`, it only reports."),
   skill: z
     .string()
     .regex(/^\w[\w.-]*$/, "expected a skill's name")
-    .optional(),
-  items: z.array(z.string()).default([]),
+    .optional()
+    .describe("A Claude Code skill to follow, the project's or your own."),
+  items: z.array(z.string()).default([]).describe("The folders or projects for a survey."),
 }).transform((job, context) => {
   try {
     return { ...job, timetable: timetableOf(job.cron, job.timezone) };

@@ -12,19 +12,47 @@ const accountName = text.pipe(
 );
 
 const entrySchema = mapping({
-  use: oneOf(...BUILT_IN_NAMES).optional(),
-  start: command.optional(),
+  use: oneOf(...BUILT_IN_NAMES)
+    .optional()
+    .describe("A built-in server. If left out, the service's own name."),
+  start: command
+    .optional()
+    .describe("For any other server, the command that runs it in the worktree."),
   ready: z
-    .union([command.transform((run) => ({ run })), mapping({ log: command })], {
-      error: "expected a command, or { log: TEXT }",
-    })
-    .optional(),
-  prepare: command.optional(),
-  port: z.int().min(1024).max(65535).optional(),
-  user: accountName.optional(),
-  databases: z.array(accountName).optional(),
-  env: z.record(variableName, text).optional(),
-  timeout: durationMs.prefault("60s"),
+    .union(
+      [
+        command.transform((run) => ({ run })),
+        mapping({ log: command.describe("It is ready once it prints this text.") }),
+      ],
+      {
+        error: "expected a command, or { log: TEXT }",
+      },
+    )
+    .optional()
+    .describe("A command that succeeds once it is ready. If left out, its port must answer."),
+  prepare: command
+    .optional()
+    .describe("Runs once on the fresh data when all services are ready, such as your migrations."),
+  port: z
+    .int()
+    .min(1024)
+    .max(65535)
+    .optional()
+    .describe("Where it listens in the sandbox on Linux. Its usual port if left out."),
+  user: accountName
+    .optional()
+    .describe(
+      "A PostgreSQL superuser to create, `postgres` if left out. Any password is accepted.",
+    ),
+  databases: z
+    .array(accountName)
+    .optional()
+    .describe("PostgreSQL databases to create. The variables name the first."),
+  env: z
+    .record(variableName, text)
+    .optional()
+    .describe("The variables that point at it. `$SERVICE_PORT` in a value is filled in."),
+  timeout: durationMs.prefault("60s").describe("How long it may take to be ready."),
 });
 
 type Entry = z.infer<typeof entrySchema>;

@@ -41,12 +41,23 @@ const apiRoot = z
   .transform((address) => address.replace(/\/+$/, ""));
 
 export const telegramSchema = mapping({
-  tokenEnv: variableName.optional(),
-  tokenStored: z.boolean().default(false),
-  batch: durationMs.prefault("5m"),
-  quietHours: quietHours.optional(),
-  timezone: z.string().refine(isTimeZone, "expected a zone such as Europe/Lisbon").optional(),
-  apiRoot: apiRoot.default("https://api.telegram.org"),
+  tokenEnv: variableName.optional().describe("The variable that holds the bot's token."),
+  tokenStored: z
+    .boolean()
+    .default(false)
+    .describe("Use the token in the editor's secret storage. It wins over `tokenEnv`."),
+  batch: durationMs
+    .prefault("5m")
+    .describe("How long news gathers before it is sent. An idle queue's is sent at once."),
+  quietHours: quietHours.optional().describe("When nothing makes a sound, such as `22:00-07:00`."),
+  timezone: z
+    .string()
+    .refine(isTimeZone, "expected a zone such as Europe/Lisbon")
+    .optional()
+    .describe("For quiet hours and the end of a veto window. The machine's if left out."),
+  apiRoot: apiRoot
+    .default("https://api.telegram.org")
+    .describe("Another address for the Bot API. `http` only on this machine."),
 }).refine(
   ({ tokenEnv, tokenStored }) => tokenStored || tokenEnv !== undefined,
   'expected "tokenEnv" with the name of the variable that holds the token, or "tokenStored: true"',

@@ -8,7 +8,7 @@ import { gateInput } from "../support/gate-input";
 import { needs } from "../support/needs";
 import { checkout, TestMachine } from "../support/machine";
 
-/** The figure in docs/browser-gate.md is from CLEAN_RUNS=20. */
+/** The figure in docs/contributing/trials.md is from CLEAN_RUNS=20. */
 const CLEAN_RUNS = Number(process.env.CLEAN_RUNS ?? 3);
 
 describe("the browser's drills", function () {

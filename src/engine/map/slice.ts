@@ -13,7 +13,7 @@ const CANDIDATES = 300;
 const MAX_FILES_PER_TERM = 2000;
 const MAX_LINE_CHARACTERS = 400;
 
-/** Tuned on real commits. docs/code-map.md says on which. */
+/** Tuned on commits of hono, flask, cobra and ripgrep, which the trial therefore leaves out. */
 const WEIGHTS: Record<Index, number> = { byPath: 2, byNames: 0.5, byText: 1 };
 const BODY_WEIGHT = 0.5;
 const NOT_PRODUCT_WEIGHT = 0.3;

@@ -16,9 +16,18 @@ const LOADS_CODE = /^(NODE_(OPTIONS|PATH)$|PYTHON|PERL5|RUBY(OPT|LIB)$|_?JAVA_|D
 
 export const program = {
   settings: ({ z, text }) => ({
-    command: z.array(text).min(1),
-    hosts: z.array(z.string()).default([]),
-    write: z.array(z.string()).default([]),
+    command: z
+      .array(text)
+      .min(1)
+      .describe("The program and its arguments. Codex's is `[codex]` if left out."),
+    hosts: z
+      .array(z.string())
+      .default([])
+      .describe("The hosts that the program itself must reach."),
+    write: z
+      .array(z.string())
+      .default([])
+      .describe("The folders that the program itself must write to."),
   }),
   runsAnyProgram: true,
   keyVariable: ({ keyEnv }) => keyEnv ?? "MILLWRIGHT_KEY",

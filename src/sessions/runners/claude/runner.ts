@@ -34,9 +34,18 @@ function needsPlaceholderKey(channel: ChannelBase): boolean {
 export const claude: Runner<Settings, ClaudeOptions> = {
   ...messagesApi,
   settings: (types) => ({
-    path: types.z.string().default("claude"),
-    userSettings: types.z.boolean().default(false),
-    overage: types.z.boolean().default(false),
+    path: types.z
+      .string()
+      .default("claude")
+      .describe("The program. If `claude` is not on the PATH, its editor extension's is used."),
+    userSettings: types.z
+      .boolean()
+      .default(false)
+      .describe("Takes a cloud provider or a proxy from your Claude Code settings."),
+    overage: types.z
+      .boolean()
+      .default(false)
+      .describe("Consents to paid use past a subscription's limit."),
     ...messagesApi.settings(types),
   }),
   sharedSettings: ({ path }) => (path === "claude" ? undefined : { path }),
