@@ -94,7 +94,11 @@ export function addEngineCommands(cli: Command): void {
   subcommand(cli, "start", "run the engine in the background, until you stop it").action(start);
   subcommand(cli, "stop", "stop every engine but an editor window's").action(stop);
   addView(cli, "status", "say whether an engine is running, and where", status);
-  cli.command("background", { hidden: true }).option("--from-editor").action(background);
+  cli
+    .command("background", { hidden: true })
+    .description('what "start", the service and a closing window run')
+    .option("--from-editor", "read the editor's keys from standard input")
+    .action(background);
   subcommand(cli, "install-service", "keep an engine up under systemd or launchd, for jobs").action(
     () => withHome(async (context) => print(await installService(context))),
   );

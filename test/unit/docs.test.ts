@@ -30,7 +30,10 @@ function linksOf(name: string) {
 function anchorsOf(file: string) {
   const headings = withoutBlocks(readFileSync(file, "utf8")).matchAll(/^#+ (.*)/gm);
   return [...headings].map(([, words]) =>
-    words.toLowerCase().replaceAll(/[^\p{L}\p{N} _-]/gu, "").replaceAll(" ", "-"),
+    words
+      .toLowerCase()
+      .replaceAll(/[^\p{L}\p{N} _-]/gu, "")
+      .replaceAll(" ", "-"),
   );
 }
 
@@ -43,14 +46,19 @@ describe("the manual's links", () => {
         const file = path ? join(dirname(own), path) : own;
         return !existsSync(file) || (anchor !== undefined && !anchorsOf(file).includes(anchor));
       };
-      return linksOf(name).filter(isBroken).map((link) => `${name}: ${link}`);
+      return linksOf(name)
+        .filter(isBroken)
+        .map((link) => `${name}: ${link}`);
     });
     assert.deepEqual(broken, []);
   });
 
   it("reach every page from the index", () => {
     const listed = ["README.md", ...linksOf("README.md")];
-    assert.deepEqual(pages.filter((name) => !listed.includes(name)), []);
+    assert.deepEqual(
+      pages.filter((name) => !listed.includes(name)),
+      [],
+    );
   });
 });
 
