@@ -35,7 +35,12 @@ const NAMED_TYPES = new Map([
 function formsOf(schema: Schema): Schema[] {
   if (NAMED_TYPES.has(innerPart(schema))) return [schema];
   if (isWrapper(schema)) return formsOf(schema.unwrap());
-  if (schema instanceof z.ZodUnion) return schema.options.flatMap(formsOf);
+  if (schema instanceof z.ZodUnion) {
+    const forms = schema.options.flatMap(formsOf);
+    // A number such as 2e6 reaches its schema as text, but is written as a number.
+    const numbers = forms.filter((form) => form instanceof z.ZodNumber);
+    return numbers.length > 0 ? numbers : forms;
+  }
   if (!(schema instanceof z.ZodPipe)) return [schema];
   return formsOf(schema.out instanceof z.ZodTransform ? schema.in : schema.out);
 }
@@ -62,7 +67,7 @@ function namesOf(form: Schema): string[] {
 function fallbackOf(schema: Schema): string {
   if (schema instanceof z.ZodPipe) return fallbackOf(schema.in);
   if (schema instanceof z.ZodOptional) return "";
-  if (!isWrapper(schema)) return "Required";
+  if (!(schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault)) return "Required";
   const value: unknown = schema.def.defaultValue;
   const style = { flow: true, flowCollectionPadding: false, lineWidth: 0 };
   const written = stringify(value, style).trim();
