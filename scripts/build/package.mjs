@@ -1,14 +1,26 @@
 // Packs what has been built into millwright.vsix.
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { unlessUpToDate } from "./up-to-date.mjs";
 
 const VSIX = "millwright.vsix";
 const { files } = JSON.parse(readFileSync("package.json", "utf8"));
-const inputs = [...files, "package.json", "package-lock.json", "scripts/build"];
+const inputs = [...files, "README.md", "package.json", "package-lock.json", "scripts/build"];
+
+const DETAILS = ".cache/details.md";
+
+/** The editor's details page loads no file of the extension, and follows only links to the web. */
+function detailsPage(readme) {
+  const inline = (path) => `data:image/png;base64,${readFileSync(path, "base64")}`;
+  return readme
+    .replaceAll(/(?<!!)\[([^\]]+)\]\((?!https:)[^)]+\)/g, "$1")
+    .replaceAll(/(?<=!\[[^\]]*\]\()[^)]+/g, inline);
+}
 
 await unlessUpToDate({ stampFile: ".cache/package", inputs, outputs: [VSIX] }, async () => {
   const { createVSIX } = await import("@vscode/vsce");
+  writeFileSync(DETAILS, detailsPage(readFileSync("README.md", "utf8")));
   await createVSIX({
+    readmePath: DETAILS,
     packagePath: VSIX,
     // The bundles hold them already.
     dependencies: false,

@@ -64,8 +64,11 @@ function commandTool(name: CommandName): Tool[] {
     field,
     input.shape[field].describe(help),
   ]);
-  const run: Tool["run"] = async (call, { project: _, ...values }) => {
+  const run: Tool["run"] = async (call, given) => {
     const { context } = call;
+    const values = Object.fromEntries(
+      Object.entries(given).filter(([field]) => field !== "project"),
+    );
     const result = operate(context, await call.project(), name, values as never);
     const { said, taskId: id, taskIds = [id ?? []].flat(), advice, warnings = [] } = result;
     return {

@@ -86,12 +86,24 @@ describe("arranging things in the packaged extension", function () {
     await ui.sees(ui.page.locator(".markers-panel"), "checkTimeout: expected a duration");
   });
 
-  it("has its manual with it, and follows a link there", async () => {
+  it("has its manual with it, follows a link there, and shows its picture on the details page", async () => {
     const ui = await rig.show(rig.project("manual"));
     await ui.run("Millwright: Open Manual");
     await ui.frontPage.getByRole("link", { name: "Glossary" }).click();
     await ui.sees(ui.frontPage.locator("h1"), /glossary/i);
     await ui.screenshot("manual");
+
+    await ui.run("Extensions: Show Installed Extensions");
+    await ui.sideBar
+      .locator(".extension-list-item")
+      .filter({ hasText: "Millwright" })
+      .first()
+      .click();
+    const picture = ui.frontPage.getByAltText(/^The queue/);
+    const widthOf = (image: HTMLImageElement) => image.decode().then(() => image.naturalWidth);
+    assert.equal(await picture.evaluate(widthOf), 1366);
+    assert.equal(await ui.frontPage.locator("a[href*='.md']").count(), 0);
+    await ui.screenshot("details");
   });
 
   it("ticks off its walkthrough on the way to a first landed task", async () => {

@@ -76,8 +76,8 @@ describe("a newcomer to the packaged extension", function () {
     await ui.document.getByRole("button", { name: "Veto and switch to: Show $12.00" }).click();
     for (const title of ["Give loyalty points", "Revert #1", "Rework #1"])
       await ui.sees(ui.row(title), "1 round");
-    // Of all those sessions, the latest three keep their terminals.
-    await ui.page.locator(".terminal-tabs-entry:visible").nth(3).waitFor({ state: "detached" });
+    // Of all those sessions, the last keeps its terminal.
+    await ui.page.locator(".terminal-tabs-entry:visible").nth(1).waitFor({ state: "detached" });
 
     await ui.run("Millwright: Run Doctor");
     await ui.sees(ui.document.locator("h2"), "Ready to run");

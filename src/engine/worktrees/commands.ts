@@ -1,4 +1,5 @@
 // The set-up command and the checks, one session each.
+import { existsSync, utimesSync } from "node:fs";
 import { type Asker, type Denial, grantHint, refusalHint } from "../../core/decisions/access";
 import type { Task } from "../../core/tasks/task";
 import { type CheckFailure, failureOutput, subjectOf } from "../../core/verdicts/checks";
@@ -49,6 +50,11 @@ function missingSecret(context: ProjectContext, { setup }: Command): Halt | unde
     next: `Run "Millwright: Store a Secret for Set-up" in the editor, or export ${name} and restart the engine.`,
     wake: whenFilesChange([context.home.settingsFile]),
   });
+}
+
+/** A secret may reach the leading window only after the settings that name it have woken the task. */
+export function wakeWaitsForSecrets({ home }: Pick<ProjectContext, "home">): void {
+  if (existsSync(home.settingsFile)) utimesSync(home.settingsFile, new Date(), new Date());
 }
 
 export async function startCommand(

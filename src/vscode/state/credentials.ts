@@ -10,10 +10,13 @@ const keysSchema = z.record(z.string(), z.string());
 export class StoredKeys implements vscode.Disposable {
   /** Shared with each home's context, which reads it when a session starts. */
   readonly byChannel = new Map<string, string>();
+  readonly #change = new vscode.EventEmitter<void>();
+  /** A window has stored a key, and `byChannel` has it. */
+  readonly onDidChange = this.#change.event;
   readonly #subscription: vscode.Disposable;
 
   constructor(private readonly secrets: vscode.SecretStorage) {
-    this.#subscription = secrets.onDidChange(() => this.load());
+    this.#subscription = secrets.onDidChange(() => this.load().then(() => this.#change.fire()));
   }
 
   async load(): Promise<void> {

@@ -12,6 +12,7 @@ import type { Installation } from "../../system/installation";
 import type { Lock } from "../../system/lock";
 import { TelegramCompanion } from "../../telegram/companion";
 import { showError } from "./apply-command";
+import { wakeWaitsForSecrets } from "../../engine/worktrees/commands";
 import { signIn, type StoredKeys } from "./credentials";
 import type { Log } from "./log";
 import { inert } from "./text";
@@ -41,7 +42,9 @@ export class Homes {
     readonly installation: Installation,
     readonly keys: StoredKeys,
     private readonly log: Log,
-  ) {}
+  ) {
+    keys.onDidChange(() => [...this.#leaderships.keys()].forEach(wakeWaitsForSecrets));
+  }
 
   /** Opens the store that serves `folder`. It starts no engine. */
   contextFor(folder?: string): Promise<HomeContext> {
