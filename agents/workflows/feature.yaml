@@ -1,4 +1,4 @@
-description: Blueprint, implement, test and document a change
+description: Design, build, test and document a change
 phases:
   build:
     role: builder

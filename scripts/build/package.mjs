@@ -8,12 +8,11 @@ const inputs = [...files, "README.md", "package.json", "package-lock.json", "scr
 
 const DETAILS = ".cache/details.md";
 
-/** The editor's details page loads no file of the extension, and follows only links to the web. */
+/** The editor's details page shows pictures and follows links only from the web, where ours are not. */
 function detailsPage(readme) {
-  const inline = (path) => `data:image/png;base64,${readFileSync(path, "base64")}`;
   return readme
-    .replaceAll(/(?<!!)\[([^\]]+)\]\((?!https:)[^)]+\)/g, "$1")
-    .replaceAll(/(?<=!\[[^\]]*\]\()[^)]+/g, inline);
+    .replaceAll(/^!\[.*\]\((?!https:).*\)\n\n/gm, "")
+    .replaceAll(/\[([^\]]+)\]\((?!https:)[^)]+\)/g, "$1");
 }
 
 await unlessUpToDate({ stampFile: ".cache/package", inputs, outputs: [VSIX] }, async () => {

@@ -1,4 +1,4 @@
-// What shipped roles and choices are called on screen. Their names stay in files, JSON and commands.
+// What shipped roles, workflows and choices are called on screen. Their names stay in files, JSON and commands.
 import { fieldLabel } from "./text";
 
 const ROLES = new Map([
@@ -7,11 +7,26 @@ const ROLES = new Map([
   ["validator", "idea checker"],
 ]);
 
+const WORKFLOWS = new Map([
+  ["errand", "report"],
+  ["board", "the case against"],
+  ["library", "filing notes"],
+]);
+
 const CHOICES = new Map([["specify", "Make a Plan"]]);
 
 /** Completes "the …". A session of set-up or checks has no role. */
 export function roleTitle(name: string | null): string {
   return name === null ? "session" : (ROLES.get(name) ?? name);
+}
+
+export function workflowTitle(name: string): string {
+  return WORKFLOWS.get(name) ?? name;
+}
+
+/** For the arrow of a workflow's branch. */
+export function choiceLabel(name: string): string {
+  return CHOICES.get(name)?.toLowerCase() ?? name;
 }
 
 /** The label of the button that takes a workflow's branch. */

@@ -6,7 +6,7 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import * as z from "zod";
 import { messageOf, Refusal } from "../core/refusal";
 import { clip, oneLine } from "../core/text";
-import { projectAt } from "../engine/api/commands/projects";
+import { projectSetUpAt } from "../engine/api/commands/projects";
 import { type HomeContext, openHomeContext } from "../engine/state/context";
 import { projectNamed } from "../engine/state/other-projects";
 import type { Installation } from "../system/installation";
@@ -27,7 +27,7 @@ async function projectOf(context: HomeContext, name: unknown): Promise<number> {
   const folder = typeof name === "string" ? name : here;
   if (!isAbsolute(folder) || !existsSync(folder))
     return projectNamed(context.store, folder, here).id;
-  return (await projectAt(context, folder, false)).id;
+  return (await projectSetUpAt(context, folder)).id;
 }
 
 /** The store is opened for each call, since a chat may outlive an update that migrates it. */

@@ -86,7 +86,7 @@ describe("arranging things in the packaged extension", function () {
     await ui.sees(ui.page.locator(".markers-panel"), "checkTimeout: expected a duration");
   });
 
-  it("has its manual with it, follows a link there, and shows its picture on the details page", async () => {
+  it("has its manual with it, follows a link there, and has no dead link on its details page", async () => {
     const ui = await rig.show(rig.project("manual"));
     await ui.run("Millwright: Open Manual");
     await ui.frontPage.getByRole("link", { name: "Glossary" }).click();
@@ -99,15 +99,14 @@ describe("arranging things in the packaged extension", function () {
       .filter({ hasText: "Millwright" })
       .first()
       .click();
-    const picture = ui.frontPage.getByAltText(/^The queue/);
-    const widthOf = (image: HTMLImageElement) => image.decode().then(() => image.naturalWidth);
-    assert.equal(await picture.evaluate(widthOf), 1366);
-    assert.equal(await ui.frontPage.locator("a[href*='.md']").count(), 0);
+    await ui.sees(ui.frontPage.locator("body"), "Millwright: Open Manual");
+    assert.equal(await ui.frontPage.locator("a, img").count(), 0);
     await ui.screenshot("details");
   });
 
   it("ticks off its walkthrough on the way to a first landed task", async () => {
     const ui = await rig.show(rig.project("first"));
+    await ui.run("Developer: Reset Welcome Page Walkthrough Progress");
     await ui.run("Millwright: Get Started");
     const step = (title: string) =>
       ui.editor.locator(".getting-started-step").filter({ hasText: title });

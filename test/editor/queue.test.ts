@@ -102,7 +102,8 @@ describe("the queue in the packaged extension", function () {
       repo.write({
         ".millwright/config.yaml": `retrospectives: "off"\nchecks:\n  test: ${test}\n`,
       });
-    config("no-such-tool");
+    config("npm run tset");
+    repo.commit("Add scripts", { "package.json": JSON.stringify({ scripts: { test: "true" } }) });
     const build = held(writes({ "b.txt": "b\n" }));
     rig.script("Half", build);
     await rig.cli(repo, "add", "Half");

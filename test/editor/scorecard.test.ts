@@ -148,6 +148,7 @@ describe("the scorecard in the packaged extension", function () {
     assert.equal(await page.locator("img").count(), 0);
 
     await ui.run("Notifications: Clear All Notifications");
+    await ui.page.setViewportSize({ width: 1366, height: 768 });
     for (const theme of THEMES) {
       await ui.wear(theme);
       await ui.screenshot(`scorecard-${theme}`);
@@ -176,7 +177,8 @@ describe("the scorecard in the packaged extension", function () {
     await ui.page.setViewportSize({ width: 1280, height: 800 });
 
     await page.locator(".gaps").getByRole("button", { name: "1 more" }).press("Enter");
-    await ui.sees(dialog, '"Quick reviews" did not run');
+    await ui.sees(dialog, "The builder left");
+    assert.equal(await dialog.getByText("Quick reviews").count(), 0);
     await ui.screenshot("scorecard-evidence");
     await dialog.getByRole("button", { name: /The builder left/ }).press("Enter");
     await ui.sees(dialog, /^The builder left.*Not tried in Safari/);

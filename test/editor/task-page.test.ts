@@ -89,6 +89,10 @@ describe("a task's page", function () {
     const [, second, third] = rig.prompts("Look away");
     assert.deepEqual([second.includes("Use two."), third.includes("Use three.")], [true, true]);
     await page.getByRole("textbox").fill("And a c.");
+    await page.getByRole("button", { name: "Approve" }).click();
+    const dialog = ui.page.locator(".monaco-dialog-box");
+    await ui.sees(dialog, "Your reply is not sent yet.");
+    await dialog.getByRole("button", { name: "Cancel" }).click();
 
     await ui.run("Millwright: Show Ballots");
     await ui.sees(ui.editor.locator(".tab.active"), "Ballots");

@@ -168,7 +168,7 @@ export class Workbench {
   }
 
   /** The page in front, in a window of this size. It may neither scroll sideways nor fail axe-core. */
-  async photograph(name: string, width = 1280, height = 800) {
+  async photograph(name: string, width = 1366, height = 768) {
     await this.page.setViewportSize({ width, height });
     const overflow = await this.frontPage.locator("html").evaluate(async (root, wanted) => {
       do await new Promise(requestAnimationFrame);

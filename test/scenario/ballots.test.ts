@@ -311,7 +311,7 @@ describe("ballots", () => {
 
     vote(shop, "second");
     await shop.settle();
-    assert.match(shop.turns(id)[2].prompt, /The operator chose: Green/);
+    assert.match(shop.turns(id)[2].prompt, /The answer is: Green/);
     assert.equal(shop.repo.read("b.txt"), "half\n");
   });
 

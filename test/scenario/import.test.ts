@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { shops } from "../support/shop";
 
 describe("importing a list", () => {
@@ -47,6 +48,44 @@ describe("importing a list", () => {
     const again = imported(issue("Wrap any parcel"));
     assert.deepEqual(again.taskIds, [4]);
     assert.match(again.warnings[0], /g-1 now reads "Wrap any parcel".*#4/);
+  });
+
+  it("tells lists apart by their folder, and by most of their words", async () => {
+    const shop = await open();
+    const imported = (plan: string, folder = "") =>
+      shop.do("importPlan", { plan, name: "TODO", folder: join(shop.repo.path, folder) }).taskIds;
+    assert.deepEqual(
+      ["api", "web", "api"].map((folder) => imported("- [ ] Add tests", folder)),
+      [[1], [2], [1]],
+    );
+    imported("- [ ] T001 Set up\n- [ ] T002 Build login\n- [ ] T003 Build logout");
+    assert.deepEqual(
+      imported("- [ ] T001 Set up\n- [ ] T002 Export CSV\n- [ ] T003 Export PDF"),
+      [3, 6, 7],
+    );
+  });
+
+  it("has a known task wait for a step that is filed anew, and says that its words stay", async () => {
+    const shop = await open();
+    const imported = (plan: string) => shop.do("importPlan", { plan });
+    imported("1. [ ] Cut\n2. [ ] Fold\n   - after: 1");
+    shop.do("cancel", { id: 1 });
+    const { warnings } = imported(
+      "1. [ ] Cut\n2. [ ] Fold\n   - after: 1\n   - criterion: exists: b",
+    );
+    assert.deepEqual(shop.task(2).after, [3]);
+    assert.match(warnings.join(), /#2 keeps its old description and criteria/);
+  });
+
+  it("calls nothing done for a heading that may name a feature, or for a stroke through part of it", async () => {
+    const shop = await open();
+    const kindsOf = (plan: string) => {
+      const { taskIds, leftOut } = shop.do("importPlan", { plan });
+      return [taskIds, leftOut.map(({ kind }) => kind)];
+    };
+    const struck = "- [ ] ~~Use redis~~ Use postgres\n- [ ] ~~Buy it~~ (not needed)";
+    assert.deepEqual(kindsOf(struck), [[1], ["done"]]);
+    assert.deepEqual(kindsOf("## Search\n- Add a box\n## History\n- Add undo"), [[2], ["held"]]);
   });
 
   it("links Backlog.md tasks across files, and says when one is missing", async () => {

@@ -66,6 +66,8 @@ describe("the MCP server", () => {
     await projectAt(shop.context, api.path);
     const { ask, json } = await connect(shop, shop.machine.root);
     assert.match(await ask("list_tasks"), /^REFUSED .*\nNext: /s);
+    const other = shop.machine.repo("private", { "a.txt": "one\n" });
+    assert.match(await ask("list_tasks", { project: other.path }), /^REFUSED .*is not set up/);
     assert.deepEqual(
       (await json("list_projects")).map(({ name }) => name),
       ["shop", "api"],

@@ -123,12 +123,9 @@ describe("the scorecard", () => {
         "In a language that the gates cannot read, 200 tasks",
       ],
     );
-    assert.equal(gaps.more.text, "3 gates not in use");
-    assert.equal(gaps.more.opens.rows().length, 6);
-    assert.match(
-      scorecardMarkdown(cardOf(shop)),
-      /3 more<\/summary>\n\n- "Generated files current" did not run/,
-    );
+    assert.equal(gaps.more, undefined);
+    assert.equal(cardOf(shop).gatesNotUsed.length, 3);
+    assert.doesNotMatch(scorecardMarkdown(cardOf(shop)), /"Generated files current"/);
     assert.deepEqual([landed.rows.length, landed.rows[0].aside], [5, "100 changes"]);
     assert.equal(tile(cardOf(shop, "all", "odd"), "Public surface").value, "Unknown");
   });

@@ -64,6 +64,47 @@ describe("a submitted branch", () => {
     assert.equal(shop.repo.read("c.txt"), "sea\n");
   });
 
+  it("lands only its own commits when it is built on another, or has merged trunk since", async () => {
+    const shop = await open();
+    commitOn(shop, "lower", "Add b", { "b.txt": "b\n" });
+    shop.repo.git("branch", "upper", "lower");
+    commitOn(shop, "upper", "Add c", { "c.txt": "c\n" }, HELPER);
+    const [lower, upper] = ["lower", "upper"].map((branch) => shop.do("submit", { branch }).taskId);
+    assert.deepEqual(shop.task(upper).after, [lower]);
+    await shop.settle();
+    shop.repo.git("switch", "--quiet", "lower");
+    shop.repo.git("merge", "--quiet", "--no-edit", "main");
+    commitOn(shop, "lower", "Add d", { "d.txt": "d\n" }, HELPER);
+    shop.do("submit", { branch: "lower" });
+    await shop.settle();
+    assert.equal(
+      shop.repo.git("log", "-3", "--format=%an: %s", "main"),
+      "Helper: Add d\nHelper: Add c\nWriter: Add b",
+    );
+  });
+
+  it("keeps its conditions but no permission when it is submitted again, and a check cannot be waited for", async () => {
+    const shop = await open();
+    const first = shop.add("First");
+    commitOn(shop, "fix", "Add b", { "b.txt": "b\n" });
+    const plain = shop.do("submit", { branch: "fix" }).taskId;
+    const conditions = { workflow: "bugfix", criteria: ["exists: b.txt"], allow: ["auto-run:*"] };
+    const { taskId: id } = shop.do("submit", { branch: "fix", ...conditions });
+    assert.deepEqual(shop.states(plain), ["cancelled"]);
+    shop.do("depend", { id, after: [first] });
+    commitOn(shop, "fix", "Add c", { "c.txt": "c\n" });
+    const { workflow, criteria, allow, after } = shop.task(
+      shop.do("submit", { branch: "fix" }).taskId,
+    );
+    assert.deepEqual(
+      { workflow, criteria, allow, after },
+      { ...conditions, allow: [], after: [first] },
+    );
+
+    const check = shop.do("submit", { branch: "fix", checkOnly: true }).taskId;
+    assert.throws(() => shop.do("add", { title: "Next", after: [check] }), /lands nothing/);
+  });
+
   it("gets a builder once a gate fails, who starts from its work", async () => {
     const shop = await open();
     const tip = commitOn(shop, "fix", "Add b", { "b.txt": BROKEN, "c.txt": "kept\n" });

@@ -61,6 +61,9 @@ export function NextStep({ view }: { view: View }): VNode {
           </button>
         </div>
       )}
+      {!reply && draft.hasText && (
+        <p class="text">Not sent, as it takes no more messages: {draft.text}</p>
+      )}
       <nav aria-label="More">
         {more.map(({ action, label }) => (
           <Link key={action} onClick={() => run(action)}>

@@ -15,14 +15,14 @@ const MEANINGS = {
   done: anyOf(
     `(recently |already |what's )?(done|completed?|finished|shipped|released|fixed|resolved|
     closed|implemented)( (tasks|items|work|features|so far|recently|this \\w+|last \\w+|(in|on)( \\w+)?))?,
-    archived?, changelog, history, erledigt, terminé, fait, hecho, completado, feito, concluído,
+    erledigt, terminé, fait, hecho, completado, feito, concluído,
     готово, сделано, 完了, 已完成, 완료`.replaceAll(/\|\s+/g, "|"),
   ),
   dropped:
     anyOf(`(won'?t|will not|not going to) \\w+, wontfix, not (doing|planned|now|needed|in scope),
     what we're not doing, out of scope, non goals?, rejected( \\w+)?, cancell?ed, dropped, abandoned,
     declined, obsolete, blocked, on hold, deferred, postponed, parked, parking lot, icebox, someday( maybe)?,
-    maybe( later| someday)?`),
+    maybe( later| someday)?, archived?, changelog, history`),
   criteria: anyOf(`(acceptance|success|exit) criteria, acceptance, definition of done, done when,
     (automated|manual) verification`),
   verification: anyOf(`verification( \\w+)?, how to (verify|test), test plan, verify,
@@ -90,7 +90,9 @@ const SAID_DONE =
 
 /** Ticked, struck through, or said to be done. An empty box outweighs any word beside it. */
 export function isFinished({ mark, text }: Row): boolean {
-  if (isTick(mark) || /^\**~~.*~~/.test(text)) return true;
+  if (isTick(mark)) return true;
+  // Beside an empty box, words after the stroke are the task as it now stands, unless they are a remark.
+  if (/^\**~~.*~~/.test(text)) return mark === undefined || /~~(\W*$|\s*[([:–—-])/.test(text);
   return mark === undefined && (SAID_DONE.test(text) || /^DONE\b/.test(text));
 }
 

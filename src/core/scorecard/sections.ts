@@ -168,7 +168,8 @@ export function landedSection(card: Scorecard): Section {
   return { ...section, rows: [...digest(card, changes).slice(0, room), ...reports], more };
 }
 
-function gapRow(card: Scorecard, { text, tasks, notes }: GapGroup, mark: Row["mark"]): Row {
+function gapRow(card: Scorecard, { text, tasks, notes }: GapGroup): Row {
+  const mark: Row["mark"] = "gap";
   const detail = notes.slice(0, MAX_QUOTED).map((note) => note.text);
   const row = { mark, text, detail: detail.join(" "), ...aboutTasks(card, text, tasks) };
   if (notes.length === 1) return row;
@@ -178,16 +179,13 @@ function gapRow(card: Scorecard, { text, tasks, notes }: GapGroup, mark: Row["ma
 }
 
 export function gapsSection(card: Scorecard): Section {
-  const real = card.notVerified.map((gap) => gapRow(card, gap, "gap"));
-  const idle = card.gatesNotUsed.map((gap) => gapRow(card, gap, "plain"));
+  const real = card.notVerified.map((gap) => gapRow(card, gap));
   const left = real.length - MAX_ROWS;
-  const text = left > 0 ? `${left} more` : `${plural(idle.length, "gate")} not in use`;
   const title = "Not verified";
-  const opens = listing(title, () => [...real, ...idle]);
   return {
     title,
     rows: real.slice(0, MAX_ROWS),
     empty: card.landed.length > 0 ? "No gap was recorded." : "Nothing landed to verify.",
-    more: left > 0 || idle.length > 0 ? { text, opens } : undefined,
+    more: left > 0 ? { text: `${left} more`, opens: listing(title, () => real) } : undefined,
   };
 }

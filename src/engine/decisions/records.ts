@@ -30,6 +30,7 @@ export function fileRecords(context: ProjectContext): void {
       title: `Record ${plural(due.length, "decision")}`,
       body: summary,
       workflow: "record",
+      isChore: true,
       allow: [`package:${config.ballots.folder.split("/")[0]}`],
       seed: { summary, files: Object.fromEntries(pages) as Record<string, string> },
     });

@@ -1,8 +1,10 @@
 // How a task of an imported list is known again. The keys are stored, so their shapes never change.
+import { relative } from "node:path";
 import type { Plan, PlannedTask } from "../../core/plans/plan";
 import type { Task } from "../../core/tasks/task";
 import { clip, oneLine } from "../../core/text";
 import { digest } from "../../system/fingerprint";
+import { real } from "../../system/paths";
 import { projectOfPlanned } from "../state/other-projects";
 import type { ProjectContext } from "../state/project-context";
 import { MAX_TITLE_CHARACTERS } from "./tasks";
@@ -12,7 +14,12 @@ type Scope = Pick<ProjectContext, "project" | "store">;
 /** The heading in a task's description under which the rest of its plan stands. */
 export const PART_OF = "The plan that it is part of";
 
-export type Source = { name: string; stream?: string };
+export type Source = {
+  name: string;
+  stream?: string;
+  /** The path of the file's folder. */
+  folder?: string;
+};
 
 export type ImportKeys = {
   /** The tasks that were filed before, and have not been cancelled. */
@@ -59,18 +66,22 @@ function matchIds(plan: Plan, live: (id: string) => Task[]): Map<PlannedTask, Ta
     filed.find(({ title }) => wordsOf(title) === wordsOf(task.title));
   claim(alike);
   if (isCounted) claim((task) => alike(task, [...free.values()]));
-  const isAnotherList = isCounted && matched.size === 0 && free.size > 1;
+  const isAnotherList = isCounted && free.size > Math.max(matched.size, 1);
   if (!isAnotherList) claim((_, filed) => filed.at(-1));
   return matched;
 }
 
-function keysInProject(scope: Scope, plan: Plan, { name, stream }: Source): ImportKeys {
+function keysInProject(scope: Scope, plan: Plan, { name, stream, folder }: Source): ImportKeys {
   const live = (stem: string): Task[] =>
     filings(scope, stem).filter(({ state }) => state !== "cancelled");
   const list = plan.numbering === undefined ? [] : [name, plan.numbering];
   const idStem = (id: string): string => `plan id ${digest([list, stream, id])}`;
   const titleStem = (title: string, namesake: number): string =>
     `plan ${digest([name, plan.title, stream, title, namesake])}`;
+
+  const place = folder === undefined ? "" : relative(scope.project.root, real(folder));
+  const placedStem = (title: string, namesake: number): string =>
+    `plan in ${digest([place, titleStem(title, namesake)])}`;
 
   const earlier = matchIds(plan, (id) => live(idStem(id)));
   const stems = new Map<PlannedTask, string>();
@@ -80,14 +91,15 @@ function keysInProject(scope: Scope, plan: Plan, { name, stream }: Source): Impo
     const namesake = namesakes.get(title) ?? 0;
     namesakes.set(title, namesake + 1);
     if (task.isTicked) continue;
-    const byTitle = titleStem(title, namesake);
+    const byTitle = placedStem(title, namesake);
     stems.set(task, task.id === undefined ? byTitle : idStem(task.id));
-    // Earlier versions knew every task by its title, and filed some groups as one task.
+    // Earlier versions knew every task by its title, wherever its file lay, and filed some groups as one task.
     const holdsIt = ({ id }: Task): boolean =>
       oneLine(scope.store.tasks.contract(id).body.split(PART_OF)[0] ?? "").includes(title);
     const found =
       earlier.get(task) ??
       live(byTitle)[0] ??
+      live(titleStem(title, namesake))[0] ??
       task.within.flatMap((group) => live(titleStem(group, 0))).find(holdsIt);
     if (found) earlier.set(task, found);
   }

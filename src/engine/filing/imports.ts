@@ -1,15 +1,15 @@
 // What an import of a list would file, and what it leaves out. It changes nothing.
+import { isDeepStrictEqual } from "node:util";
 import { type LeftOut, MAX_PLAN_TASKS, type Plan, type PlannedTask } from "../../core/plans/plan";
 import { selected, selectionOf } from "../../core/plans/selection";
 import { type Obstacle, Refusal } from "../../core/refusal";
+import { isFinished } from "../../core/tasks/task";
 import { clip, listed, plural } from "../../core/text";
 import type { ProjectContext } from "../state/project-context";
 import { type ImportKeys, importKeys, type Source } from "./import-keys";
 import { MAX_TITLE_CHARACTERS } from "./tasks";
 
 export type ImportOptions = Source & {
-  /** The path of the file's folder. */
-  folder?: string;
   /** The numbers of the tasks to file, such as "3,5-9". */
   only?: string;
 };
@@ -69,6 +69,22 @@ function warningsOf(plan: Plan, fresh: PlannedTask[], keys: ImportKeys): string[
   return [...reworded, ...unmet];
 }
 
+/** The open tasks whose description or criteria the list now has otherwise. */
+function changeWarnings(
+  { store }: Pick<ProjectContext, "store">,
+  { earlier }: ImportKeys,
+): string[] {
+  return [...earlier].flatMap(([task, { id, state, title }]) => {
+    const [first] = store.tasks.contracts(id);
+    if (!first || task.isTicked || isFinished(state) || task.within.includes(title)) return [];
+    const isSame =
+      first.body.includes(task.body) && isDeepStrictEqual(first.criteria, task.criteria);
+    return isSame
+      ? []
+      : `#${id} keeps its old description and criteria. Edit it, or cancel it and file this again.`;
+  });
+}
+
 function obstacleTo(plan: Plan, fresh: PlannedTask[], leftOut: Omission[]): Obstacle | undefined {
   if (fresh.length > MAX_PLAN_TASKS)
     return {
@@ -100,6 +116,6 @@ export function importOf(
     ...plan.tasks.filter((task) => !isFresh(task)).map((task) => omissionOf(task, keys)),
     ...plan.leftOut.map((one): Omission => ({ kind: "other", number: null, ...one })),
   ].toSorted((a, b) => a.line - b.line);
-  const warnings = warningsOf(plan, fresh, keys);
+  const warnings = [...warningsOf(plan, fresh, keys), ...changeWarnings(context, keys)];
   return { keys, fresh, leftOut, warnings, obstacle: obstacleTo(plan, fresh, leftOut) };
 }

@@ -11,7 +11,7 @@ import { isJson } from "../../core/plans/records";
 import { waitsIn } from "../../core/plans/selection";
 import { faultWords, NO_TASK, parsePlan, readList } from "../../core/plans/table";
 import { Refusal } from "../../core/refusal";
-import { numbered } from "../../core/tasks/dispatch";
+import { cycleThrough, numbered } from "../../core/tasks/dispatch";
 import type { Task } from "../../core/tasks/task";
 import { clip, plural, slug } from "../../core/text";
 import { fileAsIssue } from "../forge/outbox";
@@ -121,6 +121,19 @@ function filedWords(stream: string, fresh: Task[], old: Task[]): string {
   return `${known} To file it all again, give it another stream.`;
 }
 
+/** A task that was filed before now waits for the new steps above it, and for no cancelled one. */
+function waitForNewSteps(
+  { store: { tasks } }: Pick<ProjectContext, "store">,
+  task: Task,
+  steps: number[],
+): void {
+  const idsOf = (id: number): number[] => tasks.dependencies(id).map((other) => other.id);
+  const hasBegun = task.state === "running" || task.progress.rounds > 0;
+  if (steps.length === 0 || hasBegun || cycleThrough(task.id, steps, idsOf)) return;
+  const kept = tasks.dependencies(task.id).filter(({ state }) => state !== "cancelled");
+  tasks.setDependencies(task.id, [...new Set([...kept.map(({ id }) => id), ...steps])]);
+}
+
 export type Filed = { said: string; taskIds: number[]; leftOut: Omission[]; warnings: string[] };
 
 export function filePlan(context: ProjectContext, plan: Plan, options: Options): Filed {
@@ -161,6 +174,14 @@ export function filePlan(context: ProjectContext, plan: Plan, options: Options):
     filed.set(task, queued);
     return queued;
   });
+  for (const [planned, task] of keys?.earlier ?? []) {
+    const steps = waitsOf(planned).filter((other) => chosen.includes(other));
+    waitForNewSteps(
+      context,
+      task,
+      steps.flatMap((other) => filed.get(other)?.id ?? []),
+    );
+  }
   const taskIds = filedSoFar().map(({ id }) => id);
   return { said: filedWords(stream, fresh, old), taskIds, leftOut, warnings };
 }

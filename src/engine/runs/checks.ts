@@ -12,6 +12,7 @@ import {
   failureSummary,
   flakyDebt,
 } from "../../core/verdicts/checks";
+import { namesNothing } from "../../core/verdicts/mistyped";
 import {
   confirmedFailure,
   hasPassed,
@@ -103,10 +104,10 @@ async function trunkWait(
     retryAtMs,
   };
   const differences = (await checkoutDifferences(context, failure)).text;
-  if (failure.couldNotRun || failure.check === null) {
+  const isMistyped = failure.couldNotRun || namesNothing(failureOutput(failure));
+  if (isMistyped || failure.check === null) {
     const key = failure.check === null ? ["setup"] : ["checks", failure.check];
-    const place =
-      failure.couldNotRun && unlessRefused(() => placeOf(configFile(context.project.root), key));
+    const place = isMistyped && unlessRefused(() => placeOf(configFile(context.project.root), key));
     return withRetry({
       because:
         `The checks cannot run here, even on trunk (${context.trunk}). ${failureSummary(failure)} ${differences}`.trim(),

@@ -1,7 +1,7 @@
 // Finds the projects and tasks that a task of another project names.
 import { basename, resolve } from "node:path";
 import { Refusal } from "../../core/refusal";
-import type { Task } from "../../core/tasks/task";
+import { isCheckOnly, type Task } from "../../core/tasks/task";
 import { listed } from "../../core/text";
 import type { Project } from "../../store/projects";
 import type { Store } from "../../store/store";
@@ -48,6 +48,14 @@ export function taskAnywhere(store: Store, id: number): Task {
     `No project has a task #${id}.`,
     'Look in the queue, or run "millwright list".',
   );
+}
+
+/** Throws a refusal for one that would never land. */
+export function taskToWaitFor(store: Store, id: number): Task {
+  const task = taskAnywhere(store, id);
+  if (!isCheckOnly(task)) return task;
+  const because = `#${id} only checks its branch, and lands nothing to wait for.`;
+  throw new Refusal(because, "Submit that branch to land, and wait for the new task.", "input");
 }
 
 /** Such as "#3, #4 in api", as seen from one project. */

@@ -53,6 +53,10 @@ export async function rejectLanding(services: WindowContext, ref: TaskRef): Prom
     ignoreFocusOut: true,
   });
   if (text === undefined) return;
+  if (project.currentTask(task.id).task.ballot?.id !== ballot) {
+    const next = text.trim() ? `Look at it again. You wrote: ${text}` : "Look at it again.";
+    throw new Refusal(`#${task.id} has moved on, so it was not rejected.`, next);
+  }
   if (text.trim()) applyCommand(services, project, "say", { id: task.id, text });
   else applyCommand(services, project, "vote", { ballot, option: "reject" });
 }

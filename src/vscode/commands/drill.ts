@@ -11,7 +11,7 @@ export async function drill(
   project: Project,
   triesModels = false,
 ): Promise<void> {
-  const howToTryModels = '"Millwright: Drill the Models Too" states the cost and asks.';
+  const howToTryModels = '"Drill the Models Too", under More Commands, states the cost and asks.';
   const report = await inProgress("Drill", (signal, onActivity) =>
     drillProject(project.context, project.id, { triesModels, howToTryModels, signal, onActivity }),
   );

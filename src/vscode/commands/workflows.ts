@@ -1,5 +1,6 @@
 // Pickers for a workflow and its items.
 import * as vscode from "vscode";
+import { workflowTitle } from "../../core/titles";
 import type { WorkflowChoice } from "../../engine/api/views/config";
 import type { Project, TaskName } from "../state/project";
 import { inert, standing, taskName } from "../state/text";
@@ -8,7 +9,11 @@ import { pickProject } from "./pickers";
 import type { Uses } from "./services";
 
 function workflowItem({ name, description }: WorkflowChoice): vscode.QuickPickItem {
-  return { label: inert(name), description: inert(description) };
+  const title = workflowTitle(name);
+  return {
+    label: inert(title),
+    description: inert(title === name ? description : `${description} (${name})`),
+  };
 }
 
 /** Workflows that land a change come last, since Add Task already offers them. */

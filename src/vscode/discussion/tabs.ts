@@ -7,15 +7,12 @@ import type { Plans } from "../documents/edits";
 import type { ReplyNews } from "../panels/messages";
 import type { Replies, TaskKey } from "../panels/replies";
 import { SubjectTabs } from "../panels/subject-tabs";
-import { applyCommand, askToChoose } from "../state/apply-command";
+import { applyCommand } from "../state/apply-command";
 import type { Project } from "../state/project";
-import { inert, taskName } from "../state/text";
+import { taskName } from "../state/text";
 import type { WindowContext, Workspace } from "../state/workspace";
 import { type Request, requestSchema, type View } from "./messages";
 import { viewOf } from "./view";
-
-const SEND = "Send It Instead";
-const DISCARD = "Discard It and Go On";
 
 /** A tab for each task's discussion. */
 export class DiscussionTabs implements vscode.Disposable {
@@ -56,8 +53,12 @@ export class DiscussionTabs implements vscode.Disposable {
     if (!(await this.services.plans.mayGoOn(project, id))) return;
     const text = this.services.replies.draftOf(target).trim();
     if (text === "") return cast();
+    const canSend = project.task(id)?.task.choices.includes(REPLY) === true;
     if (takesReply(project.context, id, choice)) cast(text);
-    else if (await this.#mayDiscard(target, text)) cast();
+    else if (
+      await this.services.replies.mayDiscard(target, canSend, () => this.#clearDraft(target))
+    )
+      cast();
     else return;
     await this.#clearDraft(target);
   }
@@ -89,20 +90,6 @@ export class DiscussionTabs implements vscode.Disposable {
           project.currentTask(request.task),
         );
     }
-  }
-
-  /** Asks about a draft reply that no phase would read. Returns whether to make the choice anyway. */
-  async #mayDiscard(target: TaskKey, text: string): Promise<boolean> {
-    const { project, id } = target;
-    const canSend = project.task(id)?.task.choices.includes(REPLY) === true;
-    const detail = `After this choice nobody would read it:\n${inert(text, 300)}`;
-    const answers = canSend ? [SEND, DISCARD] : [DISCARD];
-    const answer = await askToChoose("Your reply is not sent yet.", detail, ...answers);
-    if (answer === SEND) {
-      applyCommand(this.services, project, "say", { id, text });
-      await this.#clearDraft(target);
-    }
-    return answer === DISCARD;
   }
 
   async #clearDraft(target: TaskKey): Promise<void> {

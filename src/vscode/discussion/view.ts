@@ -1,6 +1,6 @@
 // The rest of a discussion page: the task's status, and what the operator can do.
 import { costText } from "../../core/capacity/cost";
-import { choiceTitle } from "../../core/titles";
+import { choiceTitle, workflowTitle } from "../../core/titles";
 import { REPLY } from "../../core/workflows/workflow";
 import { openBallots } from "../../engine/api/views/ballots";
 import type { QueueItem } from "../../engine/api/views/queue";
@@ -99,7 +99,11 @@ export function viewOf(project: Project, id: number, draft: string): View {
   return {
     id,
     title: task.title,
-    facts: [`#${id}`, task.workflow, ...(entries.length > 0 ? [costText(task.cost)] : [])],
+    facts: [
+      `#${id}`,
+      workflowTitle(task.workflow),
+      ...(entries.length > 0 ? [costText(task.cost)] : []),
+    ],
     links: buttons([
       "showWorkflow",
       "showTask",

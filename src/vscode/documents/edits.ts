@@ -176,7 +176,7 @@ export class Plans implements vscode.Disposable {
   submit(projects: Project[], apply: (edited: Edited, plan: string) => void): Promise<Edited> {
     return this.#edits.submit(projects, (edited, plan) => {
       if (planOf(edited.project, edited.id)?.version !== edited.version) {
-        const next = 'Run "Millwright: Edit Plan" again, and copy your changes over.';
+        const next = 'Choose "Edit Plan" again, and copy your changes over.';
         throw new Refusal(`The plan of #${edited.id} has changed since you began.`, next);
       }
       apply(edited, plan);

@@ -4,6 +4,7 @@ import type { Ballot } from "../../core/decisions/ballot";
 import { numbered } from "../../core/tasks/dispatch";
 import { originWords } from "../../core/tasks/origin-words";
 import { clip, oneLine, wrappedLines } from "../../core/text";
+import { workflowTitle } from "../../core/titles";
 import { proofLabel } from "../../core/verdicts/proof";
 import type { QueueItem } from "../../engine/api/views/queue";
 import type { TaskRef } from "../state/project";
@@ -97,7 +98,7 @@ function progressOf(task: QueueItem): string {
     isPartDone(task) && standing(task),
     task.after.length > 0 && `after ${numbered(task.after.map((id) => ({ id })))}`,
     task.priority !== 0 && `priority ${task.priority}`,
-    task.workflow !== "feature" && task.workflow,
+    task.workflow !== "feature" && workflowTitle(task.workflow),
   ]
     .filter(Boolean)
     .join(" · ");
@@ -110,7 +111,13 @@ function descriptionOf(task: QueueItem): string {
 
 function tooltipOf(task: QueueItem): vscode.MarkdownString {
   const { reason, next, workflow, priority } = task;
-  const facts = [standing(task), workflow, task.size, ...originWords(task), ...spending(task)];
+  const facts = [
+    standing(task),
+    workflowTitle(workflow),
+    task.size,
+    ...originWords(task),
+    ...spending(task),
+  ];
   if (priority !== 0) facts.push(`priority ${priority}`);
   const paragraphs = [
     `**${literal(taskName(task))}**`,

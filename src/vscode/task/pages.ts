@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
+import { isChore } from "../../core/tasks/numbers";
 import { changesOf } from "../../engine/api/views/changes";
 import { sceneOf } from "../../engine/api/views/pictures";
 import type { Diffs } from "../documents/diffs";
@@ -7,6 +8,7 @@ import { errorText } from "../panels/panel";
 import type { Replies, TaskKey } from "../panels/replies";
 import { SubjectTabs } from "../panels/subject-tabs";
 import { allows, titledActions } from "../queue/actions";
+import { applyCommand } from "../state/apply-command";
 import type { Project, TaskName } from "../state/project";
 import type { WindowContext } from "../state/workspace";
 import { type Files, type News, type Request, requestSchema, type View } from "./messages";
@@ -18,14 +20,6 @@ async function filesOf({ project, id }: TaskKey, stamp: string): Promise<Files> 
   } catch (error) {
     return { kind: "files", stamp, files: [], fault: errorText(error) };
   }
-}
-
-function run({ project, id }: TaskKey, request: Request & { kind: "run" }): unknown {
-  const ref = project.currentTask(id);
-  const action = titledActions.find((one) => one === request.action);
-  if (!action || !allows(ref, action) || (ref.task.ballot?.id ?? null) !== request.ballot)
-    throw new Refusal(`#${id} changed as you clicked, so nothing was done.`, "Look at it again.");
-  return vscode.commands.executeCommand(`millwright.${action}`, ref);
 }
 
 /** The tab that shows one task: its next step, its change, its proof and its rounds. */
@@ -45,7 +39,8 @@ export class TaskPages implements vscode.Disposable {
       read: (project, subject) => {
         const id = Number(subject);
         const draft = services.replies.draftOf({ project, id });
-        return { title: `Task ${id}`, view: viewOf(project.currentTask(id), draft) };
+        const view = viewOf(project.currentTask(id), draft);
+        return { title: isChore({ id }) ? view.name : `Task ${id}`, view };
       },
       answer: (request, project, id) => this.#answer(request, { project, id: Number(id) }),
     });
@@ -63,6 +58,27 @@ export class TaskPages implements vscode.Disposable {
     this.#tabs.dispose();
   }
 
+  /** Text in the reply box is the reason for a rejection, and is asked about before an approval. */
+  async #run(task: TaskKey, request: Request & { kind: "run" }): Promise<unknown> {
+    const { project, id } = task;
+    const { replies } = this.services;
+    const ref = project.currentTask(id);
+    const action = titledActions.find((one) => one === request.action);
+    if (!action || !allows(ref, action) || (ref.task.ballot?.id ?? null) !== request.ballot)
+      throw new Refusal(`#${id} changed as you clicked, so nothing was done.`, "Look at it again.");
+    const text = replies.draftOf(task).trim();
+    const empty = (): void => this.#tabs.post(project, id, { kind: "taken" });
+    if (text !== "" && action === "reject") {
+      applyCommand(this.services, project, "say", { id, text });
+      return empty();
+    }
+    if (text !== "" && action === "approve") {
+      if (!(await replies.mayDiscard(task, true, empty))) return undefined;
+      empty();
+    }
+    return vscode.commands.executeCommand(`millwright.${action}`, ref);
+  }
+
   async #answer(request: Request, task: TaskKey): Promise<unknown> {
     const { project, id } = task;
     const post = (news: News): void => this.#tabs.post(project, id, news);
@@ -72,7 +88,7 @@ export class TaskPages implements vscode.Disposable {
       case "followUp":
         return this.services.replies.answer(task, request, post);
       case "run":
-        return run(task, request);
+        return this.#run(task, request);
       case "files":
         return post(await filesOf(task, request.stamp));
       case "openFile":

@@ -3,6 +3,7 @@ import { spending } from "../../core/capacity/cost";
 import { numbered } from "../../core/tasks/dispatch";
 import { originWords } from "../../core/tasks/origin-words";
 import { printable } from "../../core/text";
+import { workflowTitle } from "../../core/titles";
 import { proofDetail, proofHeading, survivorLines } from "../../core/verdicts/proof";
 import { changesStamp } from "../../engine/api/views/changes";
 import { NOT_JUDGED } from "../../engine/api/views/evidence";
@@ -26,11 +27,11 @@ import { roundsOf } from "./timeline";
 /** The page itself and its reply box stand for these. */
 const NO_BUTTON: TitledAction[] = ["showTask", "say"];
 
-const ONLY_WHEN_NEXT: TitledAction[] = ["setBudget", "fixTrunk", "showBallots", "moveToFront"];
+const ONLY_WHEN_NEXT: TitledAction[] = ["setBudget", "showBallots", "moveToFront"];
 
 function factsOf(task: TaskDetail): string[] {
   return [
-    task.workflow,
+    workflowTitle(task.workflow),
     task.size,
     ...originWords(task),
     ...spending(task),
@@ -65,11 +66,11 @@ function buttonsOf(ref: TaskRef): Pick<View, "buttons" | "more"> {
   const allowed = titledActions.filter((one) => allows(ref, one) && !NO_BUTTON.includes(one));
   const nearest = inlineActions(ref);
   const button = (action: TitledAction): Button => ({ action, label: actionTitles[action] });
+  const isLink = (one: TitledAction): boolean =>
+    one === "fixTrunk" ? ref.task.topic === "trunk" : !ONLY_WHEN_NEXT.includes(one);
   return {
     buttons: allowed.filter((one) => nearest.includes(one)).map(button),
-    more: allowed
-      .filter((one) => !nearest.includes(one) && !ONLY_WHEN_NEXT.includes(one))
-      .map(button),
+    more: allowed.filter((one) => !nearest.includes(one) && isLink(one)).map(button),
   };
 }
 
@@ -94,13 +95,13 @@ function criterionLine({ text, met, evidence: note }: TaskDetail["criteriaResult
 }
 
 function decisionLines({ decisions, report }: TaskDetail): Line[] {
-  const answers = [
-    ...decisions,
-    ...(report?.decisions ?? []).map(({ question, choice }) => {
-      return { question, outcome: `The builder chose: ${choice}` };
-    }),
-  ];
-  return answers.map(({ question, outcome }) => ({ ...plain(question), note: outcome }));
+  const asked = decisions.map(({ ballot, colour, question, outcome }) => {
+    return { ...plain(question), title: `Ballot ${ballot}, ${colour}:`, note: outcome };
+  });
+  const own = (report?.decisions ?? []).map(({ question, choice }) => {
+    return { ...plain(question), note: `The builder chose: ${choice}` };
+  });
+  return [...asked, ...own];
 }
 
 const plain = (text: string): Line => ({ tone: "plain", title: "", text });

@@ -16,7 +16,7 @@ export function offerToRaiseBudget(workspace: Workspace): vscode.Disposable {
     if (!held) return item.hide();
     const command = isShared(held) ? "millwright.raiseBudget" : "millwright.setBudget";
     item.command = { command, title: "Raise Budget", arguments: [held] };
-    item.tooltip = inert(`#${held.task.id} waits. ${held.task.reason}`);
+    item.tooltip = inert(held.task.reason ?? "");
     item.show();
   };
   return vscode.Disposable.from(item, workspace.onDidChange(update));

@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 import { chooseBackground, goesOnInBackground, isBackgroundUnasked } from "../../install/handover";
 import { numbered } from "../../core/tasks/dispatch";
+import { numberedTitle } from "../../core/tasks/numbers";
 import { digest } from "../../system/fingerprint";
 import type { DiscussionTabs } from "../discussion/tabs";
 import { actionTitles, allows, inlineActions } from "../queue/actions";
@@ -53,7 +54,7 @@ async function offer(text: string, commands: string[], about: object): Promise<v
 
 function announceOne(ref: TaskRef): Promise<void> {
   const { id, title, reason } = ref.task;
-  const text = `#${id} "${inert(title, 80)}" needs you. ${inert(reason ?? "", 300)}`;
+  const text = `${numberedTitle(id, `"${inert(title, 80)}"`)} needs you. ${inert(reason ?? "", 300)}`;
   const page = ref.task.choices.length > 0 ? "showProceedings" : "showTask";
   return offer(text, [page, ...inlineActions(ref)], ref);
 }
@@ -68,7 +69,7 @@ function announceBallot(ref: BallotRef): Promise<void> {
   const { id, title } = only.task;
   const name = ["landing", "phase"].includes(ballot.topic)
     ? `#${id}`
-    : `#${id} "${inert(title, 80)}"`;
+    : numberedTitle(id, `"${inert(title, 80)}"`);
   return offer(`${name} needs you. ${question}`, inlineActions(only), only);
 }
 

@@ -34,6 +34,7 @@ export class Walkthrough implements vscode.Disposable {
   async show(): Promise<void> {
     await vscode.commands.executeCommand("workbench.action.openWalkthrough", WALKTHROUGH);
     await vscode.commands.executeCommand("workbench.action.openWalkthrough", WALKTHROUGH);
+    this.#ticked.clear();
     this.#tick();
   }
 

@@ -8,7 +8,7 @@ import type { Task } from "../../../core/tasks/task";
 import { MAX_ITEMS } from "../../../core/workflows/conclusion";
 import { openOnto, upstreamWarning } from "../../filing/branches";
 import { fileTask, MAX_BODY_BYTES, MAX_TITLE_CHARACTERS, TOO_LARGE } from "../../filing/tasks";
-import { numberedFrom, projectsToRead, taskAnywhere } from "../../state/other-projects";
+import { numberedFrom, projectsToRead, taskToWaitFor } from "../../state/other-projects";
 import type { ProjectContext } from "../../state/project-context";
 import { logTaskEvent } from "../../state/transitions";
 import { command, shortText, taskId } from "./command";
@@ -101,7 +101,7 @@ export const add = command({
 
     const context = openOnto(homeContext, project.id, onto);
     const { store } = context;
-    const dependencies = filing.after.map((id) => taskAnywhere(store, id));
+    const dependencies = filing.after.map((id) => taskToWaitFor(store, id));
     const reads = projectsToRead(store, project, filing.reads);
     const task = fileTask(context, { ...filing, reads, isOwnWords: true });
     if (onto !== undefined) logTaskEvent(context, task, ontoEvent(onto));

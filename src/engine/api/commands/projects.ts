@@ -82,6 +82,13 @@ export async function projectAt(
   return context.store.projects.get(known.id);
 }
 
+/** A `projectAt` for a caller that may not make a project of any folder. Throws a refusal. */
+export async function projectSetUpAt(context: HomeContext, folder: string): Promise<Project> {
+  const { root } = (await viewAt(context, folder)).project;
+  if (existsSync(configFile(root))) return projectAt(context, folder, false);
+  throw new Refusal(`${root} is not set up for Millwright.`, 'Run "millwright init" there.');
+}
+
 /** A read-only `projectAt`. The context that it returns acts as if the project were registered. */
 export async function viewAt(
   context: HomeContext,

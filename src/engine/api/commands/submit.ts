@@ -3,6 +3,7 @@ import { closest } from "fastest-levenshtein";
 import * as z from "zod";
 import { creditsOf, wordsOf } from "../../../core/commits/branch-words";
 import { Refusal } from "../../../core/refusal";
+import { cycleThrough } from "../../../core/tasks/dispatch";
 import { cancel } from "../../../core/tasks/moves";
 import { isCheckOnly, isFinished, type Task } from "../../../core/tasks/task";
 import { clip, plural } from "../../../core/text";
@@ -18,6 +19,8 @@ import { command, refuseWhileLanding, shortText } from "./command";
 
 const MAX_SUMMARY_CHARACTERS = 20_000;
 
+const tipOfTask = ({ origin }: Task): string => origin.submitted?.commit ?? "";
+
 function tipOf({ repository }: ProjectContext, branch: string): string {
   const commit = commitNamed(repository, branch);
   if (commit !== undefined) return commit;
@@ -25,12 +28,15 @@ function tipOf({ repository }: ProjectContext, branch: string): string {
   throw new Refusal(`There is no branch "${branch}".`, next, "input");
 }
 
+/** `known` are the commits that it does not bring itself, and `after` the open tasks that bring some. */
+type Start = { base: string; known: string[]; after: number[] };
+
 /**
- * Where the branch's new work begins. Trunk holds an earlier submission as one commit of its own, so
- * git does not know that those commits have landed.
+ * Where the branch's new work begins. Trunk holds each of the `earlier` submissions as one commit of
+ * its own, or will, so git does not know that those commits are taken.
  */
-function startOf(context: ProjectContext, commit: string, earlier: Task[]): [string, string] {
-  const { repository, store, trunk, trunkRef } = context;
+function startOf(context: ProjectContext, commit: string, earlier: Task[]): Start {
+  const { repository, trunk, trunkRef } = context;
   const tip = commitNamed(repository, trunkRef) ?? tipOf(context, trunk);
   const fork = mergeBase(repository, tip, commit);
   if (fork === undefined) {
@@ -39,11 +45,13 @@ function startOf(context: ProjectContext, commit: string, earlier: Task[]): [str
   }
   const holds = (newer: string, older: string): boolean =>
     mergeBase(repository, newer, older) === older;
-  const landed = earlier
-    .filter((task) => task.commit !== null && !store.tasks.undoing(task.id))
-    .flatMap(({ origin }) => origin.submitted?.commit ?? [])
-    .findLast((known) => holds(commit, known) && holds(known, fork));
-  return [landed ?? fork, tip];
+  const beneath = earlier.filter((task) => holds(commit, tipOfTask(task)));
+  const taken = beneath.map(tipOfTask);
+  return {
+    base: taken.reduce((base, known) => (holds(known, base) ? known : base), fork),
+    known: [tip, ...taken],
+    after: beneath.filter(({ state }) => !isFinished(state)).map(({ id }) => id),
+  };
 }
 
 function refuseUnlessItLands(context: ProjectContext, workflow: string): void {
@@ -58,7 +66,7 @@ export const submit = command({
     branch: branchName,
     title: shortText(MAX_TITLE_CHARACTERS).optional(),
     onto: branchName.optional(),
-    workflow: z.string().default("feature"),
+    workflow: z.string().optional(),
     criteria: criteria.default([]),
     allow: allow.default([]),
     checkOnly: z.boolean().default(false),
@@ -78,7 +86,6 @@ export const submit = command({
   run(homeContext, project, { branch, title, onto, checkOnly, ...filing }) {
     const context = openOnto(homeContext, project.id, onto);
     const { repository, store, trunk } = context;
-    refuseUnlessItLands(context, filing.workflow);
     const commit = tipOf(context, branch);
     const earlier = store.tasks
       .ofProject(project.id)
@@ -86,13 +93,36 @@ export const submit = command({
     const open = earlier.filter(
       (task) => !isFinished(task.state) && task.origin.submitted?.branch === branch,
     );
+    const asksNoMore = ({ id, workflow }: Task): boolean => {
+      const has = store.tasks.contract(id);
+      const isWithin = (field: "criteria" | "allow"): boolean =>
+        filing[field].every((one) => has[field].includes(one));
+      return (
+        (filing.workflow ?? workflow) === workflow && isWithin("criteria") && isWithin("allow")
+      );
+    };
     const same = open.find(
-      (task) => task.origin.submitted?.commit === commit && isCheckOnly(task) === checkOnly,
+      (task) => tipOfTask(task) === commit && isCheckOnly(task) === checkOnly && asksNoMore(task),
     );
     if (same) return { said: `#${same.id} already has this commit of ${branch}.`, taskId: same.id };
 
-    const [base, tip] = startOf(context, commit, earlier);
-    const commits = commitsBeyond(repository, commit, [base, tip]);
+    // A check must not call off a landing.
+    const replaced = open.filter((old) => isCheckOnly(old) || !checkOnly);
+    const workflow = filing.workflow ?? replaced.at(-1)?.workflow ?? "feature";
+    refuseUnlessItLands(context, workflow);
+    // Those that wait for this branch will wait for the new task, so it cannot wait for them.
+    const idsOf = (id: number): number[] => store.tasks.dependencies(id).map((one) => one.id);
+    const isLanding = (task: Task): boolean =>
+      !isFinished(task.state) &&
+      !isCheckOnly(task) &&
+      !open.some(({ id }) => id === task.id || cycleThrough(id, [task.id], idsOf));
+    const beneath = earlier.filter((task) =>
+      task.commit === null
+        ? !checkOnly && isLanding(task) && tipOfTask(task) !== commit
+        : !store.tasks.undoing(task.id),
+    );
+    const { base, known, after } = startOf(context, commit, beneath);
+    const commits = commitsBeyond(repository, commit, known);
     if (commits.length === 0) {
       const next = "Commit your work to a branch of its own, and submit that.";
       throw new Refusal(`${branch} has no commit that ${trunk} lacks.`, next, "input");
@@ -100,7 +130,16 @@ export const submit = command({
     const words = withoutKnownSecrets(context, wordsOf(commits, title));
     const summary = clip(words.summary, MAX_SUMMARY_CHARACTERS);
     const task = fileTask(context, {
-      ...filing,
+      workflow,
+      // Conditions pass on to a newer commit. Permissions were given for the old one alone.
+      criteria: [
+        ...new Set([
+          ...replaced.flatMap(({ id }) => store.tasks.contract(id).criteria),
+          ...filing.criteria,
+        ]),
+      ],
+      after: [...new Set([...replaced.flatMap(({ id }) => idsOf(id)), ...after])],
+      allow: filing.allow,
       title: clip(words.title || branch, MAX_TITLE_CHARACTERS),
       body: summary,
       seed: { summary, commit, base },
@@ -108,8 +147,6 @@ export const submit = command({
     });
     const taken = `${plural(commits.length, "commit")} of ${branch}, up to ${commit.slice(0, 7)}`;
     logTaskEvent(context, task, `It ${checkOnly ? "only checks" : "lands"} ${taken}.`);
-    // A check must not call off a landing.
-    const replaced = open.filter((old) => isCheckOnly(old) || !checkOnly);
     for (const old of replaced) {
       refuseWhileLanding(project, old);
       moveTask(context, old, cancel, `Replaced by #${task.id}.`);
@@ -117,6 +154,7 @@ export const submit = command({
     }
     const said = [
       `Queued #${task.id} to ${checkOnly ? "check" : "land"} ${taken}: ${task.title}`,
+      ...after.map((id) => `It is built on #${id}, and waits for that.`),
       ...replaced.map(({ id }) => `It replaces #${id}.`),
     ];
     return { said: said.join("\n"), taskId: task.id };

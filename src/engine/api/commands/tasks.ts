@@ -16,7 +16,7 @@ import { keptWords } from "../../repository/kept-work";
 import { executorOf } from "../../runs/executors";
 import { namesAttachment } from "../../state/attachments";
 import type { HomeContext } from "../../state/context";
-import { numberedFrom, taskAnywhere } from "../../state/other-projects";
+import { numberedFrom, taskToWaitFor } from "../../state/other-projects";
 import { logTaskEvent, moveTask } from "../../state/transitions";
 import { forgetWorkBranchFault } from "../../state/work-branch";
 import { askAgain } from "../../worktrees/denials";
@@ -211,7 +211,7 @@ export const depend = taskCommand({
   otherwise: { cannot: "change what it depends on", next: "Only a task that has not begun can." },
   run(context, task, { after }) {
     const { tasks } = context.store;
-    const others = after.map((id) => taskAnywhere(context.store, id));
+    const others = after.map((id) => taskToWaitFor(context.store, id));
     const cycle = cycleThrough(task.id, after, (id) =>
       tasks.dependencies(id).map((other) => other.id),
     );

@@ -88,7 +88,7 @@ function withFeedback(text: (ballot: Ballot, option: Option) => string): Effect 
 }
 
 const choice = ({ label, consequence }: Option): string =>
-  `The operator chose: ${label}. ${consequence}`;
+  `The answer is: ${label}. ${consequence}`;
 
 /** Wakes the task. A builder that stopped mid-round to ask is told the answer. */
 function withAnswer(answer: string): Effect {

@@ -14,6 +14,7 @@ import {
   targetsOf,
   type Workflow,
 } from "../../../core/workflows/workflow";
+import { choiceLabel, roleTitle } from "../../../core/titles";
 import { gatesNamed } from "../../../gates/catalogue";
 import type { HomeContext } from "../../state/context";
 import { openProject, type ProjectContext, taskIn } from "../../state/project-context";
@@ -103,14 +104,15 @@ export function workflowGraph(
   const phases = Object.entries(workflow.phases);
   const nodes = phases.map(([name, phase]): WorkflowNode => {
     const question = questionOf(phase);
-    const text = question ?? phase.specialists?.roles.join(", ") ?? phase.role;
+    const text =
+      question ?? phase.specialists?.roles.join(", ") ?? (phase.role && roleTitle(phase.role));
     const kind = question ? "operator" : "role";
     return { name, kind, text, marks: marksOf(phase), gates: gatesAt(context, phase) };
   });
   const ends = [...new Set(phases.flatMap(([, phase]) => targetsOf(phase)))].filter(isEffect);
   const edges = phases.flatMap(([from, phase]) => {
     const branches = branchesOf(phase).map(([label, to]) => {
-      return { from, to, label: label ?? "", isRetry: false };
+      return { from, to, label: label ? choiceLabel(label) : "", isRetry: false };
     });
     if (gatesAt(context, phase).length === 0) return branches;
     const { to, rounds } = phase.retry;
