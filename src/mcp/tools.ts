@@ -14,7 +14,7 @@ import { engineIsRunning } from "../engine/state/engine-lock";
 import { nameOfProject, taskAnywhere } from "../engine/state/other-projects";
 
 /** `project` finds the one that the call names, or else that of the server's folder. */
-export type Call = { context: HomeContext; project(): Promise<number> };
+type Call = { context: HomeContext; project(): Promise<number> };
 
 export type Tool = {
   name: string;

@@ -277,7 +277,12 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
       .getByRole("button", { name: "Leave It Unfixed" })
       .dblclick({ delay: 100 });
     await ui.sees(ui.sideBar.locator(".pane-header"), /Left to Fix\s*2$/);
-    await ui.act(ui.row("Write b"), "Undo Task");
+    await rig.cli(repo, "pause");
+    await rig.cli(repo, "undo", String(id), "--reason", "Too soon.");
+    await ui.act(ui.row("Revert #"), "Cancel Task");
+    await ui.sees(ui.row("Revert #"), "Cancelled");
+    await rig.cli(repo, "resume");
+    await ui.act(ui.row(`#${id} Write b`), "Undo Task");
     await ui.answer(/What was wrong/, "Not wanted.");
     const dialog = ui.page.locator(".monaco-dialog-box");
     await ui.sees(dialog, /Later work depends on it.*Build on b has landed/s);

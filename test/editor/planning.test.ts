@@ -49,9 +49,12 @@ describe("from an idea to a plan in the packaged extension", function () {
     const reply = page.getByRole("textbox");
     const button = (name: string) => page.getByRole("button", { name, exact: true });
 
-    await ui.sees(ui.sideBar, "Note an idea that is not yet a task");
+    const ideas = ui.sideBar.getByRole("button", { name: "Ideas Section" });
+    await ui.sees(ui.sideBar, "The queue is empty");
+    assert.equal(await ideas.count(), 0);
     await ui.page.keyboard.press("Control+Alt+M");
     await ui.answer("What is on your mind?", IDEA);
+    await ideas.waitFor();
     await ui.row(IDEA).click();
     await ui.sees(page.getByRole("status"), "Thinking it over");
     await ui.screenshot("conversation-at-work");
@@ -109,7 +112,7 @@ describe("from an idea to a plan in the packaged extension", function () {
     await ui.sees(page.getByRole("status"), "queued as one stream");
     await ui.sees(ui.row("Show the results"), "1 round");
     assert.deepEqual(await ui.inlineActions(ui.row(`#1 ${IDEA}`)), ["Show Task"]);
-    await ui.sees(ui.sideBar, "Note an idea that is not yet a task");
+    await ideas.waitFor({ state: "detached" });
     await ui.screenshot("plan-landed");
     const [, ...filed] = await rig.tasks(repo);
     assert.deepEqual(

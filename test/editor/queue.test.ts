@@ -238,6 +238,8 @@ describe("the queue in the packaged extension", function () {
     await ui.page.keyboard.press("Control+Shift+m");
     await ui.sees(ui.page.locator(".markers-panel"), /Did you mean "trunk".*Ln 2, Col 1/s);
     await ui.screenshot("workspace");
+    api.write({ ".millwright/config.yaml": "checks: none\n\ntrunk: mian\n" });
+    await ui.sees(ui.page.locator(".markers-panel"), /mian.*Ln 3/s);
     api.configure({ checks: "none" });
     await ui.sees(ui.page.locator(".markers-panel"), "No problems have been detected");
   });

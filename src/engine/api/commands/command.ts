@@ -56,7 +56,7 @@ export type CommandResult = {
 };
 
 /** A model gets only the fields that are listed, each with its help. None may grant, approve or raise a budget. */
-export type McpTool<Field extends PropertyKey = string> = {
+type McpTool<Field extends PropertyKey = string> = {
   name: string;
   description: string;
   fields: { [Name in Field]?: string };

@@ -70,7 +70,7 @@ export function evidenceOf(context: Pick<HomeContext, "home" | "store">, task: T
   };
 }
 
-export function gapsOfTask(store: Store, taskId: number): Gap[] {
+function gapsOfTask(store: Store, taskId: number): Gap[] {
   return gapsOf(store.tasks.get(taskId).build.report, store.gateResults.ofTask(taskId));
 }
 

@@ -7,7 +7,7 @@ import type { KnownProgram } from "../runner";
 
 type Variables = Record<string, string>;
 
-export type Launch = {
+type Launch = {
   /** Undefined leaves the choice to the agent. */
   model: string | undefined;
   access: Access;
