@@ -117,7 +117,7 @@ describe("workflows in the packaged extension", function () {
 
     await ui.toasts
       .filter({ hasText: "File this plan?" })
-      .getByRole("button", { name: "Open" })
+      .getByRole("button", { name: "Show Discussion" })
       .waitFor();
     await ui.run("Notifications: Clear All Notifications");
     await ui.row("Ballots").click();
@@ -195,7 +195,7 @@ describe("workflows in the packaged extension", function () {
     await ui.picker.getByRole("button", { name: "OK" }).click();
     await ui.row("Email a receipt").waitFor();
 
-    await ui.sideBar.getByText("Note an idea", { exact: true }).click();
+    await ui.run("Millwright: Note an Idea");
     await ui.answer("What is on your mind?", "Sell gift cards");
     await ui.act(ui.row("Sell gift cards"), "Drop Idea");
     await ui.page.getByRole("button", { name: "Drop", exact: true }).click();
