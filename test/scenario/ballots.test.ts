@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { CHORE_NUMBERS_AFTER } from "../../src/core/tasks/numbers";
 import {
   approve,
   done,
@@ -289,7 +290,7 @@ describe("ballots", () => {
       shop.repo.read(records[0]),
       /^# Keep \w+ \\\[so\\\]\(x\)\?\n[^]*Final: Keep it as built/,
     );
-    assert.deepEqual(shop.task(4).sessions, []);
+    assert.deepEqual(shop.task(CHORE_NUMBERS_AFTER + 1).sessions, []);
   });
 
   it("sends a stopped builder on once, and asks the operator the second time", async () => {

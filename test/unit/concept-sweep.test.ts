@@ -65,7 +65,7 @@ describe("the concept sweep", () => {
       places: [{ path: "a.py", line: 1, text: "IS_DRY_RUN = False" }],
     });
     assert.deepEqual((await conceptSweep.judge(input)).notVerified, [
-      "Too common to sweep: userId.",
+      "Used in too many places to check: userId.",
       "No change and no reason for 1 place of --dry-run: a.py:1.",
     ]);
   });

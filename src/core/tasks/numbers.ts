@@ -3,7 +3,8 @@
 /** The engine's own tasks count on from here. In a store from before format 3, some have lower numbers. */
 export const CHORE_NUMBERS_AFTER = 1_000_000;
 
-/** A chore is a task that the engine files to keep house: lessons, checking an idea, filing notes. */
+/** A chore is a task that the engine files to keep house: lessons, checking an idea, filing notes,
+ * recording decisions. */
 export function isChore({ id }: { id: number }): boolean {
   return id > CHORE_NUMBERS_AFTER;
 }

@@ -54,7 +54,8 @@ export const conceptSweep: Gate<"concept-sweep"> = {
   name: "concept-sweep",
   async judge(input) {
     const { swept, tooCommon, places } = await sweepFor(input);
-    const gaps = tooCommon.length > 0 ? [`Too common to sweep: ${listed(tooCommon)}.`] : [];
+    const gaps =
+      tooCommon.length > 0 ? [`Used in too many places to check: ${listed(tooCommon)}.`] : [];
     if (places.length === 0)
       return { kind: "passed", examined: ["the task, which names no place"], notVerified: gaps };
 
