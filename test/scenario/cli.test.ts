@@ -156,7 +156,7 @@ describe("the command line", () => {
     assert.match(page, /1\. met +exists: task-1\.txt\n +task-1\.txt exists/);
     assert.match(
       page,
-      /Not verified\n[^]*2 gates did not run\. A test for the bug: [^]*Tests\s+fail\s+without\s+it:\s+It/,
+      /Not verified\n[^]*2 gates did not run\. A test for the bug: [^]*Proof:\s+It/,
     );
     assert.doesNotMatch(page, /jury|Quick\s+reviews/);
     assert.match(page, /Gates\n[^]*History\n[^]*Landed on main/);

@@ -16,7 +16,7 @@ const TITLES: Record<string, string> = {
   checks: "Your checks",
   "criteria-commands": "The criteria's commands",
   "regression-test": "A test for the bug",
-  proof: "Tests fail without it",
+  proof: "Proof",
   generators: "Generated files current",
   "build-leaks": "No leaks in the build",
   "soft-checks": "Your optional checks",
