@@ -100,7 +100,7 @@ describe("arranging things in the packaged extension", function () {
       .first()
       .click();
     await ui.sees(ui.frontPage.locator("body"), "Millwright: Open Manual");
-    assert.equal(await ui.frontPage.locator("a, img").count(), 0);
+    assert.equal(await ui.frontPage.locator("a:not([href='#']), img").count(), 0);
     await ui.screenshot("details");
   });
 

@@ -258,7 +258,7 @@ describe("the command line", () => {
       ],
       [["add", "B", "--priority", "high"], 2, /whole number/],
       [["add", "B", "--body-file", "absent.md"], 2, /cannot be read/],
-      [["add", "B", "--after", "7"], 1, /No project has a task #7/],
+      [["add", "B", "--after", "7"], 1, /There is no task #7/],
       [["show", "7", "--json"], 1, /no task #7/],
       [["vote", "7", "approve"], 1, /no ballot 7/],
       [["veto", "7"], 2, /--reason/],

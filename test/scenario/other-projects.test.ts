@@ -74,7 +74,7 @@ describe("more than one repository", () => {
     const inApi = (name, input) => operate(shop.context, api.id, name, input);
     assert.throws(() => inApi("depend", { id: first, after: [second] }), /makes a cycle/);
     assert.throws(() => showTask(shop.context, api.id, second), { next: /It is a task of .*shop/ });
-    assert.throws(() => shop.add("Wait", undefined, { after: [99] }), /No project has a task #99/);
+    assert.throws(() => shop.add("Wait", undefined, { after: [99] }), /There is no task #99/);
     assert.throws(() => shop.add("Read", undefined, { reads: ["web"] }), { next: /shop, api/ });
     await addProject(shop, "old/api");
     assert.throws(() => shop.add("Read", undefined, { reads: ["api"] }), /More than one project/);

@@ -152,7 +152,13 @@ export default {
 describe("a commit's body and trailers", () => {
   const messageOf = (summary: string, form: object = {}) => {
     const message = { subject: "feat: x", isSignedOff: true, refused: [], ...form };
-    const task = { id: 1, uid: "ab", title: "X", build: { report: { summary }, message } };
+    const task = {
+      id: 1,
+      uid: "ab",
+      title: "X",
+      origin: {},
+      build: { report: { summary }, message },
+    };
     return commitMessage(task as never, { model: "m", author: "Ada <ada@example.invalid>" });
   };
   const trailers =

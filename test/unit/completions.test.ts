@@ -27,6 +27,7 @@ describe("completion in the YAML files", () => {
     assert.deepEqual(offered("land:\n  approval: "), ["auto", "ask"]);
     assert.deepEqual(offered("browser:\n  qa: t"), ["true", "false"]);
     assert.deepEqual(offered("channels:\n  mine:\n    runner: ", settingsSchema).sort(), [
+      "acp",
       "api",
       "claude",
       "codex",

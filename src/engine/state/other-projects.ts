@@ -45,7 +45,7 @@ export function taskAnywhere(store: Store, id: number): Task {
   const task = store.tasks.find(id);
   if (task) return task;
   throw new Refusal(
-    `No project has a task #${id}.`,
+    `There is no task #${id} in any project.`,
     'Look in the queue, or run "millwright list".',
   );
 }
