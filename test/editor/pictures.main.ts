@@ -40,6 +40,8 @@ describe("the manual's pictures", function () {
 
   it("shows a task's page, a ballot and the scorecard", async () => {
     const ui = await rig.editor.open({ ew: "true" });
+    // The demo's agents take their time, so that people can watch.
+    ui.page.setDefaultTimeout(240_000);
     await ui.page.setViewportSize(SIZE);
     await ui.showQueue();
     await ui.sideBar.getByText("Open the demo").click();
