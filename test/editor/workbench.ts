@@ -10,6 +10,9 @@ import { checkout } from "../support/machine";
 export const THEMES = ["light", "high-contrast", "high-contrast-light", "dark"] as const;
 type Theme = (typeof THEMES)[number];
 
+const PALETTE_MS = 10_000;
+const PALETTE_TRIES = 6;
+
 const { commands, menus } = manifest.contributes;
 export const IN_PALETTE = commands
   .filter(({ command }) =>
@@ -70,13 +73,23 @@ export class Workbench {
       await this.picker.getByPlaceholder("Choose a command").fill(own);
       return this.choose(own);
     }
-    await this.page.keyboard.press("F1");
-    await this.picker.locator("input.input").fill(`>${title}`);
-    await this.choose(title);
+    // A page gets the focus back a moment after a picker closes, which closes one that has just opened.
+    for (let tries = 1; ; tries++) {
+      try {
+        await this.page.keyboard.press("F1");
+        await this.picker.locator("input.input").fill(`>${title}`, { timeout: PALETTE_MS });
+        return await this.choose(title, PALETTE_MS);
+      } catch (error) {
+        // It was only slow, and the command must not run twice.
+        if (String(error).includes("performing click action")) return;
+        if (tries === PALETTE_TRIES) throw error;
+      }
+    }
   }
 
-  async choose(label: string) {
-    await this.picker.locator(".monaco-list-row").filter({ hasText: label }).first().click();
+  async choose(label: string, timeout?: number) {
+    const row = this.picker.locator(".monaco-list-row").filter({ hasText: label }).first();
+    await row.click({ timeout });
   }
 
   /** Types into the box that has this placeholder, and presses Enter. */
