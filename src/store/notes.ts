@@ -41,6 +41,10 @@ export class Notes {
     return this.database.all(noteRow, `${STANDING} ORDER BY id DESC`, projectId);
   }
 
+  hasAny(projectId: number): boolean {
+    return this.database.value(flag, `SELECT EXISTS (${STANDING})`, projectId);
+  }
+
   at(projectId: number, path: string): StoredNote | undefined {
     return this.database.first(noteRow, `${STANDING} AND path = ?`, projectId, path);
   }

@@ -221,6 +221,10 @@ export class Tasks {
     return (id) => byTask.get(id) ?? [];
   }
 
+  dependencyIds(id: number): number[] {
+    return this.dependencies(id).map((dependency) => dependency.id);
+  }
+
   setDependencies(taskId: number, after: readonly number[]): void {
     this.database.write("DELETE FROM dependencies WHERE taskId = ?", taskId);
     for (const afterId of new Set(after)) this.database.insert("dependencies", { taskId, afterId });

@@ -127,9 +127,13 @@ function waitForNewSteps(
   task: Task,
   steps: number[],
 ): void {
-  const idsOf = (id: number): number[] => tasks.dependencies(id).map((other) => other.id);
   const hasBegun = task.state === "running" || task.progress.rounds > 0;
-  if (steps.length === 0 || hasBegun || cycleThrough(task.id, steps, idsOf)) return;
+  if (
+    steps.length === 0 ||
+    hasBegun ||
+    cycleThrough(task.id, steps, (id) => tasks.dependencyIds(id))
+  )
+    return;
   const kept = tasks.dependencies(task.id).filter(({ state }) => state !== "cancelled");
   tasks.setDependencies(task.id, [...new Set([...kept.map(({ id }) => id), ...steps])]);
 }

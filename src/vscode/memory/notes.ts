@@ -138,7 +138,7 @@ export function showMemory(workspace: Workspace, trees: Trees): vscode.Disposabl
   const update = (): void =>
     setContext(
       "hasNotes",
-      workspace.projects.some(({ notes }) => notes.length > 0),
+      workspace.projects.some(({ context, id }) => context.store.notes.hasAny(id)),
     );
   return vscode.Disposable.from(view, workspace.onDidChangeMemory(update));
 }

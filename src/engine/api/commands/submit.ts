@@ -111,7 +111,7 @@ export const submit = command({
     const workflow = filing.workflow ?? replaced.at(-1)?.workflow ?? "feature";
     refuseUnlessItLands(context, workflow);
     // Those that wait for this branch will wait for the new task, so it cannot wait for them.
-    const idsOf = (id: number): number[] => store.tasks.dependencies(id).map((one) => one.id);
+    const idsOf = (id: number): number[] => store.tasks.dependencyIds(id);
     const isLanding = (task: Task): boolean =>
       !isFinished(task.state) &&
       !isCheckOnly(task) &&

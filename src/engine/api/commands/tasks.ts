@@ -212,9 +212,7 @@ export const depend = taskCommand({
   run(context, task, { after }) {
     const { tasks } = context.store;
     const others = after.map((id) => taskToWaitFor(context.store, id));
-    const cycle = cycleThrough(task.id, after, (id) =>
-      tasks.dependencies(id).map((other) => other.id),
-    );
+    const cycle = cycleThrough(task.id, after, (id) => tasks.dependencyIds(id));
     if (cycle) {
       const chain = cycle.map((id) => `#${id}`).join(" after ");
       throw new Refusal(`That makes a cycle: ${chain}.`, "Leave one of those dependencies out.");

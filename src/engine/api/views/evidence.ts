@@ -6,7 +6,6 @@ import type { Task } from "../../../core/tasks/task";
 import { plural } from "../../../core/text";
 import {
   debtsOf,
-  type Gap,
   gapsOf,
   gapWords,
   type GateRecord,
@@ -70,13 +69,9 @@ export function evidenceOf(context: Pick<HomeContext, "home" | "store">, task: T
   };
 }
 
-function gapsOfTask(store: Store, taskId: number): Gap[] {
-  return gapsOf(store.tasks.get(taskId).build.report, store.gateResults.ofTask(taskId));
-}
-
 /** What is not verified, with all skipped gates in one last entry so that they do not bury the rest. */
 export function foldedGaps(store: Store, taskId: number): string[] {
-  const gaps = gapsOfTask(store, taskId);
+  const gaps = gapsOf(store.tasks.get(taskId).build.report, store.gateResults.ofTask(taskId));
   const idle = gaps.filter(({ didRun }) => !didRun);
   if (idle.length < 2) return gaps.map(gapWords);
   const reasons = [...new Set(idle.map(({ text }) => text))].map((reason) => {

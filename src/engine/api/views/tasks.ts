@@ -126,7 +126,7 @@ export function summaryOf(context: HomeContext, project: Project, task: Task): T
     costUsd: wholeUsd(cost),
     cost,
     priority,
-    after: context.store.tasks.dependencies(id).map((dependency) => dependency.id),
+    after: context.store.tasks.dependencyIds(id),
     size: task.progress.tier.size,
     sizeReason: task.progress.tier.because,
     stream,
