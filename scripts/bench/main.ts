@@ -10,7 +10,6 @@ import { landing } from "./measures/landing";
 import { map } from "./measures/map";
 import { parsing } from "./measures/parsers";
 import { refresh } from "./measures/refresh";
-import { sandbox } from "./measures/sandbox";
 import { sessions } from "./measures/sessions";
 import { start } from "./measures/start";
 import { streaming } from "./measures/streaming";
@@ -27,7 +26,6 @@ const measures = new Map<string, () => Promise<Figure[]>>([
   ["refresh", refresh],
   ["idle", idle],
   ["streaming", streaming],
-  ["sandbox", sandbox],
   ["boundaries", boundaries],
   ["map", map],
   ["parsers", parsing],

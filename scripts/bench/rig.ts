@@ -65,7 +65,6 @@ export class Rig {
   /** `first` is a shell command that each builder runs before anything else. */
   settings(settings?: object, first?: string): void {
     this.machine.settings({
-      sandbox: { mode: "off" },
       channels: { script: { runner: "command", command: ["sh", "-c", agentScript(first)] } },
       models: { script: { channel: "script", id: "instant" } },
       ...settings,

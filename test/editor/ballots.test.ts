@@ -272,10 +272,7 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
     await ui.row("A clearer name").hover();
     await ui.screenshot("ballots-task-page");
 
-    await ui
-      .row("A clearer name")
-      .getByRole("button", { name: "Leave It Unfixed" })
-      .dblclick({ delay: 100 });
+    await ui.act(ui.row("A clearer name"), "Leave It Unfixed", { clickCount: 2, delay: 100 });
     await ui.sees(ui.sideBar.locator(".pane-header"), /Left to Fix\s*2$/);
     await rig.cli(repo, "pause");
     await rig.cli(repo, "undo", String(id), "--reason", "Too soon.");

@@ -30,8 +30,7 @@ describe("the queue in the packaged extension", function () {
     await ui.sees(ui.document.locator("h1"), title);
     assert.equal(await ui.document.locator("a:not([href='#']), img").count(), 0);
 
-    await ui.row(title).hover();
-    const hover = ui.page.locator(".monaco-hover").filter({ hasText: "Next:" });
+    const hover = await ui.tooltip(ui.row(title), "Next:");
     await ui.sees(hover, title);
     assert.equal(await hover.locator(markup).count(), 0);
     await ui.screenshot("escalated");

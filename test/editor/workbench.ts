@@ -10,8 +10,20 @@ import { checkout } from "../support/machine";
 export const THEMES = ["light", "high-contrast", "high-contrast-light", "dark"] as const;
 type Theme = (typeof THEMES)[number];
 
-const PALETTE_MS = 10_000;
-const PALETTE_TRIES = 6;
+const TRY_MS = 10_000;
+const TRIES = 6;
+
+/** For steps that the editor can undo halfway. A click that was only slow is not made again. */
+async function untilDone(steps: (timeout: number) => Promise<void>) {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await steps(TRY_MS);
+    } catch (error) {
+      if (String(error).includes("performing click action")) return;
+      if (tries === TRIES) throw error;
+    }
+  }
+}
 
 const { commands, menus } = manifest.contributes;
 export const IN_PALETTE = commands
@@ -74,17 +86,11 @@ export class Workbench {
       return this.choose(own);
     }
     // A page gets the focus back a moment after a picker closes, which closes one that has just opened.
-    for (let tries = 1; ; tries++) {
-      try {
-        await this.page.keyboard.press("F1");
-        await this.picker.locator("input.input").fill(`>${title}`, { timeout: PALETTE_MS });
-        return await this.choose(title, PALETTE_MS);
-      } catch (error) {
-        // It was only slow, and the command must not run twice.
-        if (String(error).includes("performing click action")) return;
-        if (tries === PALETTE_TRIES) throw error;
-      }
-    }
+    await untilDone(async (timeout) => {
+      await this.page.keyboard.press("F1");
+      await this.picker.locator("input.input").fill(`>${title}`, { timeout });
+      await this.choose(title, timeout);
+    });
   }
 
   async choose(label: string, timeout?: number) {
@@ -111,13 +117,28 @@ export class Workbench {
 
   async inlineActions(row: Locator) {
     await row.hover();
-    const buttons = await row.locator(".actions .action-label").all();
-    return Promise.all(buttons.map((button) => button.getAttribute("aria-label")));
+    return row
+      .locator(".actions .action-label")
+      .evaluateAll((buttons) => buttons.map((button) => button.getAttribute("aria-label")));
   }
 
-  async act(row: Locator, action: string) {
-    assert.ok((await this.inlineActions(row)).includes(action), `The row offers ${action}`);
-    await row.getByRole("button", { name: action }).click();
+  /** A row shows its buttons only under the pointer, and may move from there as the queue changes. */
+  async act(row: Locator, action: string, clicks?: { clickCount: number; delay: number }) {
+    await untilDone(async (timeout) => {
+      await row.hover({ timeout });
+      await row.getByRole("button", { name: action, exact: true }).click({ timeout, ...clicks });
+    });
+  }
+
+  /** The tooltip of a row, which closes if the row is drawn again. */
+  async tooltip(row: Locator, text: string) {
+    const tooltip = this.page.locator(".monaco-hover").filter({ hasText: text });
+    await untilDone(async (timeout) => {
+      await this.page.mouse.move(0, 0);
+      await row.hover({ timeout });
+      await tooltip.waitFor({ timeout });
+    });
+    return tooltip;
   }
 
   async closePanel() {

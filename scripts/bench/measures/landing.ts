@@ -4,29 +4,53 @@ import { largeRepository } from "../large-repository";
 import { Rig } from "../rig";
 import { elapsedMs, medians } from "../sampling";
 
+let scripted = 0;
+
 /** What a person would script: no checks, no review and no record. */
-function landByScript(rig: Rig, file: string): void {
-  const { repo } = rig;
-  const worktree = rig.path("fresh");
-  repo.git("worktree", "add", "--quiet", "--detach", worktree, "main");
-  writeFiles(worktree, { [file]: "edited\n" });
+function editAndLand({ repo }: Rig, worktree: string): void {
+  writeFiles(worktree, { [`scripted-${++scripted}.txt`]: "edited\n" });
   repo.git("-C", worktree, "add", "--all");
   repo.git("-C", worktree, "commit", "--quiet", "--message", "Add a file");
   repo.git("merge", "--quiet", "--ff-only", repo.git("-C", worktree, "rev-parse", "HEAD"));
-  repo.git("worktree", "remove", worktree);
+}
+
+function addWorktree(rig: Rig, name: string): string {
+  rig.repo.git("worktree", "add", "--quiet", "--detach", rig.path(name), "main");
+  return rig.path(name);
+}
+
+function landFromFresh(rig: Rig): void {
+  editAndLand(rig, addWorktree(rig, "fresh"));
+  rig.repo.git("worktree", "remove", rig.path("fresh"));
+}
+
+function landFromReused(rig: Rig, worktree: string): void {
+  rig.repo.git("-C", worktree, "reset", "--quiet", "--hard", "main");
+  rig.repo.git("-C", worktree, "clean", "-ffdxq");
+  editAndLand(rig, worktree);
 }
 
 export async function landing(): Promise<Figure[]> {
   const rig = await Rig.open(largeRepository());
   await rig.startEngine();
-  let scripted = 0;
-  const times = await medians(
-    { warmUps: 2, rounds: 5 },
+  const worktree = addWorktree(rig, "reused");
+  const against = (script: () => void): Promise<{ ours: number; baseline: number }> =>
+    medians(
+      { warmUps: 2, rounds: 7 },
+      { ours: () => elapsedMs(() => rig.landed(rig.add())), baseline: () => elapsedMs(script) },
+    );
+  return [
     {
-      ours: () => elapsedMs(() => rig.landed(rig.add())),
-      baseline: () => elapsedMs(() => landByScript(rig, `scripted-${++scripted}.txt`)),
+      title: "A landed task, 20,000 files, against reusing a worktree",
+      unit: "ms",
+      ...(await against(() => landFromReused(rig, worktree))),
+      target: { ratio: 3 },
     },
-  );
-  const title = "Time per landed task, 20,000 files";
-  return [{ title, unit: "ms", ...times, target: { ratio: 0.4 } }];
+    {
+      title: "The same, against making a fresh worktree",
+      unit: "ms",
+      ...(await against(() => landFromFresh(rig))),
+      target: { ratio: 0.3 },
+    },
+  ];
 }
