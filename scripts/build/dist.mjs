@@ -3,6 +3,7 @@ import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:f
 import { build } from "esbuild";
 import { require as requireTypeScript } from "tsx/cjs/api";
 import { noticesFor } from "./notices.mjs";
+import { sandboxLibrary } from "./sandbox-library.mjs";
 import { digestOf } from "./up-to-date.mjs";
 
 const programs = {
@@ -76,6 +77,7 @@ function bundlePrograms(options) {
     external: ["vscode", "better-sqlite3-node20", "supports-color"],
     // They are one module. Under the longer name, esbuild may run a user of zod before zod itself.
     alias: { "zod/v4": "zod" },
+    plugins: [sandboxLibrary],
     // The sandbox library reads this as it loads, to look for files that we name to it outright.
     define: { "import.meta.url": JSON.stringify("file:///nowhere/") },
     ...options,

@@ -35,6 +35,9 @@ export type SupervisorInput = {
 
 export type Note = { id: number; text: string };
 
+/** Tells a supervisor that its session will probably be confined. */
+export const LOAD_SANDBOX = "--load-sandbox";
+
 export const NOTE_SUFFIX = ".note";
 
 export function sessionFiles(folder: string): SessionFiles {

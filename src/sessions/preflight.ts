@@ -12,33 +12,36 @@ const LINUX_PACKAGES = { bwrap: "bubblewrap", socat: "socat", rg: "ripgrep" };
 
 const OR_SANDBOX_OFF = "or set `sandbox.mode: off` in Millwright's settings.yaml.";
 
+/** What the sandbox lacks here, as far as that shows without starting it. `path` is a value of PATH. */
+export function missingForSandbox(path: string): Obstacle | undefined {
+  if (process.platform === "darwin" && findProgram("/usr/bin/sandbox-exec")) return undefined;
+  if (process.platform !== "linux") {
+    return {
+      because: "Millwright has a sandbox only on Linux and macOS.",
+      next: `Open the project in WSL 2 or a container, ${OR_SANDBOX_OFF}`,
+    };
+  }
+  const missing = Object.entries(LINUX_PACKAGES)
+    .filter(([program]) => !findProgram(program, path))
+    .map(([, name]) => name);
+  if (missing.length === 0) return undefined;
+  return {
+    because: `The sandbox needs programs that are not installed: ${missing.join(", ")}.`,
+    next: `Run \`sudo apt-get install ${missing.join(" ")}\`, ${OR_SANDBOX_OFF}`,
+  };
+}
+
 /**
- * Why the sandbox cannot run here, if it cannot. `path` is a value of PATH. AppArmor may let bubblewrap
- * start and still stop the socket filter inside it, so `filter` is tried too.
+ * Why the sandbox cannot run here, if it cannot. AppArmor may let bubblewrap start and still stop the
+ * socket filter inside it, so `filter` is tried too.
  */
 export async function sandboxObstacle(
   path: string,
   filter?: string,
 ): Promise<Obstacle | undefined> {
-  if (process.platform === "linux") return bubblewrapObstacle(path, filter);
-  if (process.platform === "darwin" && findProgram("/usr/bin/sandbox-exec")) return undefined;
-  return {
-    because: "Millwright has a sandbox only on Linux and macOS.",
-    next: `Open the project in WSL 2 or a container, ${OR_SANDBOX_OFF}`,
-  };
-}
-
-async function bubblewrapObstacle(path: string, filter?: string): Promise<Obstacle | undefined> {
-  const bwrap = findProgram("bwrap", path);
-  const missing = Object.entries(LINUX_PACKAGES)
-    .filter(([program]) => !findProgram(program, path))
-    .map(([, name]) => name);
-  if (!bwrap || missing.length > 0) {
-    return {
-      because: `The sandbox needs programs that are not installed: ${missing.join(", ")}.`,
-      next: `Run \`sudo apt-get install ${missing.join(" ")}\`, ${OR_SANDBOX_OFF}`,
-    };
-  }
+  const missing = missingForSandbox(path);
+  const bwrap = process.platform === "linux" && findProgram("bwrap", path);
+  if (missing || !bwrap) return missing;
   // Installed is not enough: containers and AppArmor often forbid the namespaces.
   const namespaces = ["--unshare-user", "--unshare-net", "--unshare-pid"];
   const mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"];

@@ -56,7 +56,7 @@ async function markedInPs(mark: string): Promise<MarkedProcess[]> {
 /** Ends every marked process and the groups they lead, and resolves once they are gone. */
 export async function endMarkedProcesses(variable: string, value: string): Promise<void> {
   const asked = new Set<number>();
-  for (let waitedMs = 0; waitedMs < GIVE_UP_MS; waitedMs += LOOK_AGAIN_MS) {
+  for (let waitedMs = 0; waitedMs < GIVE_UP_MS;) {
     // A fresh listing each time: a dying process may fork, and a dead one's id may be reused.
     const marked = await markedProcesses(variable, value);
     if (marked.length === 0) return;
@@ -65,7 +65,10 @@ export async function endMarkedProcesses(variable: string, value: string): Promi
       else if (!asked.has(pid)) signalTree(pid, "SIGTERM");
       asked.add(pid);
     }
-    await delay(LOOK_AGAIN_MS);
+    // Most are gone within a millisecond or two.
+    const pauseMs = Math.min(waitedMs + 2, LOOK_AGAIN_MS);
+    await delay(pauseMs);
+    waitedMs += pauseMs;
   }
 }
 

@@ -1,11 +1,18 @@
-import { watch, writeFileSync } from "node:fs";
+import { closeSync, constants, openSync, watch, writeSync } from "node:fs";
 import { join } from "node:path";
 import { saysDiskIsFull } from "./disk";
 
 /** Wakes every process that shares the home. The signal carries no data. */
 export function raiseSignal(signalsFolder: string): void {
   try {
-    writeFileSync(join(signalsFolder, "changed"), ".");
+    // Emptying the file first would wake each listener twice, and make ext4 write to the disk.
+    const flag = constants.O_WRONLY | constants.O_CREAT;
+    const file = openSync(join(signalsFolder, "changed"), flag);
+    try {
+      writeSync(file, ".");
+    } finally {
+      closeSync(file);
+    }
   } catch (error) {
     // The change itself is already made, and listeners still have their slow timer.
     if (!saysDiskIsFull(String(error))) throw error;

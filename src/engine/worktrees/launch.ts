@@ -61,6 +61,13 @@ export function withCleanPrompt(spec: Launch["spec"], known: Secret[]): Launch["
   return { ...spec, work: { ...work, ...resumed, prompt: redact(work.prompt) } };
 }
 
+export function expectSession({
+  executor,
+  settings,
+}: Pick<ProjectContext, "executor" | "settings">): void {
+  executor.expect?.(settings.sandbox.mode !== "off");
+}
+
 /** Records the session and then starts it on this machine. A crash in between leaves one that is found lost. */
 export async function launch(
   context: ProjectContext,
@@ -75,8 +82,9 @@ export async function launch(
   const id = recordSession(context, task, wanted);
   const hidden = known.map(({ value }) => value);
   const secrets = withProxyLogins(wanted.secrets, spec, context.env);
-  if (id !== undefined)
-    await context.executor.start(id, { ...spec, token: randomUUID() }, secrets, hidden);
+  if (id === undefined) return pending;
+  await context.executor.start(id, { ...spec, token: randomUUID() }, secrets, hidden);
+  expectSession(context);
   return pending;
 }
 

@@ -16,6 +16,8 @@ export interface Executor {
     secrets: Record<string, string>,
     hidden?: string[],
   ): Promise<void>;
+  /** A session is likely to start soon. This only saves time. */
+  expect?(isConfined: boolean): void;
   /**
    * The ending, once none of the session's processes is left; undefined while it is alive.
    * A session that was recorded but never started is lost, and can no longer start.

@@ -4,7 +4,7 @@ import { quote } from "shell-quote";
 import type { Denial } from "../../core/decisions/access";
 import { messageOf, type Obstacle } from "../../core/refusal";
 import { findProgram } from "../find-program";
-import { sandboxObstacle, sandboxRefused } from "../preflight";
+import { missingForSandbox, sandboxRefused } from "../preflight";
 import { servicesPrelude } from "../services/prelude";
 import type { Confinement } from "../spec";
 import type { Program } from "../supervisor/child";
@@ -21,6 +21,10 @@ export type Confined = {
   denials(output: string): Denial[];
 };
 
+export function sandboxLibrary(): typeof Library {
+  return require(join(__dirname, "sandbox.js"));
+}
+
 /** Wraps a program in the sandbox. A supervisor calls this once, since it takes over its process. */
 export async function confine(
   program: Program,
@@ -32,12 +36,12 @@ export async function confine(
   }: Pick<Session, "secretNames" | "proxyLogins"> & Parameters<typeof servicesPrelude>[0],
 ): Promise<Confined | Obstacle> {
   const path = program.env.PATH ?? "";
-  const obstacle = await sandboxObstacle(path);
+  const obstacle = missingForSandbox(path);
   if (obstacle) return obstacle;
 
   createWritableFolders(confinement);
   adoptEnvironment(program.env, secretNames, spec.temp);
-  const library: typeof Library = require(join(__dirname, "sandbox.js"));
+  const library = sandboxLibrary();
   const entered = join(spec.temp, ".entered");
   const { afterwards = [] } = confinement;
   const command = quote([program.file, ...program.args]);

@@ -6,9 +6,11 @@ import type { Ending } from "../../core/workflows/session";
 import { retryWhileDiskIsFull } from "../../system/disk";
 import { tryLock } from "../../system/lock";
 import { raiseSignal } from "../../system/signal";
+import { openSqlite } from "../../system/sqlite";
 import { unpaid, unpriced } from "../endings";
 import { writeAtomically } from "../../system/atomic-write";
 import {
+  LOAD_SANDBOX,
   makeTempFolder,
   type SupervisorInput,
   type SessionFiles,
@@ -73,4 +75,13 @@ function crashed(error: unknown): Ending {
   return unpriced({ kind: "failed", because, tail: "" });
 }
 
-void supervise(JSON.parse(readFileSync(0, "utf8"))).then(() => process.exit(0));
+/** It may be started ahead of its session, so it loads what it needs before it reads its input. */
+async function main(): Promise<void> {
+  openSqlite(":memory:", 0).close();
+  if (process.argv.includes(LOAD_SANDBOX)) (await import("../sandbox/confine")).sandboxLibrary();
+  const input = readFileSync(0, "utf8");
+  if (input !== "") await supervise(JSON.parse(input));
+  process.exit(0);
+}
+
+void main();

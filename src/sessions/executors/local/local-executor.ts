@@ -4,7 +4,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { EMPTY_METER, type Meter, meterSchema } from "../../../core/capacity/meter";
-import { messageOf } from "../../../core/refusal";
+import { messageOf, unlessBroken } from "../../../core/refusal";
 import { type Ending, endingSchema, type Outcome } from "../../../core/workflows/session";
 import { writeAtomically } from "../../../system/atomic-write";
 import type { Home } from "../../../system/home";
@@ -14,6 +14,7 @@ import { raiseSignal } from "../../../system/signal";
 import { endSessionProcesses, removeTemp } from "../../cleanup";
 import { unpaid, unpriced } from "../../endings";
 import {
+  LOAD_SANDBOX,
   type Note,
   NOTE_SUFFIX,
   type SessionFiles,
@@ -29,11 +30,17 @@ import type { Executor } from "../executor";
 
 const cleanupSchema = z.object({ token: z.string().min(1), temp: z.string() });
 
+/** How long a spare supervisor waits once no session runs, so that an idle engine has no child. */
+const SPARE_WAITS_MS = 1000;
+
 /** Runs each session on this machine, under a supervisor that outlives this process. */
 export class LocalExecutor implements Executor {
   /** Sessions whose supervisor is our own live child. It may not hold its lock yet. */
   private readonly children = new Set<number>();
   private readonly failedStarts = new Map<number, string>();
+  /** Started ahead of its session, and waiting for its input. */
+  private spare: ChildProcess | undefined;
+  private spareTimer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly home: Home,
@@ -63,6 +70,18 @@ export class LocalExecutor implements Executor {
     }
     // What cannot be pruned now only takes up room, and the next start tries again.
     void pruneRuntimes(this.home).catch(() => {});
+  }
+
+  /** Loading a supervisor takes as long as git takes to reset a worktree, so both happen at once. */
+  expect(isConfined: boolean): void {
+    this.dismissSpareLater();
+    if (this.spare) return;
+    // The start itself meets the same fault, and reports it.
+    const child = unlessBroken(() => this.spawnSupervisor(isConfined ? [LOAD_SANDBOX] : []));
+    const forget = (): void => {
+      if (this.spare === child) this.spare = undefined;
+    };
+    this.spare = child?.on("error", forget).on("exit", forget);
   }
 
   async poll(id: number): Promise<Ending | undefined> {
@@ -106,10 +125,23 @@ export class LocalExecutor implements Executor {
     return files;
   }
 
-  private spawnSupervisor(): ChildProcess {
+  private dismissSpareLater(): void {
+    clearTimeout(this.spareTimer);
+    this.spareTimer = setTimeout(() => {
+      if (this.children.size === 0) this.takeSpare()?.stdin?.end();
+    }, SPARE_WAITS_MS).unref();
+  }
+
+  private takeSpare(): ChildProcess | undefined {
+    const { spare } = this;
+    this.spare = undefined;
+    return spare;
+  }
+
+  private spawnSupervisor(flags: string[] = []): ChildProcess {
     const runtime = ensureRuntime(this.home, this.installation);
     const crashLog = openSync(this.crashLog, "a");
-    const child = spawn(process.execPath, [join(runtime, "bin", "supervisor.js")], {
+    const child = spawn(process.execPath, [join(runtime, "bin", "supervisor.js"), ...flags], {
       cwd: this.home.root,
       env: supervisorEnvironment(runtime, this.installation.dist),
       stdio: ["pipe", "ignore", crashLog],
@@ -131,12 +163,13 @@ export class LocalExecutor implements Executor {
     files: SessionFiles,
     values: Pick<SupervisorInput, "secrets" | "hidden">,
   ): void {
-    const child = this.spawnSupervisor();
+    const child = this.takeSpare() ?? this.spawnSupervisor();
     this.children.add(id);
 
     const gone = (failure: string | undefined): void => {
       if (failure && !existsSync(files.started)) this.failedStarts.set(id, failure);
       this.children.delete(id);
+      if (this.spare) this.dismissSpareLater();
       this.wakeListeners();
     };
     child.on("error", (error) => gone(error.message));
