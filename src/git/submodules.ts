@@ -12,7 +12,7 @@ import { namesIn, statsAt } from "./disk";
 import { fill } from "./fill";
 import type { Git } from "./git";
 import type { Repository } from "./repository";
-import { entries, entriesAt, SUBMODULE_MODE } from "./tree-entries";
+import { entries, entriesAt, SUBMODULE_MODE, SUBMODULE_ROW } from "./tree-entries";
 import { gitFor, OWN_INDEX, type Place } from "./worktree";
 
 /** The git folder of the operator's clone. It is looked up each time, since the repository may move. */
@@ -77,7 +77,7 @@ export function fillSubmodules(
   async function fillThoseOf(git: Git, tree: string, prefix: string): Promise<Submodule[]> {
     const isDeclared = existsSync(join(git.cwd, ".gitmodules"));
     const submodules: Submodule[] = [];
-    for (const entry of await entries(git, ["-r", "-d", tree], SUBMODULE_MODE)) {
+    for (const entry of await entries(git, ["-r", "-d", tree], SUBMODULE_ROW)) {
       const [path, pinned] = [prefix + entry.path, entry.id];
       const clone = isDeclared ? cloneOf(repository, path) : undefined;
       submodules.push({ path, pinned, isFilled: clone !== undefined });

@@ -9,20 +9,21 @@ export type Entry = { mode: string; id: string; path: string };
 
 export const SUBMODULE_MODE = "160000";
 
+export const SUBMODULE_ROW = /^160000/;
+
 export const isFolder = ({ mode }: Entry): boolean => mode === "040000";
 
 /** Neither a link nor a submodule. */
 export const isPlainFile = ({ mode }: Entry): boolean => mode.startsWith("100");
 
-/** With `onlyMode`, only those of that mode. */
-export async function entries(git: Git, args: string[], onlyMode = ""): Promise<Entry[]> {
+/** With `only`, those whose row it matches. A row is "MODE TYPE ID", a tab and the path. */
+export async function entries(git: Git, args: string[], only?: RegExp): Promise<Entry[]> {
   const rows = await git.list(["ls-tree", "-z", "--full-tree", ...args], LITERAL_PATHS);
-  return rows
-    .filter((row) => row.startsWith(onlyMode))
-    .map((row) => {
-      const [mode = "", , id = ""] = row.slice(0, row.indexOf("\t")).split(" ");
-      return { mode, id, path: row.slice(row.indexOf("\t") + 1) };
-    });
+  return (only ? rows.filter((row) => only.test(row)) : rows).map((row) => {
+    const tab = row.indexOf("\t");
+    const id = row.slice(row.lastIndexOf(" ", tab) + 1, tab);
+    return { mode: row.slice(0, row.indexOf(" ")), id, path: row.slice(tab + 1) };
+  });
 }
 
 /** Git refuses a path that leads out of the repository, and an agent may cite one. */
@@ -60,7 +61,7 @@ export async function treeWith(
 
 /** The symbolic links of a tree, each with the path that it holds. */
 export async function linksIn(git: Git, tree: string): Promise<Map<string, string>> {
-  const links = await entries(git, ["-r", tree], "120000");
+  const links = await entries(git, ["-r", tree], /^120000/);
   if (links.length === 0) return new Map();
   const input = links.map(({ id }) => `${id}\n`).join("");
   // The tree's own id separates the targets, since no link in it can contain that.

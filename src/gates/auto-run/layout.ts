@@ -44,8 +44,8 @@ function dotFoldersIn(pattern: string): string[] {
   return steps.map((_, at) => steps.slice(0, at + 1).join("/"));
 }
 
-/** A path can match the table only if it has one of the `names` as a step, or else one of the `parts`. */
-type Index = { rows: [Row, RegExp][]; names: Set<string>; parts: RegExp; folder: RegExp };
+/** A path can match the table only if it matches `hint`, which has a word of each pattern. */
+type Index = { rows: [Row, RegExp][]; hint: RegExp; folder: RegExp };
 let known: Index | undefined;
 
 const longestOf = (texts: string[]): string =>
@@ -59,23 +59,21 @@ function index(): Index {
   const parts = new Set<string>();
   for (const pattern of table.flatMap(patternsOf).flatMap(expanded)) {
     const name = pattern.split("/").find((step) => !step.includes("*"));
-    if (name) names.add(name);
+    if (name) names.add(literalPattern(name));
     else parts.add(literalPattern(longestOf(pattern.split("*"))));
   }
   return (known = {
     rows: table.map((row) => [row, expressionFor(patternsOf(row))]),
-    names,
-    parts: new RegExp([...parts].join("|")),
+    hint: new RegExp([`(?:^|/)(?:${[...names].join("|")})(?:/|$)`, ...parts].join("|")),
     folder: expressionFor([...new Set(running.flatMap(expanded).flatMap(dotFoldersIn))]),
   });
 }
 
 /** It must be fast: it is called for every path of a repository, and nearly all have no row. */
 function rowsFor(path: string): Row[] {
-  const { rows, names, parts } = index();
+  const { rows, hint } = index();
   const name = folded(path);
-  const mayMatch = parts.test(name) || name.split("/").some((step) => names.has(step));
-  return mayMatch ? rows.flatMap(([row, own]) => (own.test(name) ? row : [])) : [];
+  return hint.test(name) ? rows.flatMap(([row, own]) => (own.test(name) ? row : [])) : [];
 }
 
 /** A link or a submodule there would supply files of the table from elsewhere. */
