@@ -1,6 +1,6 @@
 // A git folder of the worktree's own, which shares only objects with the operator's repository.
 import { existsSync } from "node:fs";
-import { cp, mkdir, readFile, stat, utimes, writeFile } from "node:fs/promises";
+import { appendFile, cp, mkdir, readFile, stat, utimes, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pathsInside } from "../core/paths";
 import { withoutLogins } from "../core/text";
@@ -48,12 +48,8 @@ function harmless(settings: ConfigEntry[], scope: string): Setting[] {
     .map((one) => ({ ...one, value: withoutLogins(one.value) }));
 }
 
-/**
- * A file that is no older than the index is compared by its content, which differs without its filter. This
- * folder has no filter but LFS's, so `git status` would call such a file modified.
- */
-async function trustFileTimes(index: string, settings: ConfigEntry[]): Promise<void> {
-  if (!settings.some(({ key }) => /^filter\.(?!lfs\.)/.test(key))) return;
+/** Git compares a file by its content if it is no older than the index. */
+async function trustFileTimes(index: string): Promise<void> {
   const later = new Date((await stat(index)).mtimeMs + 1000);
   await utimes(index, later, later);
 }
@@ -83,7 +79,9 @@ async function writeGitFolder({ path, source, index, ...own }: Folder): Promise<
   // Git compares the index's time with each file's, so the copy must keep it.
   const options = { preserveTimestamps: true, dereference: true };
   await cp(index, join(path, "index"), options);
-  await trustFileTimes(join(path, "index"), settings);
+  // This folder has no filter but LFS's, so `git status` would call a filtered file modified.
+  if (settings.some(({ key }) => /^filter\.(?!lfs\.)/.test(key)))
+    await trustFileTimes(join(path, "index"));
   for (const name of ["shallow", "info/exclude"])
     if (existsSync(join(source.gitDir, name)))
       await cp(join(source.gitDir, name), join(path, name), options);
@@ -151,4 +149,17 @@ export async function usePrivateGitFolder(
   const index = join(place.gitDir, "index");
   await writeGitFolder({ path, source: repository, index, files, settings: submodules });
   await giveSubmodulesGitFolders(repository, place, path);
+}
+
+/**
+ * Keeps git in a private folder from opening files that have only been marked as unread. Many builds ask
+ * it for a version, and would otherwise seem to depend on every file.
+ */
+export async function compareByTimeAndSize(worktree: string): Promise<void> {
+  const settings = [
+    { key: "core.checkStat", value: "minimal" },
+    { key: "core.trustctime", value: "false" },
+  ];
+  await appendFile(join(worktree, ".git", "config"), configText(settings));
+  await trustFileTimes(join(worktree, ".git", "index"));
 }

@@ -1,26 +1,41 @@
 // What set-up made in a worktree for checks, and which of the project's files it read to make it.
 // With both, each run of the checks starts as it would in a fresh clone.
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { affectsSetup, onlyInstalls, setupReadsSchema } from "../core/changes/setup-reads";
 import { folderHolds, foldersOf } from "../core/paths";
 import { unlessBroken } from "../core/refusal";
+import { literalPattern } from "../core/text";
 import { PROVER_FOLDER } from "../core/verdicts/proof";
 import { isUnread, markUnread, recordsReads } from "../system/access-times";
 import { writeAtomically } from "../system/atomic-write";
-import { ownCacheOf, savedFolderOf } from "../system/beside-worktree";
+import { cacheDraftOf, ownCacheOf, savedFolderOf } from "../system/beside-worktree";
+import { fingerprint } from "../system/fingerprint";
 import { remove } from "../system/remove";
-import { SavedFiles } from "../system/saved-files";
+import { type Renaming, SavedFiles } from "../system/saved-files";
 import { changedFiles } from "./diffs";
+import { compareByTimeAndSize } from "./private-folder";
 import type { Repository } from "./repository";
-import { entries, SUBMODULE_MODE } from "./tree-entries";
+import { entries, SUBMODULE_ROW } from "./tree-entries";
 
 /** `read` is absent until set-up has succeeded, and null where the disk cannot tell. */
 const recordSchema = z.object({ commit: z.string(), read: setupReadsSchema.nullish() });
 type SetupRecord = z.infer<typeof recordSchema>;
 
 const withTop = (files: string[]): string[] => [...new Set(["", ...files.flatMap(foldersOf)])];
+
+/** Each pair is two folders that lie side by side. The first is known by its whole path, or by one that goes up to it. */
+function renaming(...pairs: [from: string, to: string][]): Renaming {
+  const names = new Map(pairs.map(([from, to]) => [basename(from), basename(to)]));
+  const [first = ""] = pairs[0] ?? [];
+  const parent = literalPattern(basename(dirname(first)));
+  const any = [...names.keys()].map(literalPattern).toReversed().join("|");
+  const pattern = new RegExp(`(?<=(?:${parent}|\\.\\.)/)(?:${any})(?![\\w-])`, "g");
+  const rewrite = (text: string): string =>
+    text.replace(pattern, (name) => names.get(name) ?? name);
+  return { sign: `/${basename(first)}`, rewrite };
+}
 
 export class SavedSetup {
   readonly #folder: string;
@@ -42,6 +57,7 @@ export class SavedSetup {
   async begin(commit: string): Promise<void> {
     this.#write({ commit });
     await this.#restoreCache();
+    await compareByTimeAndSize(this.worktree);
     const files = await this.#filesOf(commit);
     for (const path of [...files, ...withTop(files)]) markUnread(join(this.worktree, path));
   }
@@ -51,7 +67,7 @@ export class SavedSetup {
     const commit = this.#record()?.commit;
     if (commit === undefined) return listMade();
     const all = await this.#filesOf(commit);
-    const submodules = new Set(await this.#filesOf(commit, SUBMODULE_MODE));
+    const submodules = new Set(await this.#filesOf(commit, SUBMODULE_ROW));
     // A read of a file inside a submodule leaves no trace on its folder.
     const wasRead = (path: string): boolean =>
       submodules.has(path) || !isUnread(join(this.worktree, path));
@@ -102,6 +118,36 @@ export class SavedSetup {
     }
   }
 
+  /**
+   * Gives an empty worktree of the same project what set-up made here, with the paths in it changed to
+   * the new place. `cache` is that worktree's, and is filled unless it exists. `saved` is its own saved
+   * set-up, if it keeps one. Throws if that cannot be done.
+   */
+  async copyTo(
+    { worktree, cache, saved }: { worktree: string; cache: string; saved?: SavedSetup },
+    { commit, kept }: { commit: string; kept: string[] },
+  ): Promise<void> {
+    const [before, record] = [fingerprint([this.#recordFile]), this.#record()];
+    if (!record || !(await this.serves(commit)) || !this.#made.isSaved || !this.#cache.isSaved)
+      throw new Error("No set-up is saved for this commit.");
+    const [ownCache, draft] = [ownCacheOf(this.worktree), cacheDraftOf(worktree)];
+    await remove(draft);
+    try {
+      await this.#made.copyTo(worktree, "", renaming([this.worktree, worktree], [ownCache, cache]));
+      // A cache may name any worktree, since agents' worktrees share one.
+      if (!existsSync(cache))
+        await this.#cache.copyTo(draft, basename(ownCache), renaming([ownCache, cache]));
+      if (fingerprint([this.#recordFile]) !== before) throw new Error("Set-up is running again.");
+      if (existsSync(draft)) renameSync(draft, cache);
+    } finally {
+      await remove(draft);
+    }
+    if (!saved) return;
+    await saved.#made.save(kept);
+    await saved.#saveCache();
+    saved.#write(record);
+  }
+
   /** Some tools fetch only as the checks run. What they add for trunk need not be fetched again. */
   async keepDownloads(): Promise<void> {
     if (!existsSync(ownCacheOf(this.worktree))) return;
@@ -128,7 +174,7 @@ export class SavedSetup {
     );
   }
 
-  async #filesOf(commit: string, onlyMode?: string): Promise<string[]> {
-    return (await entries(this.repository.git, ["-r", commit], onlyMode)).map(({ path }) => path);
+  async #filesOf(commit: string, only?: RegExp): Promise<string[]> {
+    return (await entries(this.repository.git, ["-r", commit], only)).map(({ path }) => path);
   }
 }

@@ -3,6 +3,7 @@ import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { remove } from "../system/remove";
+import { Turns } from "../system/turns";
 import type { Git } from "./git";
 import { gitCryptSettings } from "./git-crypt";
 import type { Repository } from "./repository";
@@ -51,14 +52,8 @@ export function isWhole(place: Place): boolean {
   return existsSync(place.path) && existsSync(join(place.gitDir, "HEAD"));
 }
 
-const turns = new Map<string, Promise<unknown>>();
-
-/** Serialises calls: git reads every worktree's folder when it adds one, and fails on a half-made one. */
-function inTurn<T>({ gitDir }: Repository, work: () => Promise<T>): Promise<T> {
-  const turn = (turns.get(gitDir) ?? Promise.resolve()).then(work, work);
-  turns.set(gitDir, turn);
-  return turn;
-}
+/** Git reads every worktree's folder when it adds one, and fails on a half-made one. */
+const turns = new Turns();
 
 /** Makes an empty, detached worktree, replacing whatever is at `path`. It makes no branch. */
 export function createWorktree(
@@ -66,7 +61,7 @@ export function createWorktree(
   path: string,
   commit: string,
 ): Promise<Place> {
-  return inTurn(repository, async () => {
+  return turns.take(repository.gitDir, async () => {
     await remove(path);
     await mkdir(dirname(path), { recursive: true });
     const args = ["worktree", "add", "--force", "--force", "--detach", "--no-checkout"];
@@ -82,7 +77,7 @@ export function removeWorktree(
   path: string,
   gitDir: string | null,
 ): Promise<void> {
-  return inTurn(repository, async () => {
+  return turns.take(repository.gitDir, async () => {
     await remove(path);
     if (gitDir !== null) await remove(gitDir);
   });

@@ -3,6 +3,9 @@ import { remove } from "./remove";
 
 export const ownCacheOf = (worktree: string): string => `${worktree}.cache`;
 
+/** A copy of another worktree's cache, until it is whole. */
+export const cacheDraftOf = (worktree: string): string => `${worktree}.cache-draft`;
+
 /** The copy of what set-up made. */
 export const savedFolderOf = (worktree: string): string => `${worktree}.saved`;
 
@@ -13,6 +16,6 @@ export const serviceDataOf = (worktree: string): string => `${worktree}.services
 export const projectCopiesOf = (worktree: string): string => `${worktree}.reads`;
 
 export async function removeCaches(worktree: string): Promise<void> {
-  const folders = [ownCacheOf, savedFolderOf, serviceDataOf, projectCopiesOf];
+  const folders = [ownCacheOf, cacheDraftOf, savedFolderOf, serviceDataOf, projectCopiesOf];
   await Promise.all(folders.map((of) => remove(of(worktree))));
 }

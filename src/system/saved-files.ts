@@ -12,6 +12,9 @@ import { despiteReadOnlyFolders } from "./remove";
 /** By path, each folder before what it holds. A path's characters are its bytes, so any name will do. */
 type Stamps = Map<string, string>;
 
+/** Turns the old place's name into the new one's. Only a file that holds `sign` can have that name. */
+export type Renaming = { sign: string; rewrite: (text: string) => string };
+
 const manifestSchema = z.object({
   tops: z.array(z.string()),
   stamps: z.array(z.tuple([z.string(), z.string()])),
@@ -24,6 +27,7 @@ const bytesOf = (text: string): string => Buffer.from(encodeNames(text)).toStrin
 const at = (root: string, path: string): Buffer =>
   Buffer.from(`${bytesOf(root)}/${path}`, "latin1");
 const isFolder = (stamp: string | undefined): boolean => stamp?.startsWith("folder ") === true;
+const modeOf = (stamp: string): number => Number(stamp.slice("folder ".length));
 
 function stampOf(file: Buffer): string | undefined {
   const stats = fs.lstatSync(file, { throwIfNoEntry: false });
@@ -61,12 +65,27 @@ async function scan(root: string, tops: string[]): Promise<Stamps> {
 }
 
 /** Build tools compare times, so a file keeps its own. */
-function copyEntry(from: Buffer, to: Buffer): void {
-  const stats = fs.lstatSync(from);
+function copyEntry(from: Buffer, to: Buffer, stats = fs.lstatSync(from)): void {
   if (stats.isDirectory()) fs.mkdirSync(to, { recursive: true });
   if (stats.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(from, "buffer"), to);
   if (!stats.isFile()) return;
   fs.copyFileSync(from, to, fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL);
+  fs.utimesSync(to, stats.atimeMs / 1000, stats.mtimeMs / 1000);
+}
+
+/** As `copyEntry`, for a copy in another place. Throws if a file names its place and is not text. */
+function moveEntry(from: Buffer, to: Buffer, { sign, rewrite }: Renaming): void {
+  const stats = fs.lstatSync(from);
+  const rewritten = (bytes: Buffer): Buffer =>
+    Buffer.from(rewrite(bytes.toString("latin1")), "latin1");
+  if (stats.isSymbolicLink()) return fs.symlinkSync(rewritten(fs.readlinkSync(from, "buffer")), to);
+  const old = stats.isFile() && fs.readFileSync(from);
+  const bytes = old && old.includes(sign) && rewritten(old);
+  if (!bytes || bytes.equals(old)) return copyEntry(from, to, stats);
+  // Python compiles it again.
+  if (String(from).endsWith(".pyc")) return;
+  if (old.includes(0)) throw new Error(`${String(from)} cannot be used in another folder.`);
+  fs.writeFileSync(to, bytes, { mode: stats.mode, flag: "wx" });
   fs.utimesSync(to, stats.atimeMs / 1000, stats.mtimeMs / 1000);
 }
 
@@ -148,6 +167,19 @@ export class SavedFiles {
     });
   }
 
+  /** Writes what is saved at or under `top` into `folder`, which must be new or empty. "" is everything. */
+  async copyTo(folder: string, top: string, renaming: Renaming): Promise<void> {
+    const { tops, stamps } = this.#read();
+    const placeOf = (path: string): Buffer => at(folder, path.slice(bytesOf(top).length));
+    if (top === "")
+      for (const one of tops) fs.mkdirSync(at(folder, posix.dirname(one)), { recursive: true });
+    await inTurns(stamps.keys(), (path) =>
+      moveEntry(at(this.#copies, path), placeOf(path), renaming),
+    );
+    for (const [path, stamp] of [...stamps].toReversed())
+      if (isFolder(stamp)) fs.chmodSync(placeOf(path), modeOf(stamp));
+  }
+
   async #putBack(missing: [string, string][], stamps: Stamps): Promise<void> {
     await inTurns(missing, ([path, stamp]) => {
       if (!isReachable(this.root, path)) return;
@@ -158,7 +190,7 @@ export class SavedFiles {
     // Last, since a folder may be read-only.
     for (const [path, stamp] of missing.toReversed()) {
       if (isFolder(stamp) && isReachable(this.root, path))
-        fs.chmodSync(at(this.root, path), Number(stamp.slice("folder ".length)));
+        fs.chmodSync(at(this.root, path), modeOf(stamp));
     }
   }
 

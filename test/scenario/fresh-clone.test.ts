@@ -48,6 +48,15 @@ describe("promise 2: a pass means that a fresh clone would pass", () => {
     }
   });
 
+  it("does not set up again because set-up asks git for a version", async function () {
+    const shop = await open({ files: { ".gitignore": "version\n", "a.txt": "one\n" } });
+    if (!recordsReads(shop.machine.root)) this.skip();
+    const runs = setUpWith(shop, "git describe --always --dirty > version", "! grep dirty version");
+    const id = shop.add("Edit", writes({ "a.txt": "two\n" }));
+    await shop.settle();
+    assert.deepEqual([shop.task(id).state, runs()], ["done", 1]);
+  });
+
   const builds = {
     "only lists a folder": ["ls pages > dist/all", "pages/BROKEN.md"],
     "reads the first file of its kind": ["cat pages/* > dist/all", "pages/b.css"],

@@ -9,7 +9,7 @@ import { siblingsOf } from "../../git/siblings";
 import { createWorktree, isWhole, type Place } from "../../git/worktree";
 import { linkSiblings } from "../../sessions/access/sibling-links";
 import { variablesForCopies } from "../../sessions/services/plan";
-import type { Lease } from "../../store/worktrees";
+import type { Lease, Worktree } from "../../store/worktrees";
 import { serviceDataOf } from "../../system/beside-worktree";
 import { remove } from "../../system/remove";
 import type { ProjectContext } from "../state/project-context";
@@ -22,7 +22,7 @@ type Job = { context: ProjectContext; worktree: Leased; place: Place };
 /** Only worktrees for checks have a saved set-up. A builder may change what set-up made. */
 export function savedSetupOf(
   context: Pick<ProjectContext, "home" | "project" | "repository">,
-  worktree: Leased,
+  worktree: Worktree,
 ): SavedSetup | undefined {
   if (worktree.pool !== "checks") return undefined;
   return new SavedSetup(context.repository, worktreePath(context, context.project, worktree));

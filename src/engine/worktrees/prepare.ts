@@ -5,8 +5,9 @@ import type { Place } from "../../git/worktree";
 import type { ProjectContext } from "../state/project-context";
 import { ready, type Step } from "../state/step";
 import { checkOut, ensureWhole } from "./check-out";
+import { expectSession } from "./launch";
 import { outageHalt } from "./outages";
-import type { Leased } from "./pool";
+import { type Leased, placeOf } from "./pool";
 import { setUp } from "./set-up";
 
 export type Contents = {
@@ -32,7 +33,8 @@ export type Prepared = { place: Place; setupFailure: CheckFailure | null };
 
 /** A failed set-up is reported, not fatal: a builder may be the one to mend it. */
 export async function prepare({ context, task, worktree, contents }: Job): Promise<Step<Prepared>> {
-  const place = await ensureWhole(context, worktree, contents.trunk);
+  if (!worktree.lease.ready) expectSession(context);
+  await ensureWhole(context, worktree, contents.trunk);
   const command = contents.needsSetup ? context.config.setup : undefined;
   const setup =
     command === undefined ? ready(null) : await setUp(context, task, worktree, contents, command);
@@ -43,7 +45,9 @@ export async function prepare({ context, task, worktree, contents }: Job): Promi
   // A fresh clone would lack what an earlier config's set-up made.
   if (context.config.setup === undefined && worktree.setupStamp !== null)
     context.store.worktrees.update(worktree.id, { setupStamp: null, kept: [] });
-  const { kept } = context.store.worktrees.get(worktree.id);
+  // A copy of set-up goes into a new worktree.
+  const current = context.store.worktrees.get(worktree.id);
+  const [{ kept }, place] = [current, placeOf(context, context.project, current)];
   if (!worktree.lease.ready)
     await checkOut({ context, worktree, place }, { ...contents, kept }, { ready: true });
   return ready({ place, setupFailure: setup.value });

@@ -18,6 +18,7 @@ import type { ProjectContext } from "../state/project-context";
 import { type Halt, ready, type Step, waitFor } from "../state/step";
 import { checkOut, ensureWhole, savedSetupOf } from "./check-out";
 import { type Command, commandResult, startCommand } from "./commands";
+import { copySetUp } from "./copy-set-up";
 import type { Leased } from "./pool";
 
 function isSetupInput(
@@ -134,6 +135,7 @@ export async function setUp(
   const known = context.store.worktrees.get(worktree.id).setupStamp;
   const isInstalled = first?.value === null || known === stamp || known === `${stamp} ${commit}`;
   if (isInstalled && (await saved?.serves(commit)) !== false) return ready(null);
+  if (!first && !fetched && (await copySetUp(context, worktree, commit, stamp))) return ready(null);
   const start = (setup: SetupKind, on: string, earns: string): Promise<Halt> =>
     startInstall(context, task, worktree, {
       check: null,
