@@ -9,6 +9,7 @@ import { idle } from "./measures/idle";
 import { landing } from "./measures/landing";
 import { map } from "./measures/map";
 import { parsing } from "./measures/parsers";
+import { projects } from "./measures/projects";
 import { refresh } from "./measures/refresh";
 import { sessions } from "./measures/sessions";
 import { start } from "./measures/start";
@@ -20,6 +21,7 @@ import { hardware, table } from "./table";
 const measures = new Map<string, () => Promise<Figure[]>>([
   ["landing", landing],
   ["start", start],
+  ["projects", projects],
   ["check-runs", checkRuns],
   ["sessions", sessions],
   ["first-request", firstRequest],

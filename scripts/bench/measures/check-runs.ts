@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { operate } from "../../../src/engine/api/commands/table";
 import { fileOfTask } from "../agent";
 import type { Figure } from "../figure";
@@ -33,7 +34,7 @@ async function runsToLand(rig: Rig, log: string, ids: number[]): Promise<number>
 
 export async function checkRuns(): Promise<Figure[]> {
   const rig = await Rig.open({ [FORBIDDEN]: "nothing" });
-  const log = rig.path("checks.log");
+  const log = join(rig.shared, "checks.log");
   const test = `echo run >> '${log}'; ! test -e "$(cat ${FORBIDDEN})"`;
   rig.repo.configure({ checks: { test }, land: { approval: "ask" } });
   const ids = await approvedChanges(rig);

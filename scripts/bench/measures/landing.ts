@@ -30,6 +30,12 @@ function landFromReused(rig: Rig, worktree: string): void {
   editAndLand(rig, worktree);
 }
 
+async function taskMs(rig: Rig): Promise<number> {
+  const timeMs = await elapsedMs(() => rig.landed(rig.add()));
+  await rig.atRest();
+  return timeMs;
+}
+
 export async function landing(): Promise<Figure[]> {
   const rig = await Rig.open(largeRepository());
   await rig.startEngine();
@@ -37,7 +43,7 @@ export async function landing(): Promise<Figure[]> {
   const against = (script: () => void): Promise<{ ours: number; baseline: number }> =>
     medians(
       { warmUps: 2, rounds: 7 },
-      { ours: () => elapsedMs(() => rig.landed(rig.add())), baseline: () => elapsedMs(script) },
+      { ours: () => taskMs(rig), baseline: () => elapsedMs(script) },
     );
   return [
     {

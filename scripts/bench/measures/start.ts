@@ -1,10 +1,9 @@
-import { readFileSync } from "node:fs";
 import type { Figure } from "../figure";
 import { largeRepository } from "../large-repository";
 import { Rig } from "../rig";
 import { elapsedMs, medians } from "../sampling";
 
-async function addUntilAgentMs(rig: Rig, clockFile: string): Promise<number> {
+async function addUntilAgentMs(rig: Rig): Promise<number> {
   const startMs = Date.now();
   const { code, stdout, stderr } = await rig.machine.cli(rig.repo.path, [
     "add",
@@ -12,8 +11,11 @@ async function addUntilAgentMs(rig: Rig, clockFile: string): Promise<number> {
     "--json",
   ]);
   if (code !== 0) throw new Error(stderr);
-  await rig.landed(JSON.parse(stdout).id);
-  return Number(readFileSync(clockFile, "utf8")) / 1e6 - startMs;
+  const { id } = JSON.parse(stdout);
+  await rig.landed(id);
+  const timeMs = rig.builderStartedAtMs(id) - startMs;
+  await rig.atRest();
+  return timeMs;
 }
 
 async function worktreeAddMs(rig: Rig): Promise<number> {
@@ -26,12 +28,11 @@ async function worktreeAddMs(rig: Rig): Promise<number> {
 
 export async function start(): Promise<Figure[]> {
   const rig = await Rig.open(largeRepository());
-  const clockFile = rig.path("agent-started");
-  rig.settings({}, `date +%s%N > '${clockFile}'`);
+  rig.settings({}, { first: rig.noteTime });
   await rig.startEngine();
   const times = await medians(
     { warmUps: 2, rounds: 5 },
-    { ours: () => addUntilAgentMs(rig, clockFile), baseline: () => worktreeAddMs(rig) },
+    { ours: () => addUntilAgentMs(rig), baseline: () => worktreeAddMs(rig) },
   );
   const title = "`add` until the agent starts, 20,000 files";
   return [{ title, unit: "ms", ...times, target: { ratio: 0.3 } }];

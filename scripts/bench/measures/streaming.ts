@@ -1,4 +1,3 @@
-import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Figure } from "../figure";
 import { memoryMb, statusOf } from "../procfs";
@@ -7,37 +6,32 @@ import { interleave, median } from "../sampling";
 
 const AGENTS = 4;
 const ROUNDS = 3;
-/** A supervisor that kept the further 18 MB would grow by about a third. */
+/** An engine that kept the further 72 MB would grow by over a half. */
 const FLAT = { ratio: 1.1 };
 
-type Sample = { engineMb: number; supervisorMb: number; stallMs: number };
+type Sample = { engineMb: number; stallMs: number };
 
-/** Waits for the other builders, streams, and notes its supervisor's status. */
+/** Waits for the other builders, and streams. */
 function streamCommand(folder: string, megabytes: number): string {
   return `
     touch '${folder}'/$MILLWRIGHT_TASK
     until [ "$(ls '${folder}' | wc -l)" = ${AGENTS} ]; do sleep 0.01; done
     yes '${"chatter ".repeat(15)}' | head -c ${megabytes * 2 ** 20}
-    cat /proc/$PPID/status > '${folder}'/$MILLWRIGHT_TASK
   `;
 }
 
 async function stream(megabytes: number): Promise<Sample> {
   const rig = await Rig.open();
-  const folder = rig.path("supervisors");
-  mkdirSync(folder);
-  rig.settings({ concurrency: AGENTS }, streamCommand(folder, megabytes));
+  rig.settings({ concurrency: AGENTS }, { first: streamCommand(rig.shared, megabytes) });
   const engine = await rig.startEngine(["--require", join(__dirname, "..", "stall-probe.cjs")]);
   process.kill(engine, "SIGUSR2");
   const ids = Array.from({ length: AGENTS }, () => rig.add());
   await rig.landed(...ids);
 
-  const statuses = ids.map((id) => readFileSync(join(folder, String(id)), "utf8"));
   const engineMb = memoryMb(statusOf(engine), "VmHWM");
   const output = await rig.stopEngine();
   return {
     engineMb,
-    supervisorMb: Math.max(...statuses.map((status) => memoryMb(status, "VmHWM"))),
     stallMs: Number(/^longest stall: (.+)$/m.exec(output)?.[1]),
   };
 }
@@ -49,11 +43,9 @@ export async function streaming(): Promise<Figure[]> {
     baseline: summarise(samples.baseline.map((sample) => sample[field])),
   });
   const engine = summary("engineMb", median);
-  const supervisor = summary("supervisorMb", median);
   const stall = summary("stallMs", (values) => Math.max(...values));
   return [
     { title: "Streaming: engine's peak memory", unit: "MB", ...engine, target: FLAT },
-    { title: "Streaming: a supervisor's peak memory", unit: "MB", ...supervisor, target: FLAT },
     { title: "Streaming: engine's longest stall", unit: "ms", ...stall },
   ];
 }

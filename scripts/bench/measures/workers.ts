@@ -17,18 +17,15 @@ function required(tool: string): string {
   return path;
 }
 
-function isBuilt({ context }: Rig, id: number): boolean {
-  return context.store.sessions.ofTask(id).some(({ edits, outcome }) => edits && outcome !== null);
-}
-
 /** Only the number of workers differs between the two sides. */
 async function tasksPerMinute({ address }: TemporalServer, count: number): Promise<number> {
   const rig = await Rig.open();
   const settings = {
     concurrency: TASKS,
     executor: { address, taskQueue: `bench-${count}`, remote: exchangeIn(rig.machine).path },
-    sandbox: { mode: "off" },
-    channels: { script: { runner: "command", command: ["sh", "-c", agentScript(WAIT)] } },
+    channels: {
+      script: { runner: "command", command: ["sh", "-c", agentScript({ first: WAIT })] },
+    },
     models: { script: { channel: "script", id: "waiting" } },
   };
   rig.settings(settings);
@@ -39,13 +36,9 @@ async function tasksPerMinute({ address }: TemporalServer, count: number): Promi
     await Promise.all(fleet.map((worker) => worker.start(1)));
     await rig.startEngine();
     await rig.landed(rig.add());
-    const tookMs = await elapsedMs(async () => {
-      const ids = Array.from({ length: TASKS }, () => rig.add());
-      // One builder at a time, since the rig's patience would not last for all of them.
-      for (let count = 1; count <= TASKS; count++)
-        await rig.until(() => ids.filter((id) => isBuilt(rig, id)).length >= count);
-      await rig.landed(...ids);
-    });
+    const tookMs = await elapsedMs(() =>
+      rig.landed(...Array.from({ length: TASKS }, () => rig.add())),
+    );
     return (TASKS * 60_000) / tookMs;
   } finally {
     await rig.close();
