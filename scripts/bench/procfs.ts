@@ -26,9 +26,22 @@ function parentOf(pid: string): number | undefined {
   }
 }
 
-export function liveChildren(pid: number): number {
+function childrenOf(pid: number): number[] {
   const all = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
-  return all.filter((other) => parentOf(other) === pid).length;
+  return all.filter((other) => parentOf(other) === pid).map(Number);
+}
+
+export function liveChildren(pid: number): number {
+  return childrenOf(pid).length;
+}
+
+export function descendantsOf(pid: number): number[] {
+  return childrenOf(pid).flatMap((child) => [child, ...descendantsOf(child)]);
+}
+
+/** Sockets, pipes and watchers count too. */
+export function openFiles(pid: number): number {
+  return readdirSync(`/proc/${pid}/fd`).length;
 }
 
 /** Page faults of the children that have ended. Every child adds some, however short its life. */

@@ -2,13 +2,16 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
-import { type HomeContext, openHomeContext } from "../../src/engine/state/context";
-import { operate } from "../../src/engine/api/commands/table";
-import { projectAt } from "../../src/engine/api/commands/projects";
-import { listTasks } from "../../src/engine/api/views/tasks";
-import type { Session } from "../../src/store/sessions";
-import { installationAt } from "../../src/system/installation";
-import { checkout, TestMachine } from "../support/machine";
+import { type HomeContext, openHomeContext } from "../../../src/engine/state/context";
+import { operate } from "../../../src/engine/api/commands/table";
+import { projectAt } from "../../../src/engine/api/commands/projects";
+import { listTasks } from "../../../src/engine/api/views/tasks";
+import type { Session } from "../../../src/store/sessions";
+import { installationAt } from "../../../src/system/installation";
+import { checkout, TestMachine } from "../../support/machine";
+import { processesIn } from "../../support/processes";
+import { printedLines } from "../session-logs";
+import { giveTempFolder, tempEntries } from "../temp-folder";
 import { type Moment, moments, momentsNow } from "./moments";
 import { Workplace } from "./workplace";
 
@@ -20,7 +23,7 @@ const LONGEST_LAG_MS = { movingTrunk: 15, elsewhere: 120 };
 
 const aim = fc.record({ moment: fc.constantFrom(...moments), lagPercent: fc.nat(100) });
 
-class Soak {
+class Kills {
   readonly tally: Record<string, number> = {};
 
   constructor(
@@ -58,11 +61,13 @@ class Soak {
     assert.deepEqual({ code, stderr }, { code: 0, stderr: "" });
 
     const tasks = listTasks(this.context, this.projectId);
-    this.workplace.verify(tasks);
+    this.workplace.verify(tasks, printedLines(this.context.home.sessions));
     const sessions = tasks.flatMap(({ id }) => this.context.store.sessions.ofTask(id));
     const lost = sessions.filter(({ outcome }) => outcome?.kind === "lost");
     const hadBegun = ({ outcome }: Session) => outcome?.kind === "lost" && outcome.started;
     assert.deepEqual(lost.filter(hadBegun), [], "A kill of the engine took a supervisor with it.");
+    assert.deepEqual(processesIn(this.machine.root), [], "Processes were left running.");
+    assert.deepEqual(tempEntries(this.machine), [], "Temporary files were left behind.");
     this.tally["sessions lost before they began"] = lost.length;
     this.tally["tasks landed"] = tasks.length;
   }
@@ -96,25 +101,26 @@ class Soak {
 }
 
 /** Returns what the kills hit. On a failure it throws, and keeps its folder to be looked at. */
-export async function soakKills(count: number, seed: number, onKill: (done: number) => void) {
+export async function killRepeatedly(count: number, seed: number, onKill: (done: number) => void) {
   const machine = new TestMachine();
+  giveTempFolder(machine);
   const workplace = new Workplace(machine);
   const context = await openHomeContext(machine.homeRoot, installationAt(checkout), machine.env);
   const project = await projectAt(context, workplace.repo.path);
-  const soak = new Soak(machine, workplace, context, project.id);
+  const kills = new Kills(machine, workplace, context, project.id);
   const aims = fc.sample(aim, { seed, numRuns: count, unbiased: true });
   try {
     for (const [index, { moment, lagPercent }] of aims.entries()) {
-      await soak.startAndKill(moment, lagPercent);
+      await kills.startAndKill(moment, lagPercent);
       onKill(index + 1);
     }
-    await soak.finish();
+    await kills.finish();
   } catch (error) {
-    const again = `npm run soak -- --seeds 0 --kills ${count} --first ${seed}`;
+    const again = `npm run test:kills -- --kills ${count} --first ${seed}`;
     throw new Error(`The kills failed. See ${machine.root}, or run: ${again}`, { cause: error });
   } finally {
     context.close();
   }
   machine.remove();
-  return soak.tally;
+  return kills.tally;
 }

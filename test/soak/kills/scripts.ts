@@ -1,9 +1,9 @@
-// The soak's agent and its check. Both are shell scripts, which start in a few milliseconds.
+// The agent and the check of the real kills. Both are shell scripts, which start in a few milliseconds.
 
-/** Notes its start and its end in the ledger, its first argument. A builder writes one file. */
+/** Prints its start and its end. A builder writes one file. */
 export const AGENT = `
 set -e
-echo "start $MILLWRIGHT_ROLE $MILLWRIGHT_TASK" >> "$1"
+echo "start $MILLWRIGHT_ROLE $MILLWRIGHT_TASK"
 if [ "$MILLWRIGHT_ROLE" = builder ]; then
   echo begun >> "task-$MILLWRIGHT_TASK.txt"
   sleep 0.$((MILLWRIGHT_TASK % 4 + 1))
@@ -14,18 +14,18 @@ else
   output='{ "verdict": "APPROVED", "findings": [] }'
 fi
 printf '{ "output": %s }' "$output" > "$MILLWRIGHT_RESULT"
-echo "end $MILLWRIGHT_ROLE $MILLWRIGHT_TASK" >> "$1"
+echo "end $MILLWRIGHT_ROLE $MILLWRIGHT_TASK"
 `;
 
 /** What a builder leaves if it runs once and to its end. */
 export const WHOLE_FILE = "begun\nwhole\n";
 
-/** Fails on a half-written file. Notes each tree that passes in the ledger, its first argument. */
+/** Fails on a half-written file. Prints each tree that passes. */
 export const CHECK = `
 set -e
 for file in task-*.txt; do
   if [ -e "$file" ]; then { read -r first; read -r last; } < "$file"; [ "$last" = whole ]; fi
 done
 git diff --quiet HEAD
-echo "passed $(git rev-parse 'HEAD^{tree}')" >> "$1"
+echo "passed $(git rev-parse 'HEAD^{tree}')"
 `;

@@ -1,5 +1,5 @@
 // Where the engine is in its work, as another process can tell from the store.
-import type { HomeContext } from "../../src/engine/state/context";
+import type { HomeContext } from "../../../src/engine/state/context";
 
 export const moments = [
   "preparing",

@@ -1,10 +1,8 @@
 // The project that the killed engines work on, and what must be true of it at the end.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { quote } from "shell-quote";
-import type { TaskSummary } from "../../src/engine/api/views/tasks";
-import { type Repo, type TestMachine, writeFiles } from "../support/machine";
+import type { TaskSummary } from "../../../src/engine/api/views/tasks";
+import { type Repo, type TestMachine, writeFiles } from "../../support/machine";
 import { AGENT, CHECK, WHOLE_FILE } from "./scripts";
 
 const UNCOMMITTED = {
@@ -15,30 +13,27 @@ const UNCOMMITTED = {
 
 export class Workplace {
   readonly repo: Repo;
-  readonly #ledger: string;
   readonly #status: string;
 
   constructor(machine: TestMachine) {
-    this.#ledger = join(machine.root, "ledger");
-    writeFiles(machine.root, { "agent.sh": AGENT, ledger: "" });
-    const command = ["sh", join(machine.root, "agent.sh"), this.#ledger];
+    writeFiles(machine.root, { "agent.sh": AGENT });
+    this.repo = machine.repo("project", { "check.sh": CHECK, "staged.txt": "", "edited.txt": "" });
+    const command = ["sh", join(machine.root, "agent.sh")];
     machine.settings({
-      sandbox: { mode: "off" },
       channels: { script: { runner: "command", command } },
       models: { script: { channel: "script", id: "script" } },
     });
-    this.repo = machine.repo("project", { "check.sh": CHECK, "staged.txt": "", "edited.txt": "" });
-    this.repo.configure({ checks: { test: quote(["sh", "check.sh", this.#ledger]) } });
+    this.repo.configure({ checks: { test: "sh check.sh" } });
     this.repo.write(UNCOMMITTED);
     this.repo.git("add", "staged.txt");
     this.#status = this.repo.git("status", "--porcelain");
   }
 
-  verify(tasks: TaskSummary[]) {
-    const ledger = readFileSync(this.#ledger, "utf8").split("\n");
+  /** `printed` has the lines of every agent and check. */
+  verify(tasks: TaskSummary[], printed: string[]) {
     this.#verifyLandings(tasks);
-    this.#verifyAgents(tasks, ledger);
-    this.#verifyTrunk(ledger);
+    this.#verifyAgents(tasks, printed);
+    this.#verifyTrunk(printed);
     this.#verifyCheckout();
   }
 
@@ -52,9 +47,9 @@ export class Workplace {
     for (const id of added) assert.equal(this.repo.read(`task-${id}.txt`), WHOLE_FILE);
   }
 
-  #verifyAgents(tasks: TaskSummary[], ledger: string[]) {
+  #verifyAgents(tasks: TaskSummary[], printed: string[]) {
     for (const { id } of tasks) {
-      const noted = ledger.filter((entry) => entry.endsWith(` ${id}`));
+      const noted = printed.filter((entry) => entry.endsWith(` ${id}`));
       const once = ["start builder", "end builder", "start reviewer", "end reviewer"];
       const expected = once.map((entry) => `${entry} ${id}`);
       assert.deepEqual(noted, expected, `An agent of #${id} ran twice or was cut short.`);
@@ -62,9 +57,9 @@ export class Workplace {
   }
 
   /** The reflog has every tree that trunk has ever been at. */
-  #verifyTrunk(ledger: string[]) {
+  #verifyTrunk(printed: string[]) {
     const trees = this.repo.git("log", "--walk-reflogs", "--format=%T", "main").split("\n");
-    const unchecked = trees.filter((tree) => !ledger.includes(`passed ${tree}`));
+    const unchecked = trees.filter((tree) => !printed.includes(`passed ${tree}`));
     assert.deepEqual(unchecked, [], "Trunk moves only to a tree that passed.");
     this.repo.git("fsck", "--no-dangling");
   }
