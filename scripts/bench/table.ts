@@ -26,15 +26,18 @@ function cellsOf(figure: Figure): string[] {
   return [title, ...amounts, ratio, targetText(figure), target ? verdict : ""];
 }
 
-export function table(figures: Figure[]): string {
-  const body = figures.map(cellsOf);
-  const widths = HEADINGS.map((heading, column) =>
+export function markdownTable(headings: string[], body: string[][]): string {
+  const widths = headings.map((heading, column) =>
     Math.max(heading.length, ...body.map((cells) => cells[column]?.length ?? 0)),
   );
   const rule = widths.map((width) => "-".repeat(width));
   const padded = (cell: string, column: number): string => cell.padEnd(widths[column] ?? 0);
   const row = (cells: string[]): string => `| ${cells.map(padded).join(" | ")} |`;
-  return [HEADINGS, rule, ...body].map(row).join("\n");
+  return [headings, rule, ...body].map(row).join("\n");
+}
+
+export function table(figures: Figure[]): string {
+  return markdownTable(HEADINGS, figures.map(cellsOf));
 }
 
 export function hardware(): string {
