@@ -50,7 +50,7 @@ esac
 
 # From $0.011 to $0.019, so that an hour stays inside the default daily budget.
 usd=0.01$(((MILLWRIGHT_TASK + ${#MILLWRIGHT_ROLE}) % 9 + 1))
-tokens=$((MILLWRIGHT_TASK + 100))
+tokens=$((MILLWRIGHT_TASK % 1000 + 100))
 printf '{ "output": %s, "costUsd": %s, "tokens": { "output": %s } }' \
   "$output" "$usd" "$tokens" > "$MILLWRIGHT_RESULT"
 echo "spent $MILLWRIGHT_TASK $usd $tokens"

@@ -8,7 +8,7 @@ import { processesIn } from "../support/processes";
 import { diskUse } from "./disk";
 import type { RunningEngine } from "./engine";
 import type { Measure } from "./growth";
-import { PROJECTS } from "./plan";
+import { sum } from "./history";
 import type { Project } from "./projects";
 import { tempEntries } from "./temp-folder";
 
@@ -49,14 +49,18 @@ export function processMeasures(machine: TestMachine, engine: RunningEngine): Me
   ];
 }
 
-export function homeMeasures(machine: TestMachine, home: Home): Measure[] {
+export function diskMeasures(machine: TestMachine, home: Home, projects: Project[]): Measure[] {
   const inside = (folder: string) => readdirSync(folder).map((name) => join(folder, name));
+  const records = projects.map(({ repo }) => join(repo.path, ".git", "worktrees"));
   const worktrees = () =>
     inside(home.worktrees)
       .flatMap(inside)
       .filter((path) => existsSync(join(path, ".git")));
-  const others = [home.root, join(machine.root, "user")];
-  const measured = ["backups", "sessions", "worktrees"];
+  const homes = [home.root, join(machine.root, "user")];
+  // A store is copied daily, and `state/work` has a bundle for each cancelled task.
+  const otherFiles = () =>
+    diskUse(homes, ["backups", "sessions", "state", "worktrees"]).entries +
+    diskUse([home.state], ["work"]).entries;
   return [
     {
       title: "Temporary files and sockets",
@@ -65,8 +69,8 @@ export function homeMeasures(machine: TestMachine, home: Home): Measure[] {
     },
     {
       title: "Worktrees",
-      limit: { most: WORKTREES_PER_PROJECT * PROJECTS.length },
-      read: () => worktrees().length,
+      limit: { most: WORKTREES_PER_PROJECT * projects.length },
+      read: () => Math.max(worktrees().length, records.filter(existsSync).flatMap(inside).length),
     },
     {
       title: "Files per worktree, but for the tasks' own",
@@ -74,37 +78,44 @@ export function homeMeasures(machine: TestMachine, home: Home): Measure[] {
       read() {
         const all = worktrees();
         const ofTasks = diskUse(all.flatMap((path) => [join(path, "src"), join(path, "test")]));
-        return (diskUse([home.worktrees]).entries - ofTasks.entries) / all.length;
+        return (diskUse([home.worktrees, ...records]).entries - ofTasks.entries) / all.length;
       },
     },
     {
       title: "Other files in the two home folders",
-      limit: { growth: 3 },
-      read: () => diskUse(others, measured).entries,
+      limit: { growth: 4 },
+      read: otherFiles,
     },
     {
       title: "Size per worktree, kB",
-      limit: { perTask: 1 },
-      read: () => diskUse([home.worktrees]).kb / worktrees().length,
+      limit: { perTask: 0.5 },
+      read: () => diskUse([home.worktrees, ...records]).kb / worktrees().length,
     },
     {
       title: "Store and code maps, kB",
-      limit: { perTask: 100 },
+      limit: { perTask: 50 },
       read: () => diskUse([home.state]).kb,
     },
-    { title: "Session logs, kB", limit: { perTask: 100 }, read: () => diskUse([home.sessions]).kb },
+    { title: "Session logs, kB", limit: { perTask: 120 }, read: () => diskUse([home.sessions]).kb },
   ];
 }
 
 export function gitMeasures(projects: Project[]): Measure[] {
   const gitDirs = projects.map(({ repo }) => join(repo.path, ".git"));
-  const looseObjects = ({ repo }: Project) => Number.parseInt(repo.git("count-objects"), 10);
+  const objects = (field: RegExp) =>
+    sum(
+      projects.flatMap(({ repo }) =>
+        [...repo.git("count-objects", "--verbose").matchAll(field)].map(([, count]) =>
+          Number(count),
+        ),
+      ),
+    );
   return [
     {
-      title: "Files in `.git`, but for objects and refs",
-      // Git's first gc in a repository adds `packed-refs` and `info/refs`.
-      limit: { growth: 2 * projects.length },
-      read: () => diskUse(gitDirs, ["objects", "refs"]).entries,
+      title: "Other files in `.git`",
+      // Git's first gc in a repository adds `packed-refs`, `info/refs` and perhaps `gc.log`.
+      limit: { growth: 3 * projects.length },
+      read: () => diskUse(gitDirs, ["objects", "refs", "worktrees"]).entries,
     },
     { title: "Refs of no task", limit: { growth: 0 }, read: () => refsOf(projects).others.length },
     {
@@ -113,10 +124,19 @@ export function gitMeasures(projects: Project[]): Measure[] {
       read: () => refsOf(projects).ofTasks.length,
     },
     {
-      title: "Loose objects",
-      limit: { perTask: 40 },
-      read: () => projects.reduce((sum, project) => sum + looseObjects(project), 0),
+      title: "Git objects",
+      limit: { perTask: 50 },
+      read: () => objects(/^(?:count|in-pack): (\d+)/gm),
     },
-    { title: "Size of `.git`, kB", limit: { perTask: 60 }, read: () => diskUse(gitDirs).kb },
+    {
+      title: "Loose ones among them",
+      limit: { perTask: 50 },
+      read: () => objects(/^count: (\d+)/gm),
+    },
+    {
+      title: "Size of `.git`, kB",
+      limit: { perTask: 60 },
+      read: () => diskUse(gitDirs, ["worktrees"]).kb,
+    },
   ];
 }

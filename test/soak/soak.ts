@@ -10,7 +10,7 @@ import { millwright } from "./cli";
 import { RunningEngine } from "./engine";
 import { verifyFigures } from "./figures";
 import { amount, findingsOf, growthTable, isWithinLimit, type Sample, SAMPLES } from "./growth";
-import { gitMeasures, homeMeasures, processMeasures, refsOf } from "./measures";
+import { diskMeasures, gitMeasures, processMeasures, refsOf } from "./measures";
 import { type Project, writeSettings } from "./projects";
 import { Spending } from "./spending";
 import { User } from "./user";
@@ -44,10 +44,11 @@ export class Soak {
     const { machine, context, projects } = this;
     const measures = [
       ...processMeasures(machine, this.#engine),
-      ...homeMeasures(machine, context.home),
+      ...diskMeasures(machine, context.home, projects),
       ...gitMeasures(projects),
     ];
     const samples: Sample[] = [];
+    console.log("Each line of samples is in the order of the table that follows.");
     while (samples.length < SAMPLES) {
       const added = Math.round((tasks * (samples.length + 1)) / SAMPLES);
       await this.#addUpTo(added, (minutes * 60_000) / tasks);
