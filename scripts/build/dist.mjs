@@ -3,6 +3,7 @@ import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:f
 import { build } from "esbuild";
 import { require as requireTypeScript } from "tsx/cjs/api";
 import { noticesFor } from "./notices.mjs";
+import { mendSimpleGit } from "./simple-git.mjs";
 import { digestOf } from "./up-to-date.mjs";
 
 const programs = {
@@ -78,6 +79,7 @@ function bundlePrograms(options) {
     alias: { "zod/v4": "zod" },
     // The sandbox library reads this as it loads, to look for files that we name to it outright.
     define: { "import.meta.url": JSON.stringify("file:///nowhere/") },
+    plugins: [mendSimpleGit],
     ...options,
   });
 }
