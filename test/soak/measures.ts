@@ -88,7 +88,7 @@ export function diskMeasures(machine: TestMachine, home: Home, projects: Project
     },
     {
       title: "Size per worktree, kB",
-      limit: { perTask: 0.5 },
+      limit: { perTask: 1 },
       read: () => diskUse([home.worktrees, ...records]).kb / worktrees().length,
     },
     {

@@ -106,7 +106,8 @@ export class User {
     for (let tries = 1; ; tries++) {
       try {
         repo.git("commit", "--quiet", "--message", `Edit ${file}`, "--", file);
-        return void this.commits++;
+        this.commits++;
+        return;
       } catch (error) {
         if (tries === COMMIT_TRIES) throw error;
         await sleep(100);
