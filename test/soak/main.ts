@@ -1,28 +1,40 @@
-// `npm run soak`: real kills of a real engine, then many seeds. A count of 0 leaves a half out.
+// `npm run soak`: one real engine for an hour, with 500 tasks over three projects.
 import { parseArgs } from "node:util";
-import { printTally, reportSeeds, seedFlags, wholeNumber } from "../simulation/report";
-import { soakKills } from "./kills";
+import { hardware } from "../../scripts/bench/table";
+import { openHomeContext } from "../../src/engine/state/context";
+import { installationAt } from "../../src/system/installation";
+import { wholeNumber } from "../simulation/report";
+import { checkout, TestMachine } from "../support/machine";
+import { FEWEST_TASKS } from "./plan";
+import { createProjects, writeSettings } from "./projects";
+import { Soak } from "./soak";
+import { giveTempFolder } from "./temp-folder";
 
-const USUAL_SEEDS = 10_000;
-const USUAL_KILLS = 200;
-const PROGRESS_EVERY = 20;
-
-async function reportKills(count: number, seed: number) {
-  const startedMs = performance.now();
-  const seconds = () => ((performance.now() - startedMs) / 1000).toFixed();
-  const tally = await soakKills(count, seed, (done) => {
-    if (done % PROGRESS_EVERY === 0) console.log(`${done} kills, ${seconds()} s`);
-  });
-  printTally(tally);
-  console.log(`${count} kills passed in ${seconds()} s.`);
-}
+const USUAL_MINUTES = 60;
+const USUAL_TASKS = 500;
 
 async function main() {
-  const { values } = parseArgs({ options: { ...seedFlags, kills: { type: "string" } } });
-  const kills = wholeNumber("kills", values.kills) ?? USUAL_KILLS;
-  const hasSeeds = wholeNumber("seeds", values.seeds) !== 0;
-  if (kills > 0) await reportKills(kills, wholeNumber("first", values.first) ?? 1);
-  if (hasSeeds && !(await reportSeeds(values, USUAL_SEEDS))) process.exitCode = 1;
+  const { values } = parseArgs({
+    options: { minutes: { type: "string" }, tasks: { type: "string" } },
+  });
+  const minutes = wholeNumber("minutes", values.minutes) ?? USUAL_MINUTES;
+  const tasks = wholeNumber("tasks", values.tasks) ?? USUAL_TASKS;
+  if (tasks < FEWEST_TASKS) throw new Error(`--tasks takes ${FEWEST_TASKS} or more.`);
+
+  const machine = new TestMachine();
+  giveTempFolder(machine);
+  writeSettings(machine);
+  const context = await openHomeContext(machine.homeRoot, installationAt(checkout), machine.env);
+  const soak = new Soak(machine, context, await createProjects(machine, context));
+  console.log(`Working in ${machine.root}, which is kept if the soak fails.`);
+  try {
+    await soak.run(minutes, tasks);
+  } finally {
+    await soak.stop();
+    context.close();
+  }
+  machine.remove();
+  console.log(hardware());
 }
 
 void main();
