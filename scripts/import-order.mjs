@@ -55,7 +55,6 @@ const seams = {
 /** Packages that only some layers may import. */
 const packages = {
   "better-sqlite3": "store system",
-  "simple-git": "git",
   vscode: "vscode",
 };
 

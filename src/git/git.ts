@@ -1,33 +1,23 @@
-import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
+import { spawnSync } from "node:child_process";
 import { devNull } from "node:os";
-import { text } from "node:stream/consumers";
-import { setImmediate as nextTurn } from "node:timers/promises";
-import { simpleGit } from "simple-git";
 import { decodeNames, encodeNames } from "../core/changes/raw-names";
-import { unlessBroken } from "../core/refusal";
+import { type ProcessOptions, runGit } from "./process";
 import { configAt, type ConfigEntry, LIST_CONFIG } from "./programs/config";
 import { type Guard, guardFor, type Setting } from "./programs/guard";
 import { ProjectFiles } from "./programs/project-files";
 
-export type GitOptions = {
+export type GitOptions = Pick<ProcessOptions, "timeoutMs" | "sheltered"> & {
   input?: string;
   /** Bytes that are not UTF-8 pass unharmed, in and out. With `-z` they do anyway. */
   isRaw?: boolean;
   env?: Record<string, string>;
   config?: string[];
-  timeoutMs?: number;
-  /** In a process group of its own, so that the Ctrl+C that stops the engine lets it finish. */
-  sheltered?: boolean;
 };
 
 export type GitResult = { code: number; stdout: string; stderr: string };
 
 /** For a command that takes paths, so that a `*` or a leading `:` in one means only itself. */
 export const LITERAL_PATHS: GitOptions = { env: { GIT_LITERAL_PATHSPECS: "1" } };
-
-/** A limit, so that a hung git cannot block its task or project for ever. */
-const MAX_SILENCE_MS = 30 * 60_000;
 
 /** Hooks and file monitors would run code from a worktree, unconfined. */
 const ALWAYS = [
@@ -65,33 +55,6 @@ function withSettings(env: Record<string, string>, first: Setting[]): Record<str
     [`GIT_CONFIG_VALUE_${at}`, value],
   ]);
   return { ...env, ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(all.length) };
-}
-
-/** simple-git cannot detach a process. */
-async function runSheltered(
-  cwd: string,
-  env: NodeJS.ProcessEnv,
-  args: string[],
-  timeoutMs = MAX_SILENCE_MS,
-): Promise<GitResult> {
-  const child = spawn("git", args, {
-    cwd,
-    env,
-    detached: true,
-    windowsHide: true,
-    stdio: ["ignore", "ignore", "pipe"],
-  });
-  const stop = (): void => {
-    // The whole group, since a filter that hangs keeps git's output open.
-    if (child.pid && process.platform !== "win32")
-      unlessBroken(() => process.kill(-Number(child.pid)));
-    else child.kill();
-  };
-  const timer = setTimeout(stop, timeoutMs);
-  const [stderr, [code]] = await Promise.all([text(child.stderr), once(child, "close")]).finally(
-    () => clearTimeout(timer),
-  );
-  return { code: typeof code === "number" ? code : 128, stdout: "", stderr };
 }
 
 export class Git {
@@ -176,45 +139,12 @@ export class Git {
     cwd = this.cwd,
   ): Promise<GitResult> {
     const config = [...ALWAYS, ...(this.defaults.config ?? []), ...(options.config ?? [])];
-    if (options.sheltered)
-      return runSheltered(
-        cwd,
-        env,
-        [...config.flatMap((setting) => ["-c", setting]), ...args],
-        options.timeoutMs,
-      );
-    let code = 0;
-    let stderr = "";
-    let printed: Buffer[] = [];
-    const { input, isRaw = args.includes("-z") } = options;
-    const git = simpleGit({
-      baseDir: cwd,
-      config,
-      allowConfig: [
-        ...config.map((setting) => setting.slice(0, setting.indexOf("="))),
-        ...Object.entries(env).flatMap(([name, key]) =>
-          name.startsWith("GIT_CONFIG_KEY_") ? [key] : [],
-        ),
-      ],
-      allowEnvironment: Object.keys(env),
-      // Waiting only 50 ms past the exit would cut output short on a busy machine.
-      completion: { onExit: options.timeoutMs === undefined ? false : 1000 },
-      input: () => (isRaw && input ? Buffer.from(encodeNames(input)) : input),
-      timeout: { block: options.timeoutMs ?? MAX_SILENCE_MS },
-      errors: (_error, result) => {
-        code = result.exitCode ?? 128;
-        stderr = Buffer.concat(result.stdErr).toString();
-        printed = result.stdOut;
-        return undefined;
-      },
-    });
-    // simple-git waits 50 ms after a command that prints nothing, and has no option against it.
-    // A task runs some 25 of those. An empty chunk spares the wait.
-    git.outputHandler((_command, stdout) => {
-      void nextTurn().then(() => stdout.emit("data", Buffer.alloc(0)));
-    });
-    const stdout = await git.env(env).raw(args);
-    return { code, stdout: isRaw ? decodeNames(Buffer.concat(printed)) : stdout, stderr };
+    const { input, isRaw = args.includes("-z"), timeoutMs, sheltered } = options;
+    const { stdout, ...ending } = await runGit(
+      [...config.flatMap((setting) => ["-c", setting]), ...args],
+      { cwd, env, input: isRaw && input ? encodeNames(input) : input, timeoutMs, sheltered },
+    );
+    return { ...ending, stdout: isRaw ? decodeNames(stdout) : stdout.toString() };
   }
 
   /** Returns standard output without its last newline. Throws if git fails. */

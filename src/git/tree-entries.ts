@@ -49,7 +49,6 @@ export async function treeWith(
   changes: Entry[],
   index: string,
 ): Promise<string> {
-  // Given nothing, git would wait for its input.
   if (changes.length === 0) return base;
   // A split index would leave its other half in the operator's git folder.
   const options = { env: { GIT_INDEX_FILE: index }, config: ["core.splitIndex=false"] };

@@ -24,12 +24,15 @@ const manifestSchema = z.object({
 const TURN_MS = 15;
 
 const bytesOf = (text: string): string => Buffer.from(encodeNames(text)).toString("latin1");
-const at = (root: string, path: string): Buffer =>
-  Buffer.from(`${bytesOf(root)}/${path}`, "latin1");
+const at = (root: string, path: string): fs.PathLike => {
+  const whole = `${root}/${path}`;
+  // Node takes text quicker than bytes.
+  return /^[ -~]*$/.test(whole) ? whole : Buffer.from(`${bytesOf(root)}/${path}`, "latin1");
+};
 const isFolder = (stamp: string | undefined): boolean => stamp?.startsWith("folder ") === true;
 const modeOf = (stamp: string): number => Number(stamp.slice("folder ".length));
 
-function stampOf(file: Buffer): string | undefined {
+function stampOf(file: fs.PathLike): string | undefined {
   const stats = fs.lstatSync(file, { throwIfNoEntry: false });
   if (!stats) return undefined;
   return stats.isDirectory()
@@ -65,7 +68,7 @@ async function scan(root: string, tops: string[]): Promise<Stamps> {
 }
 
 /** Build tools compare times, so a file keeps its own. */
-function copyEntry(from: Buffer, to: Buffer, stats = fs.lstatSync(from)): void {
+function copyEntry(from: fs.PathLike, to: fs.PathLike, stats = fs.lstatSync(from)): void {
   if (stats.isDirectory()) fs.mkdirSync(to, { recursive: true });
   if (stats.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(from, "buffer"), to);
   if (!stats.isFile()) return;
@@ -74,7 +77,7 @@ function copyEntry(from: Buffer, to: Buffer, stats = fs.lstatSync(from)): void {
 }
 
 /** As `copyEntry`, for a copy in another place. Throws if a file names its place and is not text. */
-function moveEntry(from: Buffer, to: Buffer, { sign, rewrite }: Renaming): void {
+function moveEntry(from: fs.PathLike, to: fs.PathLike, { sign, rewrite }: Renaming): void {
   const stats = fs.lstatSync(from);
   const rewritten = (bytes: Buffer): Buffer =>
     Buffer.from(rewrite(bytes.toString("latin1")), "latin1");
@@ -96,7 +99,7 @@ function unwanted(had: Stamps, wanted: Stamps): string[] {
   return [...had].flatMap(([path, stamp]) => (stays(path, stamp) ? [] : path)).toReversed();
 }
 
-const removeEntry = (file: Buffer): void =>
+const removeEntry = (file: fs.PathLike): void =>
   isFolder(stampOf(file)) ? fs.rmdirSync(file) : fs.rmSync(file, { force: true });
 
 export class SavedFiles {
@@ -170,7 +173,7 @@ export class SavedFiles {
   /** Writes what is saved at or under `top` into `folder`, which must be new or empty. "" is everything. */
   async copyTo(folder: string, top: string, renaming: Renaming): Promise<void> {
     const { tops, stamps } = this.#read();
-    const placeOf = (path: string): Buffer => at(folder, path.slice(bytesOf(top).length));
+    const placeOf = (path: string): fs.PathLike => at(folder, path.slice(bytesOf(top).length));
     if (top === "")
       for (const one of tops) fs.mkdirSync(at(folder, posix.dirname(one)), { recursive: true });
     await inTurns(stamps.keys(), (path) =>

@@ -31,7 +31,7 @@ import type { Executor } from "../executor";
 const cleanupSchema = z.object({ token: z.string().min(1), temp: z.string() });
 
 /** How long a spare supervisor waits once no session runs, so that an idle engine has no child. */
-const SPARE_WAITS_MS = 1000;
+const SPARE_WAITS_MS = 3000;
 
 /** Runs each session on this machine, under a supervisor that outlives this process. */
 export class LocalExecutor implements Executor {
