@@ -37,6 +37,7 @@ import {
 import { type Halt, pending, waitFor } from "../state/step";
 import { logTaskEvent, moveTask } from "../state/transitions";
 import { deniedHalt } from "../worktrees/denials";
+import { expectSession } from "../worktrees/launch";
 import { conventionFor } from "./commit-subject";
 import { askOperator } from "./flow/ask";
 import { handedTo } from "./flow/handover";
@@ -177,6 +178,7 @@ async function beginRound(context: ProjectContext, task: Task): Promise<Halt> {
     edits && (alarmHalt(context.store, task) ?? (await readiness(context, task, tip.value)));
   if (halt) return halt;
 
+  if (edits) expectSession(context);
   const change = await workOnTrunk(context, task, tip.value);
   if (!edits && midRound) return runReadOnlyPhase(context, task, phase, change);
   const mapNotes = edits ? await codeMapNotes(context, task, phase, tip.value.tree) : "";
@@ -188,11 +190,13 @@ async function beginRound(context: ProjectContext, task: Task): Promise<Halt> {
     return pending;
   }
   const round = midRound ? rounds : rounds + 1;
-  const parts = await promptParts(context, task, phase, change);
+  const [parts, guidance] = await Promise.all([
+    promptParts(context, task, phase, change),
+    trunkGuidance(context, task, role, change.base),
+  ]);
   const prompt = builderPrompt({ ...parts, mapNotes });
   const thread = threadToResume(context, task, role.name);
   const resumes = thread && { ...thread, prompt: sections(RESUMED, builderPrompt(parts)) };
-  const guidance = await trunkGuidance(context, task, role, change.base);
   const briefing = memoryIndex(context);
   // It is kept so that the operator can take it over.
   const run = {
