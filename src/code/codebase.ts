@@ -15,6 +15,8 @@ const MAX_READS = 8;
 /** Most look-ups find their file among the first few guesses. */
 const GUESSES_AT_ONCE = 4;
 
+type Texts = Map<string, string>;
+
 function inGroups<T>(items: T[], size: number): T[][] {
   const count = Math.ceil(items.length / size);
   return Array.from({ length: count }, (_, at) => items.slice(at * size, (at + 1) * size));
@@ -22,7 +24,9 @@ function inGroups<T>(items: T[], size: number): T[][] {
 
 export class Codebase {
   private readonly known = new Map<string, Promise<unknown>>();
-  private batch?: { paths: string[]; texts: Promise<Map<string, string>> };
+  private outlines?: ReadonlyMap<string, Outline>;
+  private readonly batches = new Map<string, Promise<Texts>>();
+  private batch?: { paths: string[]; texts: Promise<Texts> };
 
   /** With `base`, only the paths in `changed` are read from this tree. */
   constructor(
@@ -36,12 +40,19 @@ export class Codebase {
     return this.known.get(key) as Promise<T>;
   }
 
+  /** The same files, as if `outlines` were all the code in them. */
+  withOutlines(outlines: ReadonlyMap<string, Outline>): Codebase {
+    const view = new Codebase(this.tree, this.dist, { codebase: this, changed: new Set() });
+    view.outlines = outlines;
+    return view;
+  }
+
   private holderOf(path: string): Codebase {
     return this.base && !this.base.changed.has(path) ? this.base.codebase : this;
   }
 
   /** All reads requested in one turn of the event loop are batched, to start few processes. */
-  private async readBatch(paths: string[]): Promise<Map<string, string>> {
+  private async readBatch(paths: string[]): Promise<Texts> {
     await nextTurn();
     this.batch = undefined;
     const groups =
@@ -50,22 +61,30 @@ export class Codebase {
     return new Map(parts.flatMap((part) => [...part]));
   }
 
-  text(path: string): Promise<string | undefined> {
+  /** Asks for the file, and gives the batch that it is read in. */
+  private batchWith(path: string): Promise<Texts> {
     const holder = this.holderOf(path);
-    if (holder !== this) return holder.text(path);
-    return this.once(`text ${path}`, async () => {
-      const paths = this.batch?.paths ?? [];
-      paths.push(path);
-      this.batch ??= { paths, texts: this.readBatch(paths) };
-      return (await this.batch.texts).get(path);
-    });
+    if (holder !== this) return holder.batchWith(path);
+    const known = this.batches.get(path);
+    if (known) return known;
+    const paths = this.batch?.paths ?? [];
+    paths.push(path);
+    this.batch ??= { paths, texts: this.readBatch(paths) };
+    // A guess that turns out not to be needed is never awaited.
+    if (paths.length === 1) this.batch.texts.catch(() => undefined);
+    this.batches.set(path, this.batch.texts);
+    return this.batch.texts;
+  }
+
+  async text(path: string): Promise<string | undefined> {
+    return (await this.batchWith(path)).get(path);
   }
 
   async firstFile(guesses: string[]): Promise<string | undefined> {
-    for (const group of inGroups([...new Set(guesses)], GUESSES_AT_ONCE)) {
-      const texts = await Promise.all(group.map((path) => this.text(path)));
-      const found = group.find((_, at) => texts[at] !== undefined);
-      if (found !== undefined) return found;
+    for (let first = 0; first < guesses.length; first += GUESSES_AT_ONCE) {
+      const group = guesses.slice(first, first + GUESSES_AT_ONCE);
+      for (const path of group) void this.batchWith(path);
+      for (const path of group) if ((await this.batchWith(path)).has(path)) return path;
     }
     return undefined;
   }
@@ -82,6 +101,7 @@ export class Codebase {
   }
 
   outline(path: string): Promise<Outline | undefined> {
+    if (this.outlines) return Promise.resolve(this.outlines.get(path));
     return this.holderOf(path).once(`outline ${path}`, async () => {
       const text = await this.text(path);
       return text === undefined ? undefined : readOutline(this.dist, path, text);

@@ -71,6 +71,11 @@ export function outlineOf(parts: Partial<Outline>): Outline {
   return { ...lists, onlyReexports: false, ...parts };
 }
 
+/** As JSON that is the same wherever in its file each part stands. */
+export function withoutLines(parts: object | undefined): string | undefined {
+  return JSON.stringify(parts, (key, value: unknown) => (key === "line" ? undefined : value));
+}
+
 /** Those that are not hidden. */
 export function offered<T extends { isHidden?: boolean }>(versions: T[] = []): T[] {
   return versions.filter(({ isHidden }) => !isHidden);

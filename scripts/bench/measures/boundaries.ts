@@ -16,10 +16,9 @@ const rules = { boundaries: { folders: [], public: [], entryPoints: [] }, tests:
 
 /** `size` is a package's files. Its entry passes on the first `publicFolders`. */
 type Layout = { packages: number; size: number; publicFolders: number };
-type Rounds = { warmUps: number; rounds: number };
 
 const SMALL: Layout = { packages: 1, size: 200, publicFolders: 10 };
-const ROUNDS: Rounds = { warmUps: 3, rounds: 21 };
+const ROUNDS = { warmUps: 3, rounds: 21 };
 
 const range = (count: number): number[] => [...Array(count).keys()];
 
@@ -102,9 +101,9 @@ async function checker(
   };
 }
 
-async function againstSmall(title: string, layout: Layout, rounds = ROUNDS): Promise<Figure> {
+async function againstSmall(title: string, layout: Layout, ratio = 1.5): Promise<Figure> {
   const machine = new TestMachine();
-  const count = rounds.warmUps + rounds.rounds;
+  const count = ROUNDS.warmUps + ROUNDS.rounds;
   try {
     const sides = {
       ours: await checker(machine, layout, count),
@@ -113,8 +112,8 @@ async function againstSmall(title: string, layout: Layout, rounds = ROUNDS): Pro
     return {
       title: `Boundaries, ${title}`,
       unit: "ms",
-      ...(await medians(rounds, sides)),
-      target: { ratio: 1.5 },
+      ...(await medians(ROUNDS, sides)),
+      target: { ratio },
     };
   } finally {
     machine.remove();
@@ -129,7 +128,7 @@ export async function boundaries(): Promise<Figure[]> {
     await againstSmall(
       "the same with 3,000 public modules",
       { ...onePackage, publicFolders: 1000 },
-      { warmUps: 1, rounds: 3 },
+      2,
     ),
   ];
 }

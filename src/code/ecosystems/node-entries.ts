@@ -18,8 +18,10 @@ const BUILT = /^((dist|lib|build|out|esm|cjs|es|types|typings|umd|commonjs)([-.]
 /** An import names the built file, or leaves the ending out. */
 export function guessesFor(path: string): string[] {
   const stem = path.replace(ENDING, "");
-  const guesses = ENDINGS.flatMap((ending) => [stem + ending, joined(stem, `index${ending}`)]);
-  return stem === path ? guesses : [path, ...guesses];
+  const index = joined(stem, "index");
+  const guesses = stem === path ? [] : [path];
+  for (const ending of ENDINGS) guesses.push(stem + ending, index + ending);
+  return guesses;
 }
 
 /** Where the source of a file that a manifest names may lie, without its ending. */

@@ -7,6 +7,7 @@ import { pythonOutline } from "./python";
 import { rustOutline } from "./rust";
 import { schemaOutline } from "./schemas";
 import { typescriptOutline } from "./typescript";
+import { barrelOutline } from "./typescript-barrel";
 
 /** A longer file is generated, and would take seconds. */
 const MAX_CHARACTERS = 1_000_000;
@@ -38,6 +39,8 @@ export async function readOutline(dist: string, path: string, saved: string): Pr
   const text = saved.replaceAll(/\r\n?/g, "\n");
   const grammar = grammarOf(path);
   if (!grammar) return schemaOutline(text, path);
+  const barrel = sourceEcosystem(path) === "node" && barrelOutline(text);
+  if (barrel) return barrel;
   const parse = await parserFor(dist, grammar);
   // The grammar does not know `export type *`.
   const known = text.replaceAll(/^export type \*/gm, "export *");

@@ -4,6 +4,7 @@ import { type Module, namesOf, type Origin, originsOf, type Stop } from "../../c
 import { type Declaration, isOffered, mayHold } from "../../code/outline";
 import { added, hidden, perhapsRemoved, record, removed } from "./differences";
 import type { Inspection } from "./inspection";
+import { narrowed } from "./narrow";
 
 export type Comparison = {
   inspection: Inspection;
@@ -79,7 +80,12 @@ async function compareName(
   const [inner, innerNow] = [old, now].map(
     (origins) => origins.find(({ module }) => module)?.module,
   );
-  if (inner && innerNow) await compareExports(comparison, inner, innerNow);
+  if (inner && innerNow)
+    await compareExports(
+      comparison,
+      { ...inner, code: inspection.before },
+      { ...innerNow, code: inspection.after },
+    );
   const [was, is] = [declarationsOf(old), declarationsOf(now)];
   const [subject] = changedStops(comparison, now);
   if (!subject || was.every((one) => is.includes(one))) return;
@@ -89,15 +95,11 @@ async function compareName(
   record(inspection.report, subject, isPrivate, found);
 }
 
-/** Without `before`, the module is new. */
-export async function compareExports(
+async function compareNames(
   comparison: Comparison,
   before: Module | undefined,
   after: Module,
 ): Promise<void> {
-  const pair = `${before?.path} ${after.path}`;
-  if (comparison.seen.has(pair)) return;
-  comparison.seen.add(pair);
   const offeredBy = async (module: Module): Promise<string[]> =>
     [...(await namesOf(module)).bindings]
       .filter(([, bindings]) => isOffered(bindings))
@@ -113,4 +115,18 @@ export async function compareExports(
     ...(before ? old.map((name) => compareName(comparison, before, after, name)) : []),
     ...now.filter((name) => !known.has(name)).map(count),
   ]);
+}
+
+/** Without `before`, the module is new. */
+export async function compareExports(
+  comparison: Comparison,
+  before: Module | undefined,
+  after: Module,
+): Promise<void> {
+  const pair = `${before?.path} ${after.path}`;
+  if (comparison.seen.has(pair)) return;
+  comparison.seen.add(pair);
+  if (after.ecosystem !== "node" || before?.path !== after.path)
+    return compareNames(comparison, before, after);
+  return compareNames(comparison, ...(await narrowed(comparison.inspection, after.path)));
 }

@@ -10,6 +10,8 @@ export type Inspection = {
   after: Codebase;
   files: ChangedFile[];
   isChanged: (path: string) => boolean;
+  /** Those of other people's code too, which `files` leaves out. */
+  changedPaths: string[];
   /** Not a test, a sample or tooling. */
   isProduct: (path: string) => boolean;
   rules: BoundaryRules["boundaries"];
@@ -25,6 +27,7 @@ export function inspectionOf({ before, after, files, rules, dist }: Survey): Ins
     after: new Codebase(after, dist, { codebase: trunk, changed }),
     files: files.filter(({ path }) => !isForeign(path)),
     isChanged: (path) => changed.has(path),
+    changedPaths: [...changed],
     isProduct: (path) => !isTest(path) && !isSample(path) && !isSupporting(path),
     rules: rules.boundaries,
     report: emptyReport(),

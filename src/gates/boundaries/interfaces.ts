@@ -3,7 +3,7 @@ import type { Codebase } from "../../code/codebase";
 import { conventions } from "../../code/ecosystems/catalogue";
 import type { PublicModule } from "../../code/ecosystems/conventions";
 import { type Module, namesOf } from "../../code/exports";
-import { isOffered } from "../../code/outline";
+import { isOffered, withoutLines } from "../../code/outline";
 import { type Ecosystem, joined, manifestEcosystem, sourceEcosystem } from "../../code/places";
 import { folderOf, foldersAbove, pathMatcher } from "../../core/paths";
 import { record, removed } from "./differences";
@@ -27,15 +27,13 @@ const GATHERERS: Record<Ecosystem, string[]> = {
 };
 
 /** What a file exports. Most edits leave this alone, and then no other file needs reading. */
-async function exportsKeyOf(code: Codebase, path: string): Promise<string> {
+async function exportsKeyOf(code: Codebase, path: string): Promise<string | undefined> {
   if (manifestEcosystem(path)) {
     const { name, entries } = (await code.manifestAt(path)) ?? {};
     return JSON.stringify({ name, entries });
   }
   const { declarations, reexports, methods, listed } = (await code.outline(path)) ?? {};
-  return JSON.stringify({ declarations, reexports, methods, listed }, (key, value: unknown) =>
-    key === "line" ? undefined : value,
-  );
+  return withoutLines({ declarations, reexports, methods, listed });
 }
 
 async function declaredModules(
