@@ -2,13 +2,13 @@
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { require as requireTypeScript } from "tsx/cjs/api";
+import { lazyModules } from "./lazy-modules.mjs";
 import { noticesFor } from "./notices.mjs";
 import { digestOf } from "./up-to-date.mjs";
 
 const programs = {
   millwright: "src/cli/launcher.main.ts",
-  cli: "src/cli/main.ts",
-  extension: "src/vscode/main.ts",
+  extension: "src/vscode/launcher.main.ts",
   "demo-agent": "src/demo/agent.main.ts",
   drills: "src/drills/samples.main.ts",
   "drill-probe": "src/drills/probe.main.ts",
@@ -30,6 +30,9 @@ const programs = {
   temporal: "src/sessions/executors/temporal/temporal.main.ts",
   secrets: "src/gates/leaks/secrets.main.ts",
 };
+
+/** The two launchers load these through the compile cache. */
+const frontEnds = { cli: "src/cli/main.ts", editor: "src/vscode/main.ts" };
 
 const BOT = "src/telegram/bot.main.ts";
 const PROBE = "dist/browser/probe.js";
@@ -82,6 +85,21 @@ function bundlePrograms(options) {
   });
 }
 
+/** One character outside Latin-1 makes V8 hold a whole source at two bytes a character. */
+function escapeToAscii(file) {
+  const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  writeFileSync(file, readFileSync(file, "utf8").replaceAll(/[\u0080-\uffff]/g, escaped));
+}
+
+async function bundleFrontEnds(sourcemap) {
+  // With no raw templates, esbuild leaves such characters only in patterns, where an escape means
+  // the same. A script from the compile cache has no import() of its own.
+  const supported = { "template-literal": false, "dynamic-import": false };
+  const inputs = await bundlePrograms({ entryPoints: frontEnds, sourcemap, supported, plugins: [lazyModules] });
+  for (const name of Object.keys(frontEnds)) escapeToAscii(`dist/bin/${name}.js`);
+  return inputs;
+}
+
 function bundlePages() {
   const pages = readdirSync("webview-ui", { withFileTypes: true }).filter((one) =>
     one.isDirectory(),
@@ -102,6 +120,7 @@ export async function buildDist({ sourcemap }) {
   rmSync("dist", { recursive: true, force: true });
   const shipped = [
     ...(await bundlePrograms({ entryPoints: programs, sourcemap })),
+    ...(await bundleFrontEnds(sourcemap)),
     // grammY's fetch knows a signal by the name of its class, to which bundling may add a number.
     ...(await bundlePrograms({ entryPoints: { telegram: BOT }, sourcemap, keepNames: true })),
     ...(await bundlePages()),

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { demoContaining } from "../demo/demo";
+import { demoContaining } from "../demo/location";
 import { projectAt, viewAt } from "../engine/api/commands/projects";
 import { type HomeContext, openHomeContext } from "../engine/state/context";
 import { defaultHomeRoot } from "../system/home";

@@ -1,16 +1,12 @@
 #!/usr/bin/env node
-// Turns on Node's compile cache, which covers only files loaded afterwards. Node 20 has none.
-import { existsSync } from "node:fs";
-import Module from "node:module";
+// Loads the CLI through the compile cache.
 import { join } from "node:path";
+import { loadBundle } from "../system/compile-cache";
 import { defaultHomeRoot } from "../system/home";
 
-const { enableCompileCache } = Module as { enableCompileCache?: (folder: string) => void };
-
-// The cache is executable code, so it goes in the runtimes folder, which no agent can write.
-const runtimes = join(defaultHomeRoot(), "runtimes");
-// A cache holds only the functions that ran, so each command has its own.
-const command = /^[a-z-]+$/.exec(process.argv[2] ?? "")?.[0] ?? "other";
-// Skipped if there is no home yet, since --version must not create one.
-if (existsSync(runtimes)) enableCompileCache?.(join(runtimes, "compile-cache", command));
-require(join(__dirname, "cli.js"));
+const [, , first = "", ...rest] = process.argv;
+const isCommand = /^[a-z][a-z-]*$/.test(first) && !rest.includes("--help");
+const use = isCommand ? `cli-${first}` : "cli";
+const { saveCache } = loadBundle(join(__dirname, "cli.js"), defaultHomeRoot(), use);
+// A command that failed may have run little of its code.
+process.once("exit", (code) => code === 0 && saveCache());

@@ -1,4 +1,5 @@
 import { CommanderError } from "commander";
+import * as z from "zod";
 import { messageOf, Refusal } from "../core/refusal";
 import { favourMemory } from "../system/heap";
 import { printError } from "./output";
@@ -17,6 +18,9 @@ function exitCodeFor(error: unknown): number {
   printError(`${messageOf(error)}\nNext: run "millwright doctor".`);
   return 1;
 }
+
+// Zod would compile each schema at its first use, and a command uses most of them once.
+z.config({ jitless: true });
 
 // A reader such as `head` may close the pipe early. The command still does its work.
 process.stdout.on("error", () => undefined);

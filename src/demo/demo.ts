@@ -1,16 +1,14 @@
 // A throwaway project with a home of its own, so that it never touches the operator's queue.
 import {
   appendFileSync,
-  existsSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
-  realpathSync,
   rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { dirname, join } from "node:path";
 import { stringify } from "yaml";
 import { Git } from "../git/git";
 import type { Installation } from "../system/installation";
@@ -18,10 +16,9 @@ import { openHomeContext } from "../engine/state/context";
 import { operate } from "../engine/api/commands/table";
 import { projectAt } from "../engine/api/commands/projects";
 import { commandLine } from "../system/processes";
+import { type Demo, demoAt, demosFolder } from "./location";
 import { sampleFiles } from "./sample";
 import { demoTasks } from "./script";
-
-export type Demo = { root: string; projectFolder: string; homeRoot: string };
 
 /** Slow enough to follow in an editor. */
 export const WATCHING_PACE_MS = 1500;
@@ -33,21 +30,7 @@ const GIT_CONFIG = `[user]
   gpgSign = false
 `;
 
-const DEMOS = "demos";
 const KEEP_DEMO_MS = 24 * 3_600_000;
-
-function demoAt(root: string): Demo {
-  return { root, projectFolder: join(root, "corner-shop"), homeRoot: join(root, "home") };
-}
-
-/** The demo that contains `folder`, if any. Only the path decides, never the contents. */
-export function demoContaining(operatorHome: string, folder: string): Demo | undefined {
-  const demos = join(operatorHome, DEMOS);
-  if (!existsSync(demos) || !existsSync(folder)) return undefined;
-  const inside = relative(realpathSync(demos), realpathSync(folder));
-  const [name = ""] = inside.split(sep);
-  return name === "" || name === ".." || isAbsolute(inside) ? undefined : demoAt(join(demos, name));
-}
 
 function writeFiles(folder: string, files: Record<string, string>): void {
   for (const [path, text] of Object.entries(files)) {
@@ -57,7 +40,7 @@ function writeFiles(folder: string, files: Record<string, string>): void {
 }
 
 function newDemoFolder(operatorHome: string): string {
-  const demos = join(operatorHome, DEMOS);
+  const demos = demosFolder(operatorHome);
   mkdirSync(demos, { recursive: true, mode: 0o700 });
   for (const old of readdirSync(demos).map((name) => join(demos, name))) {
     if (Date.now() - statSync(old).mtimeMs > KEEP_DEMO_MS)

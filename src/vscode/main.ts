@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { takeNewsOfHandover } from "../install/handover";
 import { installationAt } from "../system/installation";
 import { Ballots } from "./ballots/ballots";
-import { registerCommands } from "./commands/table";
+import { registerCommands } from "./commands/register";
 import { Comments } from "./comments/comments";
 import { Dashboard } from "./dashboard/dashboard";
 import { DiscussionTabs } from "./discussion/tabs";
@@ -105,7 +105,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     reportProblems(workspace),
     completeYaml(workspace),
     serveChangedFiles(workspace, (uri, text) => comments.findings.show(uri, text)),
-    registerCommands({ log, homes, ...parts }),
+    registerCommands({ log, homes, ...parts }, context.extension),
     log,
   );
   shutDown = () => {

@@ -9,7 +9,19 @@ import { median } from "../sampling";
 const WINDOWS = 5;
 const PATIENCE_MS = 120_000;
 
-type Sample = { ours: number; baseline: number };
+const STATUS_ITEMS = { ours: "millwright.millwright.status", baseline: "status.scm.0" };
+
+/** Runs in the page. It notes when each item of the status bar is first there. */
+const NOTE_STATUS_ITEMS = `window.shownAtMs = {};
+  const observer = new MutationObserver(() => {
+    for (const [side, id] of Object.entries(${JSON.stringify(STATUS_ITEMS)}))
+      if (document.getElementById(id)) shownAtMs[side] ??= performance.now();
+    if (shownAtMs.ours && shownAtMs.baseline) observer.disconnect();
+  });
+  observer.observe(document, { childList: true, subtree: true });`;
+
+type Pair = { ours: number; baseline: number };
+type Sample = { activation: Pair; statusBar: Pair };
 
 function tool(name: string): string {
   const path = findTool(name);
@@ -27,8 +39,11 @@ async function activationMs(page: Page, name: string): Promise<number> {
 
 async function openWindow(browser: BrowserContext, address: string): Promise<Sample> {
   const page = await browser.newPage();
+  await page.addInitScript(NOTE_STATUS_ITEMS);
   await page.goto(address);
-  await page.locator('.statusbar-item[id="millwright.millwright.status"]').waitFor();
+  for (const id of Object.values(STATUS_ITEMS))
+    await page.locator(`.statusbar-item[id="${id}"]`).waitFor();
+  const statusBar = await page.evaluate<Pair>("shownAtMs");
   await page.keyboard.press("F1");
   const picker = page.locator(".quick-input-widget");
   await picker.locator("input.input").fill(">Show Running Extensions");
@@ -39,7 +54,7 @@ async function openWindow(browser: BrowserContext, address: string): Promise<Sam
   // Leaving the page ends its extension host, so the next window starts a new one.
   await page.goto("about:blank");
   await page.close();
-  return { ours, baseline };
+  return { activation: { ours, baseline }, statusBar };
 }
 
 async function sampleWindows(rig: Rig, server: string): Promise<Sample[]> {
@@ -73,12 +88,17 @@ export async function activation(): Promise<Figure[]> {
     password: null,
   });
   const samples = await sampleWindows(rig, server.address).finally(() => server.stop());
+  const mediansOf = (figure: keyof Sample): Pair => ({
+    ours: median(samples.map((sample) => sample[figure].ours)),
+    baseline: median(samples.map((sample) => sample[figure].baseline)),
+  });
   return [
     {
       title: "Activation, against the editor's Git extension",
       unit: "ms",
-      ours: median(samples.map(({ ours }) => ours)),
-      baseline: median(samples.map(({ baseline }) => baseline)),
+      ...mediansOf("activation"),
+      target: { ratio: 1.5 },
     },
+    { title: "Status bar: the queue, against Git's branch", unit: "ms", ...mediansOf("statusBar") },
   ];
 }

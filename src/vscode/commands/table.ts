@@ -1,10 +1,9 @@
 // Every command of the extension. package.json gives each its title, icon and menus.
-import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
 import type { SimpleTaskAction } from "../../engine/api/commands/table";
 import { applyAndOpen } from "../discussion/tabs";
 import { type Action, allows } from "../queue/actions";
-import { applyCommand, showError } from "../state/apply-command";
+import { applyCommand } from "../state/apply-command";
 import { Project, type RowData, type TaskRef } from "../state/project";
 import { inert, taskName } from "../state/text";
 import { addTask, addTaskFromSelection, startWorkflow, submitDraft } from "./add-task";
@@ -251,16 +250,8 @@ function argumentOf(values: unknown[]): unknown {
   return rows.some((row) => !row) ? FORGOTTEN_ROW : first;
 }
 
-export function registerCommands(services: Services): vscode.Disposable {
-  const registrations = Object.entries(commands).map(([name, handler]) =>
-    vscode.commands.registerCommand(`millwright.${name}`, async (...values: unknown[]) => {
-      try {
-        if (services.trees.isRepeat(name, values[0])) return;
-        await handler(services, argumentOf(values), values[1]);
-      } catch (error) {
-        void showError(services, error);
-      }
-    }),
-  );
-  return vscode.Disposable.from(...registrations);
+export function runCommand(services: Services, name: string, values: unknown[]): unknown {
+  const handler = commands[name];
+  if (!handler) throw new Error(`The command ${name} has no code.`);
+  return handler(services, argumentOf(values), values[1]);
 }

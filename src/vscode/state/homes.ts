@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { DamagedStore, Refusal, unlessBroken } from "../../core/refusal";
-import { demoContaining } from "../../demo/demo";
+import { demoContaining } from "../../demo/location";
 import { restoreStore } from "../../engine/api/commands/restore";
 import { type HomeContext, openHomeContext } from "../../engine/state/context";
 import { announce } from "../../engine/state/presence";

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { unlessRefused } from "../../core/refusal";
-import { demoContaining } from "../../demo/demo";
+import { demoContaining } from "../../demo/location";
 import { projectAt } from "../../engine/api/commands/projects";
 import { type AgentAtWork, agentsAtWork, eventFeed } from "../../engine/api/views/activity";
 import { type DebtView, type IdeaView, openDebts, openIdeas } from "../../engine/api/views/backlog";
