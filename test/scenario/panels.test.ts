@@ -4,6 +4,8 @@ import { escalate, gives, held, inTurn } from "../support/scripted-agents";
 import { shops } from "../support/shop";
 
 const modelOf = ({ env }) => env.MILLWRIGHT_MODEL;
+/** A phase's sessions run side by side, so they reach their scripts in any order. */
+const byModel = (turns) => turns.toSorted((a, b) => modelOf(a).localeCompare(modelOf(b)));
 const picks = (summary: string, more = {}) =>
   gives({ summary, scores: [], pick: 2, allAgree: false, outcome: "decided", ...more });
 
@@ -27,7 +29,7 @@ describe("several models on one question", () => {
     const id = shop.add("The shop is slow", undefined, { workflow: "panel" });
     await shop.settle();
 
-    const proposers = shop.turns(id, "proposer");
+    const proposers = byModel(shop.turns(id, "proposer"));
     assert.deepEqual(proposers.map(modelOf), ["a1", "b1", "c1", "d1"]);
     assert.equal(new Set(proposers.map(({ prompt }) => prompt)).size, 1);
     assert.match(proposers[0].prompt, /Pages take four seconds/);
@@ -61,7 +63,7 @@ describe("several models on one question", () => {
     const id = shop.add("The shop is slow", undefined, { workflow: "panel" });
     await shop.settle();
 
-    const second = shop.turns(id, "proposer").slice(3);
+    const second = byModel(shop.turns(id, "proposer").slice(3));
     assert.deepEqual(second.map(modelOf), ["a1", "b1", "c1"]);
     assert.match(second[1].prompt, /2 of a1[^]*2 of c1[^]*You, in propose[^]*2 of b1/);
     assert.doesNotMatch(second[2].prompt, /Round 4 of|Too close/);
@@ -119,7 +121,11 @@ describe("several models on one question", () => {
     assert.equal(shop.do("convene", { ballot: ballot.id }).taskId, 2);
     await shop.settle();
 
-    const seats = shop.turns(2, "director");
+    const turns = shop.turns(2, "director");
+    assert.equal(turns.length, 4);
+    const seats = ["contrarian", "long-term", "user", "operations"].map((seat) =>
+      turns.find(({ prompt }) => prompt.includes(`Your seat: ${seat}`)),
+    );
     assert.deepEqual(seats.map(modelOf), ["a1", "b1", "a1", "b1"]);
     assert.match(seats[3].prompt, /Files or a database\?/);
     assert.doesNotMatch(seats[3].prompt, /As contrarian/);

@@ -62,7 +62,8 @@ export class Capacity {
     });
   }
 
-  admit(task: Task, need: Need): Grant<Model> | Denial {
+  /** `isBeside` is for a session that joins another of its task. */
+  admit(task: Task, need: Need, isBeside = false): Grant<Model> | Denial {
     const { concurrency, budget, autoQueue } = this.settings;
     if (task.isSelfFiled && !autoQueue.enabled) return AUTO_QUEUE_IS_OFF;
     const route = need.route ?? task.progress.tier.size;
@@ -77,10 +78,13 @@ export class Capacity {
       builderLineages: need.builds ? [] : this.context.store.sessions.builderLineages(task.id),
       concurrency,
       reserveUsd: () =>
-        reserve([...this.#ownBudgets(task), this.today, ...this.#selfFiledBudgets(task)], {
-          ...budget,
-          tooLittleUsd: task.counters.tooLittleUsd,
-        }),
+        reserve(
+          [...this.#ownBudgets(task, isBeside), this.today, ...this.#selfFiledBudgets(task)],
+          {
+            ...budget,
+            tooLittleUsd: task.counters.tooLittleUsd,
+          },
+        ),
       nowMs: this.nowMs,
     });
   }
@@ -107,7 +111,7 @@ export class Capacity {
   }
 
   /** An item spends the budget of the task that it is part of. */
-  #ownBudgets(task: Task): Balance[] {
+  #ownBudgets(task: Task, isBeside: boolean): Balance[] {
     const { taskUsd, streamUsd, subscriptions } = this.settings.budget;
     const { ledger, tasks } = this.context.store;
     const { id, projectId, stream, budgetUsd } =
@@ -118,7 +122,7 @@ export class Capacity {
       name: "This task's budget",
       limitUsd: budgetUsd ?? taskUsd,
       ...ledger.sums({ taskId: id }, subscriptions),
-      sharers: Math.max(1, Math.min(open, this.settings.concurrency)),
+      sharers: Math.max(isBeside ? 2 : 1, Math.min(open, this.settings.concurrency)),
       raise: "Give this task a larger budget, or raise budget.taskUsd in the settings.",
       topic: "taskBudget" as const,
       refillsAtMs: null,

@@ -54,6 +54,8 @@ export type AgentRun = {
   isKept?: boolean;
   /** Used only by that model, on a runner that keeps threads. Others get `prompt`. */
   resumes?: { model: string; threadId: string; prompt: string };
+  /** Another session of its task runs, so it settles for a share of the task's budget. */
+  isBeside?: boolean;
   alongside?: () => void;
 };
 
@@ -167,14 +169,14 @@ function recordOf(
 function admission(
   context: ProjectContext,
   task: Task,
-  { role, avoid = [] }: AgentRun,
+  { role, avoid = [], isBeside }: AgentRun,
 ): Step<Grant<Model>> {
   const need = {
     ...(role.route && { route: role.route }),
     builds: role.access === "edit",
     ...(avoid.length > 0 && { avoid }),
   };
-  const answer = new Capacity(context, context.settings).admit(task, need);
+  const answer = new Capacity(context, context.settings).admit(task, need, isBeside);
   return "model" in answer ? ready(answer) : waitFor(waitForCapacity(answer, need));
 }
 

@@ -9,10 +9,11 @@ import type { Session } from "../../store/sessions";
 import { routeOf } from "../capacity/capacity";
 import type { GitContext } from "../state/context";
 import type { ProjectContext } from "../state/project-context";
-import { ready, type Step } from "../state/step";
+import { type Halt, ready, type Step } from "../state/step";
 import { agentOutput } from "./agent-output";
 import { type AgentRun, agentSession, startAgent } from "./agents";
 import { trunkGuidance } from "./guidance";
+import { hasFreeSlot } from "./slots";
 
 export type Answer<Name extends OutputName> = {
   output: Outputs[Name];
@@ -32,6 +33,8 @@ export type FanOut<Name extends OutputName> = Omit<AgentRun, "avoid" | "round" |
   mayRepeat?: boolean;
   /** A `command` agent need not know the role. If it gives nothing of use, the turns end there. */
   mayBeUnknown?: boolean;
+  /** As many turns start together as there are slots, quota and money for. The rest follow when those end. */
+  isSideBySide?: boolean;
 };
 
 /** One judge may fall back on the builder's lineage while the others are unavailable. A jury may not. */
@@ -79,9 +82,14 @@ function lastFault(context: GitContext, task: Task, name: string, run: FanOut<Ou
   return section("An earlier try could not be used", fenced(output.because));
 }
 
-/** The models for the next turn: a new lineage, else a new model, else the least used. */
-function nextModels(run: FanOut<OutputName>, models: Model[], taken: Session[]): Model[] {
-  const own = models.filter(({ name }) => name === run.turns[taken.length]?.model);
+/** The models for a turn: a new lineage, else a new model, else the least used. */
+function modelsFor(
+  run: FanOut<OutputName>,
+  at: number,
+  models: Model[],
+  taken: Session[],
+): Model[] {
+  const own = models.filter(({ name }) => name === run.turns[at]?.model);
   const turnsOf = ({ name }: Model): number =>
     taken.filter(({ modelName }) => modelName === name).length;
   const fewestTurns = Math.min(...models.map(turnsOf));
@@ -92,7 +100,7 @@ function nextModels(run: FanOut<OutputName>, models: Model[], taken: Session[]):
   const choices = [
     own,
     newLineages,
-    taken.length < (run.minModels ?? Infinity) ? unused : [],
+    at < (run.minModels ?? Infinity) ? unused : [],
     run.mayRepeat ? models.filter((model) => turnsOf(model) === fewestTurns) : [],
   ];
   return choices.find((choice) => choice.length > 0) ?? [];
@@ -105,7 +113,60 @@ function isOwnProgram(route: Model[], { modelName, outcome }: Session): boolean 
   return isOwn && (outcome?.kind === "finished" || outcome?.kind === "failed");
 }
 
-/** The sessions take turns, so a task still holds one slot, one worktree and one reservation. */
+const nameOf = (task: Task, run: FanOut<OutputName>, at: number): string =>
+  `round ${task.progress.rounds} ${run.name} ${at}`;
+
+/** `models` are those of the route that may take a turn, and `sessions` has a place for each turn. */
+type Turns = { route: Model[]; models: Model[]; sessions: (Session | undefined)[] };
+
+/** Undefined if no model is left for that turn. */
+async function startTurn(
+  context: ProjectContext,
+  task: Task,
+  run: FanOut<OutputName>,
+  { route, models, sessions }: Turns,
+  at: number,
+): Promise<Halt | undefined> {
+  const turn = run.turns[at];
+  const taken = sessions.filter((session) => session !== undefined);
+  const wanted = modelsFor(run, at, models, taken);
+  if (!turn || wanted.length === 0) return undefined;
+  const name = nameOf(task, run, at);
+  const avoid = route.filter((model) => !wanted.includes(model)).map((model) => model.name);
+  const told = (prompt: string): string => sections(prompt, lastFault(context, task, name, run));
+  const resumes = turn.resumes && { ...turn.resumes, prompt: told(turn.resumes.prompt) };
+  const prompt = told(turn.prompt);
+  const guidance =
+    run.output === "review"
+      ? await trunkGuidance(context, task, run.role, run.change.base)
+      : undefined;
+  const round = task.progress.rounds;
+  return startAgent(context, task, { ...run, name, round, prompt, guidance, resumes, avoid });
+}
+
+/**
+ * Starts more turns beside the one at `first`, until one cannot start. Why it cannot is dropped: a
+ * halt would stop those that run, and that turn meets it again once they have ended.
+ */
+async function startBeside(
+  context: ProjectContext,
+  task: Task,
+  run: FanOut<OutputName>,
+  turns: Turns,
+  first: number,
+): Promise<void> {
+  const sessions = [...turns.sessions];
+  const beside = { ...run, isBeside: true };
+  for (let at = first; at >= 0;) {
+    sessions[at] = agentSession(context.store, task, nameOf(task, run, at));
+    if (!sessions[at] || !hasFreeSlot(context)) return;
+    at = sessions.indexOf(undefined);
+    if (at >= 0)
+      await startTurn(context, task, beside, { ...turns, sessions }, at).catch(() => undefined);
+  }
+}
+
+/** The answers are in the order of the turns, whichever ended first. */
 export async function fanOut<Name extends OutputName>(
   context: ProjectContext,
   task: Task,
@@ -123,25 +184,15 @@ export async function fanOut<Name extends OutputName>(
   const route = routeOf(context.store, context.settings, task, routeName).models;
   const models = eligible(context, task, run, route);
   const lineages = context.store.sessions.builderLineages(task.id);
-  const round = task.progress.rounds;
+  const sessions = run.turns.map((_, at) => sessionFor(context, task, nameOf(task, run, at), run));
+  const turns = { route, models, sessions };
   const answers: Answer<Name>[] = [];
-  for (const [at, turn] of run.turns.entries()) {
-    const name = `round ${round} ${run.name} ${at}`;
-    const session = sessionFor(context, task, name, run);
+  for (const [at, session] of sessions.entries()) {
     if (!session) {
-      const taken = answers.map((answer) => answer.session);
-      const wanted = nextModels(run, models, taken);
-      if (wanted.length === 0) break;
-      const avoid = route.filter((model) => !wanted.includes(model)).map((model) => model.name);
-      const told = (prompt: string): string =>
-        sections(prompt, lastFault(context, task, name, run));
-      const resumes = turn.resumes && { ...turn.resumes, prompt: told(turn.resumes.prompt) };
-      const prompt = told(turn.prompt);
-      const guidance =
-        run.output === "review"
-          ? await trunkGuidance(context, task, role, run.change.base)
-          : undefined;
-      return startAgent(context, task, { ...run, name, round, prompt, guidance, resumes, avoid });
+      const halt = await startTurn(context, task, run, turns, at);
+      if (!halt) break;
+      if (run.isSideBySide) await startBeside(context, task, run, turns, at);
+      return halt;
     }
     const output = agentOutput(context, session, run.output, run.schema);
     if (output.kind === "failure" && run.mayBeUnknown && isOwnProgram(route, session)) break;

@@ -15,6 +15,7 @@ import type { Session } from "../../store/sessions";
 import { Capacity, waitForCapacity } from "../capacity/capacity";
 import { liftHolds, syncChannels } from "../capacity/channels";
 import { pollForgeNow } from "../forge/holds";
+import { furtherSlots, type SlotHolder } from "../runs/slots";
 import type { HomeContext, StoreContext } from "../state/context";
 import { openProject, usableSettings } from "../state/project-context";
 import { moveTask, moveSilently } from "../state/transitions";
@@ -87,7 +88,7 @@ export function dispatch(
   const dependenciesOf = (id: number): Dependency[] =>
     context.store.revision() === revision ? atFirst(id) : tasks.dependencies(id);
   const startable: Task[] = [];
-  const holders: { projectId: number; taskId: number | null }[] = [];
+  const holders: SlotHolder[] = [];
 
   const consider = (task: Task): void => {
     const occupied = isOccupied(task.projectId, task.id);
@@ -119,10 +120,7 @@ export function dispatch(
   // A task that just woke may outrank the startable ones, so the next tick starts them.
   if (context.store.revision() !== revision) return tasks.open();
 
-  // A cancelled task's agent counts until it has stopped.
-  const running = new Set(open.flatMap(({ id, state }) => (state === "running" ? id : [])));
-  const sessions = context.store.sessions.open();
-  holders.push(...sessions.filter(({ taskId }) => taskId !== null && !running.has(taskId)));
+  holders.push(...furtherSlots(context.store));
   const stuck = holders.filter(({ projectId, taskId }) => isStuck(projectId, taskId));
   // With broken settings, tasks start one by one, only to wait with the reason.
   const slots = (settings?.concurrency ?? 1) - holders.length;

@@ -1,3 +1,4 @@
+import { grouped } from "../../core/grouping";
 import { unlessBroken } from "../../core/refusal";
 import { awaitsWorktree } from "../../core/tasks/take-over";
 import type { Task } from "../../core/tasks/task";
@@ -112,8 +113,12 @@ export class Engine {
       );
     }
     // Whoever has a session open does nothing else until its ending is on record.
-    for (const session of sessions.filter(({ projectId }) => !unreconciled.has(projectId)))
-      due.set(stepName(session), () => collectOrWaitForDisk(context, session));
+    const collectable = sessions.filter(({ projectId }) => !unreconciled.has(projectId));
+    for (const [name, own] of grouped(collectable, stepName)) {
+      due.set(name, async () => {
+        for (const session of own) await collectOrWaitForDisk(context, session);
+      });
+    }
     for (const { upkeep } of executors)
       if (upkeep && attempt(`the ${upkeep.name}`, () => upkeep.isDue(context, settings)))
         due.set(upkeep.name, () => upkeep.run(context));

@@ -78,8 +78,9 @@ export function lease(
     if (same?.lease)
       return same.lease.taskId === taskId ? { ...same, lease: same.lease } : undefined;
 
-    // Nobody needs two at once, so an earlier lease is stale.
-    const overtaken = all.filter((worktree) => worktree.lease?.taskId === taskId);
+    // An earlier lease is stale, unless a session runs under it.
+    const inUse = new Set(context.store.sessions.open().map(({ worktreeId }) => worktreeId));
+    const overtaken = all.filter(({ id, lease }) => lease?.taskId === taskId && !inUse.has(id));
     for (const worktree of overtaken) release(context.store, worktree);
     const members = pooled(context.store, context.project.id).filter(
       (worktree) => worktree.pool === pool,

@@ -119,6 +119,7 @@ export async function runReadOnlyPhase(
     turns: await turnsOf(context, task, phase),
     minModels: seats.length || phase.lineages,
     mayRepeat: seats.length > 0,
+    isSideBySide: true,
   });
   if (answers.kind !== "ready") return answers;
 
