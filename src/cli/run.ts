@@ -7,6 +7,7 @@ import { workIsDueWithin } from "../engine/api/views/work-due";
 import type { HomeContext } from "../engine/state/context";
 import { Leadership, type LeadershipListener } from "../engine/tick/leadership";
 import { watchForStop } from "../install/background";
+import { collectWhenQuiet } from "../system/heap";
 import { TelegramCompanion } from "../telegram/companion";
 import { withHome } from "./context";
 import { clockTime, indented, print, printError, printStyled, styled } from "./output";
@@ -29,7 +30,9 @@ export async function runEngine(context: HomeContext, terms: Terms = {}): Promis
   const isAskedToStop = watchForStop(context.home);
   const newEvents = eventFeed(context);
   const printEvents = (): void => {
-    for (const { atMs, taskId, text } of newEvents()) {
+    const events = newEvents();
+    if (events.length > 0) collectWhenQuiet();
+    for (const { atMs, taskId, text } of events) {
       const task = (taskId === null ? "" : `#${taskId}`).padEnd(4);
       printStyled(
         styled("dim", `${clockTime(atMs)} `),

@@ -1,4 +1,5 @@
 import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 
 /**
  * For a process of our own that lives long and mostly waits: a small heap and no optimising
@@ -6,4 +7,18 @@ import { setFlagsFromString } from "node:v8";
  */
 export function favourMemory(): void {
   setFlagsFromString("--optimize-for-size --semi-space-growth-factor=1 --no-turbofan --no-maglev");
+}
+
+/** Long enough that a task's next step comes first, if it has one. */
+const QUIET_MS = 2000;
+
+let timer: NodeJS.Timeout | undefined;
+
+/** Call it after any work. V8 collects only as a process allocates, so an idle one keeps its garbage. */
+export function collectWhenQuiet(): void {
+  clearTimeout(timer);
+  timer = setTimeout(() => {
+    setFlagsFromString("--expose-gc");
+    runInNewContext("gc()");
+  }, QUIET_MS).unref();
 }
