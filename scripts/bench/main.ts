@@ -2,14 +2,12 @@
 import { type Figure, isMissed } from "./figure";
 import { activation } from "./measures/activation";
 import { boundaries } from "./measures/boundaries";
-import { bundles } from "./measures/bundles";
 import { checkRuns } from "./measures/check-runs";
 import { firstRequest } from "./measures/first-request";
+import { history } from "./measures/history";
 import { idle } from "./measures/idle";
 import { landing } from "./measures/landing";
 import { map } from "./measures/map";
-import { parsing } from "./measures/parsers";
-import { refresh } from "./measures/refresh";
 import { sandbox } from "./measures/sandbox";
 import { sessions } from "./measures/sessions";
 import { start } from "./measures/start";
@@ -24,14 +22,12 @@ const measures = new Map<string, () => Promise<Figure[]>>([
   ["check-runs", checkRuns],
   ["sessions", sessions],
   ["first-request", firstRequest],
-  ["refresh", refresh],
+  ["history", history],
   ["idle", idle],
   ["streaming", streaming],
   ["sandbox", sandbox],
   ["boundaries", boundaries],
   ["map", map],
-  ["parsers", parsing],
-  ["bundles", bundles],
   ["activation", activation],
   ["workers", workers],
 ]);

@@ -95,8 +95,8 @@ function addWorkCommands(cli: Command): void {
       "exit once nothing can advance without a person or a wait of over a minute",
     )
     .action(run);
-  subcommand(cli, "list", "list the tasks")
-    .option("--all", "finished retrospectives and validations too")
+  subcommand(cli, "list", "list the open tasks and the last 50 that finished")
+    .option("--all", "every finished task, retrospectives and validations too")
     .option(...JSON_FLAG)
     .action(list);
   addView(cli, "show", "show a task, its evidence and what is not verified", show).argument(...ID);

@@ -3,6 +3,7 @@ import { billingWords } from "../core/billing-words";
 import { costText, spending } from "../core/capacity/cost";
 import { originWords } from "../core/tasks/origin-words";
 import type { TaskState } from "../core/tasks/task";
+import { plural } from "../core/text";
 import { roleTitle } from "../core/titles";
 import { gateTitle } from "../core/verdicts/gate-titles";
 import { proofLabel, proofWords, survivorLines } from "../core/verdicts/proof";
@@ -11,7 +12,13 @@ import { ballotsToAnswer } from "../engine/api/views/ballots";
 import { diffText } from "../engine/api/views/changes";
 import { authorOf } from "../engine/api/views/discussion";
 import { foldedGaps } from "../engine/api/views/evidence";
-import { listTasks, showTask, type TaskDetail, type TaskSummary } from "../engine/api/views/tasks";
+import {
+  listTasks,
+  recentTasks,
+  showTask,
+  type TaskDetail,
+  type TaskSummary,
+} from "../engine/api/views/tasks";
 import { withProject } from "./context";
 import { warnOfNoEngine } from "./engine-notice";
 import {
@@ -68,10 +75,16 @@ export function printRow(task: TaskSummary, showsBranch = false): void {
 
 export function list({ json, all }: { json?: boolean; all?: boolean }): Promise<void> {
   return withProject((context, projectId) => {
-    const tasks = listTasks(context, projectId, all);
+    // A script must never get a part of the list for the whole.
+    const { tasks, earlier } =
+      all || json
+        ? { tasks: listTasks(context, projectId, all), earlier: 0 }
+        : recentTasks(context, projectId);
     warnOfNoEngine(context, projectId, json);
     if (json) return printJson(tasks);
     if (tasks.length === 0) print('No tasks yet. Add one with: millwright add "What to build"');
+    if (earlier > 0)
+      print(`${plural(earlier, "task")} finished earlier. See them with: millwright list --all`);
     const branchesDiffer = new Set(tasks.map(({ branch }) => branch)).size > 1;
     for (const task of tasks) printRow(task, branchesDiffer);
     if (ballotsToAnswer(context, projectId).length > 0)

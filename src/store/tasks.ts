@@ -59,8 +59,8 @@ const contractRow = z.object({ body: z.string(), criteria: texts, allow: texts }
 const dependencyRow = z.object({ id: z.number(), state: z.enum(taskStates) });
 const linkRow = dependencyRow.extend({ taskId: z.number() });
 
-const FINISHED_NEWEST_FIRST =
-  "finished AND projectId = ? AND NOT isAdvisory ORDER BY changedAtMs DESC, id DESC";
+const FINISHED = "finished AND projectId = ? AND NOT isAdvisory";
+const FINISHED_NEWEST_FIRST = `${FINISHED} ORDER BY changedAtMs DESC, id DESC`;
 
 declare const isChecked: unique symbol;
 /** Only `engine/state/transitions.ts` makes one, so nothing else can save a task. */
@@ -102,6 +102,11 @@ export class Tasks {
 
   latestFinished(projectId: number, max: number): Task[] {
     return this.#where(`${FINISHED_NEWEST_FIRST} LIMIT ?`, projectId, max);
+  }
+
+  countFinished(projectId: number): number {
+    const sql = `SELECT count(*) FROM tasks WHERE ${FINISHED}`;
+    return this.database.value(z.number(), sql, projectId);
   }
 
   /** Only the words of each are read, newest first. */

@@ -62,6 +62,7 @@ export const format3 = `
   DROP INDEX tasksLeashed;
   ALTER TABLE tasks RENAME COLUMN isLeashed TO isSelfFiled;
   CREATE INDEX tasksSelfFiled ON tasks (changedAtMs) WHERE isSelfFiled;
+  CREATE INDEX tasksListed ON tasks (projectId, changedAtMs) WHERE finished AND NOT isAdvisory;
   UPDATE tasks SET progress = json_remove(
     json_set(progress, '$.failures', progress -> '$.setbacks'), '$.setbacks'
   ) WHERE json_valid(progress);

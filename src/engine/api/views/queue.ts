@@ -11,7 +11,7 @@ import { engineIsRunning } from "../../state/engine-lock";
 import { taskIn } from "../../state/project-context";
 import { actionsFor, type TaskAction } from "../commands/table";
 import { ballotsToAnswer } from "./ballots";
-import { hasWork, summaryOf, type TaskSummary } from "./tasks";
+import { hasWork, MAX_FINISHED, summaryOf, type TaskSummary } from "./tasks";
 
 export type Group = "needsYou" | "running" | "queued" | "done";
 
@@ -38,8 +38,6 @@ export type QueueItem = TaskSummary & {
 export type BallotHeading = Pick<Ballot, "id" | "colour" | "topic" | "question" | "tasks">;
 
 export type Queue = { paused: boolean; items: QueueItem[]; ballots: BallotHeading[] };
-
-const MAX_FINISHED = 50;
 
 function groupOf(task: Task): Group {
   const { state, wait } = task;

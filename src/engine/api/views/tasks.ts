@@ -166,6 +166,26 @@ export function listTasks(
   });
 }
 
+/** How many finished tasks a list or the queue shows, unless it is asked for more. */
+export const MAX_FINISHED = 50;
+
+/** A `listTasks` with only the latest of the finished ones. `earlier` counts the rest. */
+export function recentTasks(
+  context: HomeContext,
+  projectId: number,
+): { tasks: TaskSummary[]; earlier: number } {
+  const { store } = context;
+  return store.read(() => {
+    const project = store.projects.get(projectId);
+    const finished = store.tasks.latestFinished(projectId, MAX_FINISHED);
+    const tasks = [...store.tasks.openIn(projectId), ...finished].sort((a, b) => a.id - b.id);
+    return {
+      tasks: tasks.map((task) => summaryOf(context, project, task)),
+      earlier: store.tasks.countFinished(projectId) - finished.length,
+    };
+  });
+}
+
 export function hasWork({ build: { work } }: Task): boolean {
   return work !== null && work.tree !== work.base.tree;
 }
