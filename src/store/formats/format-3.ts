@@ -63,6 +63,7 @@ export const format3 = `
   ALTER TABLE tasks RENAME COLUMN isLeashed TO isSelfFiled;
   CREATE INDEX tasksSelfFiled ON tasks (changedAtMs) WHERE isSelfFiled;
   CREATE INDEX tasksListed ON tasks (projectId, changedAtMs) WHERE finished AND NOT isAdvisory;
+  CREATE INDEX gateResultsOfRound ON gateResults (taskId, round, outcome);
   UPDATE tasks SET progress = json_remove(
     json_set(progress, '$.failures', progress -> '$.setbacks'), '$.setbacks'
   ) WHERE json_valid(progress);
