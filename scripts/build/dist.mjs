@@ -95,7 +95,12 @@ async function bundleFrontEnds(sourcemap) {
   // With no raw templates, esbuild leaves such characters only in patterns, where an escape means
   // the same. A script from the compile cache has no import() of its own.
   const supported = { "template-literal": false, "dynamic-import": false };
-  const inputs = await bundlePrograms({ entryPoints: frontEnds, sourcemap, supported, plugins: [lazyModules] });
+  const inputs = await bundlePrograms({
+    entryPoints: frontEnds,
+    sourcemap,
+    supported,
+    plugins: [lazyModules],
+  });
   for (const name of Object.keys(frontEnds)) escapeToAscii(`dist/bin/${name}.js`);
   return inputs;
 }

@@ -12,7 +12,7 @@ import { writeAtomically } from "./atomic-write";
 export type Loaded<Exports> = {
   exports: Exports;
   /** Saves the functions that have run so far, unless the bundle came from a cache. */
-  saveCache(): void;
+  saveCache: () => void;
 };
 
 const CHECKSUM_BYTES = 20;
@@ -45,6 +45,7 @@ export function loadBundle<Exports>(file: string, homeRoot: string, use: string)
   script.runInThisContext()(module, module.exports, createRequire(file), file, dirname(file));
 
   const saveCache = (): void => {
+    if (isCached) return;
     // It creates no home. Nor would V8 take code that was saved after its flags had changed.
     if (!existsSync(runtimes) || cachedDataVersionTag() !== versionTag) return;
     const code = script.createCachedData();
@@ -53,6 +54,6 @@ export function loadBundle<Exports>(file: string, homeRoot: string, use: string)
   };
   return {
     exports: module.exports as Exports,
-    saveCache: () => void (isCached || unlessBroken(saveCache)),
+    saveCache: () => unlessBroken(saveCache),
   };
 }

@@ -26,7 +26,11 @@ describe("the models of one phase", () => {
   }
 
   const atWork = (shop: Shop) => shop.context.store.sessions.open().map(({ model }) => model);
-  const asked = (shop: Shop, id: number) => shop.turns(id, "proposer").map(modelOf).sort();
+  const asked = (shop: Shop, id: number) =>
+    shop
+      .turns(id, "proposer")
+      .map(modelOf)
+      .sort((a, b) => a.localeCompare(b));
 
   function assertDecided(shop: Shop, id: number) {
     assert.deepEqual(shop.states(id), ["done"]);
