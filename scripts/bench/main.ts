@@ -2,15 +2,13 @@
 import { type Figure, isMissed } from "./figure";
 import { activation } from "./measures/activation";
 import { boundaries } from "./measures/boundaries";
-import { bundles } from "./measures/bundles";
 import { checkRuns } from "./measures/check-runs";
 import { firstRequest } from "./measures/first-request";
+import { history } from "./measures/history";
 import { idle } from "./measures/idle";
 import { landing } from "./measures/landing";
 import { map } from "./measures/map";
-import { parsing } from "./measures/parsers";
 import { projects } from "./measures/projects";
-import { refresh } from "./measures/refresh";
 import { sessions } from "./measures/sessions";
 import { start } from "./measures/start";
 import { streaming } from "./measures/streaming";
@@ -25,13 +23,11 @@ const measures = new Map<string, () => Promise<Figure[]>>([
   ["check-runs", checkRuns],
   ["sessions", sessions],
   ["first-request", firstRequest],
-  ["refresh", refresh],
+  ["history", history],
   ["idle", idle],
   ["streaming", streaming],
   ["boundaries", boundaries],
   ["map", map],
-  ["parsers", parsing],
-  ["bundles", bundles],
   ["activation", activation],
   ["workers", workers],
 ]);
