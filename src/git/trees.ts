@@ -14,7 +14,7 @@ export async function textsOf(git: Git, files: Entry[]): Promise<Map<string, str
   // The output is decoded as a whole, so git's byte counts cannot say where a file ends.
   const mark = randomUUID();
   const input = files.map(({ id }) => `${id}\n`).join("");
-  const output = await git.run(["cat-file", `--batch=${mark}`], { input });
+  const output = await git.run(["cat-file", "--buffer", `--batch=${mark}`], { input });
   const parts = `\n${output}`.split(`\n${mark}\n`).slice(1);
   if (parts.length !== files.length) throw new Error("git could not read every file.");
   return new Map(files.map(({ path }, at) => [path, (parts[at] ?? "").replace(/^\uFEFF/, "")]));

@@ -10,7 +10,8 @@ import { Rig } from "../rig";
 import { interleave, median } from "../sampling";
 
 const LANDED_FIRST = 5;
-const WIND_DOWN_MS = 1000;
+/** A spare supervisor waits three seconds for another session. */
+const WIND_DOWN_MS = 4000;
 const SAMPLES = 8;
 const SAMPLE_EVERY_MS = 1000;
 

@@ -6,6 +6,7 @@ import { applyAndOpen, type DiscussionTabs } from "../discussion/tabs";
 import type { Diffs } from "../documents/diffs";
 import { errorText, Panel } from "../panels/panel";
 import type { Project } from "../state/project";
+import { pickOne } from "../state/prompts";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 import type { TaskPages } from "../task/pages";
@@ -111,10 +112,9 @@ export class Ballots implements vscode.Disposable {
     const items = recommendedFirst(ballot).map(({ id, label, consequence }) => {
       return { id, label: inert(label), description: inert(consequence) };
     });
-    const leaning = await vscode.window.showQuickPick(items, {
+    const leaning = await pickOne(items, {
       title: "Hear the Case Against",
       placeHolder: "Which do you lean to? Several models argue against it",
-      ignoreFocusOut: true,
     });
     if (leaning)
       applyAndOpen(this.services, project, "convene", { ballot: ballot.id, option: leaning.id });

@@ -4,11 +4,12 @@ import { costText, dollars } from "../../core/capacity/cost";
 import { limitOf, raiseSharedBudget } from "../../engine/api/commands/settings";
 import { applyCommand, showResult } from "../state/apply-command";
 import type { Project, RowData, TaskRef } from "../state/project";
+import { inputBox } from "../state/prompts";
 import { inert, taskName } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 
 async function askDollars(box: vscode.InputBoxOptions): Promise<number | undefined> {
-  const answer = await vscode.window.showInputBox({
+  const answer = await inputBox({
     ...box,
     validateInput: (text) =>
       /^\s*\$?\d+(\.\d+)?\s*$/.test(text) ? undefined : "Type an amount, such as 25.",

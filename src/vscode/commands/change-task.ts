@@ -1,5 +1,4 @@
 // The commands that change a task, most of them after a prompt.
-import * as vscode from "vscode";
 import { sizes } from "../../core/capacity/sizing";
 import { NO_REASON } from "../../core/decisions/ballot";
 import { Refusal } from "../../core/refusal";
@@ -10,6 +9,7 @@ import { approveAsSeen } from "../ballots/approval";
 import { allows } from "../queue/actions";
 import { applyCommand, askToChoose, askUntilValid, showResult } from "../state/apply-command";
 import type { TaskRef } from "../state/project";
+import { inputBox, pickOne } from "../state/prompts";
 import { inert, taskName } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 import { askDependencies, askPriority } from "./pickers";
@@ -46,11 +46,10 @@ export async function approveLanding(
 export async function rejectLanding(services: WindowContext, ref: TaskRef): Promise<void> {
   const { project, task } = ref;
   const ballot = landingBallot(ref);
-  const text = await vscode.window.showInputBox({
+  const text = await inputBox({
     title: `Reject ${inert(taskName(task), 80)}`,
     placeHolder: "What is wrong with it?",
     prompt: "The builder gets this and tries again. With no reason, the task is cancelled.",
-    ignoreFocusOut: true,
   });
   if (text === undefined) return;
   if (project.currentTask(task.id).task.ballot?.id !== ballot) {
@@ -133,7 +132,7 @@ export async function setSize(services: WindowContext, refs: Selected): Promise<
   const [{ task }] = refs;
   const items = sizes.map((size) => ({ label: size, description: sizeDetails[size] }));
   const placeHolder = inert(`#${task.id} is ${task.size}. ${task.sizeReason}`, 120);
-  const chosen = await vscode.window.showQuickPick(items, { title: "Size", placeHolder });
+  const chosen = await pickOne(items, { title: "Size", placeHolder });
   if (chosen) applyToEach(services, refs, "resize", { size: chosen.label });
 }
 
@@ -151,22 +150,20 @@ function vetoImpactText(impact: readonly VetoImpact[]): string {
 }
 
 export async function followUp(services: WindowContext, { project, task }: TaskRef): Promise<void> {
-  const text = await vscode.window.showInputBox({
+  const text = await inputBox({
     title: `Follow Up ${inert(taskName(task), 80)}`,
     placeHolder: "What else should change?",
     prompt: "Its builder gets this task's description and commit. Nothing is reverted.",
-    ignoreFocusOut: true,
   });
   if (text?.trim()) applyCommand(services, project, "followUp", { id: task.id, text });
 }
 
 export async function undo(services: WindowContext, { project, task }: TaskRef): Promise<void> {
   const name = inert(taskName(task), 80);
-  const reason = await vscode.window.showInputBox({
+  const reason = await inputBox({
     title: `Undo ${name}`,
     placeHolder: "What was wrong with it? (optional)",
     prompt: "The revert's commit and the rework's builder get this.",
-    ignoreFocusOut: true,
   });
   if (reason === undefined) return;
   const how = "A revert goes through the merge queue, and is never forced.";

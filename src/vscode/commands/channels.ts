@@ -12,6 +12,7 @@ import {
   keyWasReplaced,
 } from "../../engine/api/commands/channels";
 import { quotaOf } from "../../engine/api/views/quota";
+import { inputBox, pickOne } from "../state/prompts";
 import { inert } from "../state/text";
 import { openSettings } from "./open";
 import type { Uses } from "./services";
@@ -28,10 +29,9 @@ async function type(
 ): Promise<string | undefined> {
   const validateInput = (text: string): string | undefined =>
     pattern.test(text.trim()) ? undefined : (options.prompt ?? placeHolder);
-  const text = await vscode.window.showInputBox({
+  const text = await inputBox({
     title: TITLE,
     placeHolder,
-    ignoreFocusOut: true,
     validateInput,
     ...options,
   });
@@ -42,7 +42,7 @@ function choose<Item extends vscode.QuickPickItem>(
   placeHolder: string,
   items: Item[] | Promise<Item[]>,
 ): Thenable<Item | undefined> {
-  return vscode.window.showQuickPick(items, { title: TITLE, placeHolder, ignoreFocusOut: true });
+  return pickOne(items, { title: TITLE, placeHolder });
 }
 
 function askKey(title = TITLE): Promise<string | undefined> {
@@ -149,7 +149,7 @@ export async function setChannelKey({ homes, workspace }: Uses<"homes">): Promis
       'Run "Add Channel", or give a channel "keyStored: true".',
     );
   }
-  const channel = await vscode.window.showQuickPick(items, { placeHolder: "Whose key?" });
+  const channel = await pickOne(items, { placeHolder: "Whose key?" });
   const key = channel && (await askKey(`The Key of ${channel.label}`));
   if (!channel || !key) return;
   await homes.keys.set(channel.name, key);

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { Refusal } from "../../core/refusal";
 import { sendUnsent } from "../ballots/approval";
 import type { TaskRef } from "../state/project";
+import { inputBox } from "../state/prompts";
 import { taskName } from "../state/text";
 import { pickRef } from "./pickers";
 import type { Uses } from "./services";
@@ -27,8 +28,8 @@ export async function commentOnLine({ comments }: Uses<"comments">): Promise<voi
       'Run "Show Changes", and choose a line.',
     );
   const { line } = editor.selection.active;
-  const box = { placeHolder: `A comment on line ${line + 1}`, ignoreFocusOut: true };
-  const text = await vscode.window.showInputBox(box);
+  const box = { placeHolder: `A comment on line ${line + 1}` };
+  const text = await inputBox(box);
   if (text?.trim()) await comments.add(editor.document.uri, line, text);
 }
 

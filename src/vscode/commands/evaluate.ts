@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { MAX_CASES, USUAL_CASES } from "../../core/evaluation/shape";
 import { buildersToOffer } from "../../evaluation/entrants";
 import type { Project } from "../state/project";
+import { inputBox, pickMany } from "../state/prompts";
 import { inert } from "../state/text";
 import type { Uses } from "./services";
 
@@ -32,15 +33,14 @@ export async function evaluate(
     description: "also try each model with another folder of roles",
     name: undefined,
   };
-  const chosen = await vscode.window.showQuickPick([...models, otherRoles], {
+  const chosen = await pickMany([...models, otherRoles], {
     title: TITLE,
     placeHolder: "Choose the models that build",
-    canPickMany: true,
   });
   if (!chosen) return;
   const roles = chosen.includes(otherRoles) ? await askForFolder() : null;
   if (roles === undefined) return;
-  const count = await vscode.window.showInputBox({
+  const count = await inputBox({
     title: TITLE,
     prompt: "How many past commits should each build again?",
     value: String(USUAL_CASES),

@@ -10,6 +10,7 @@ import {
 import { applyCommand } from "../state/apply-command";
 import { offeredSignIn, signIn } from "../state/credentials";
 import type { Project, TaskRef } from "../state/project";
+import { inputBox, pickOne } from "../state/prompts";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 import { openConfig } from "./open";
@@ -17,7 +18,7 @@ import { inProgress, unlessCancelled } from "./progress";
 import type { Uses } from "./services";
 
 const TITLE = "Connect Forge";
-const asking = { title: TITLE, ignoreFocusOut: true };
+const asking = { title: TITLE };
 
 async function askForge(host: string): Promise<NewForge | undefined> {
   const names = Object.keys(forgeKinds) as NewForge["kind"][];
@@ -25,10 +26,10 @@ async function askForge(host: string): Promise<NewForge | undefined> {
   if (known) return { kind: known, url: `https://${host}` };
   const kinds = names.map((name) => ({ label: forgeKinds[name].selfHostedName, forgeKind: name }));
   const placeHolder = `What runs at ${inert(host)}?`;
-  const picked = await vscode.window.showQuickPick(kinds, { ...asking, placeHolder });
+  const picked = await pickOne(kinds, { ...asking, placeHolder });
   if (!picked) return undefined;
   const prompt = "The address that you open it at. The token is sent there, and nowhere else.";
-  const url = await vscode.window.showInputBox({
+  const url = await inputBox({
     ...asking,
     prompt,
     placeHolder: "The forge's address",
@@ -45,11 +46,11 @@ async function askToken(forge: NewForge): Promise<string | undefined> {
     { label: `Use the editor's ${offered?.name} sign-in`, isSignIn: true },
     { label: "Paste a token", isSignIn: false },
   ];
-  const source = offered ? await vscode.window.showQuickPick(sources, asking) : sources[1];
+  const source = offered ? await pickOne(sources, asking) : sources[1];
   if (source?.isSignIn) return (await signIn(forge, true)) && "";
   const token =
     source &&
-    (await vscode.window.showInputBox({
+    (await inputBox({
       ...asking,
       password: true,
       placeHolder: "Paste a token that can write to the repository",
@@ -81,11 +82,10 @@ export async function connectForge({ homes }: Uses<"homes">, project: Project): 
 }
 
 export async function importIssues(services: WindowContext, project: Project): Promise<void> {
-  const typed = await vscode.window.showInputBox({
+  const typed = await inputBox({
     title: `Import Issues into ${inert(project.name)}`,
     placeHolder: "Their numbers, such as 12 15, or one label",
     prompt: "Each is queued once, and only if its author has write access.",
-    ignoreFocusOut: true,
   });
   if (!typed?.trim()) return;
   const numbers = /^[\s#,\d]+$/.test(typed) ? (typed.match(/\d+/g) ?? []).map(Number) : [];

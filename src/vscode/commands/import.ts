@@ -11,6 +11,7 @@ import type { Omission } from "../../engine/filing/imports";
 import { UnreadList } from "../../engine/filing/plans";
 import { applyCommand, askToChoose } from "../state/apply-command";
 import type { Project } from "../state/project";
+import { pickOne } from "../state/prompts";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 import { pickProject } from "./pickers";
@@ -40,7 +41,7 @@ async function pickFile(): Promise<vscode.Uri | undefined> {
   if (items.length === 0)
     throw new Refusal("The workspace has no list to import.", "Open a checklist or a plan first.");
   const placeHolder = "Choose the checklist or plan to import";
-  return (await vscode.window.showQuickPick(items, { placeHolder, ignoreFocusOut: true }))?.uri;
+  return (await pickOne(items, { placeHolder }))?.uri;
 }
 
 function itemsOf({ tasks, leftOut }: ImportPreview): Item[] {

@@ -1,7 +1,7 @@
-import * as vscode from "vscode";
 import { createJob } from "../../engine/api/commands/settings";
 import { applyCommand, askUntilValid, showResult } from "../state/apply-command";
 import type { JobRef, Project } from "../state/project";
+import { inputBox, pickOne } from "../state/prompts";
 import type { WindowContext } from "../state/workspace";
 import { pickRef } from "./pickers";
 import { pickWorkflow } from "./workflows";
@@ -15,15 +15,15 @@ const TIMETABLES = [
 ];
 
 export async function addJob(services: WindowContext, project: Project): Promise<void> {
-  const box = { title: "Add Job", ignoreFocusOut: true };
-  const task = await vscode.window.showInputBox({
+  const box = { title: "Add Job" };
+  const task = await inputBox({
     ...box,
     placeHolder: "What should be done each time?",
     prompt: "A job adds this task to the queue at set times.",
   });
   const workflow = task?.trim() && (await pickWorkflow(project))?.name;
   if (!task || !workflow) return;
-  const when = await vscode.window.showQuickPick(TIMETABLES, { ...box, placeHolder: "When?" });
+  const when = await pickOne(TIMETABLES, { ...box, placeHolder: "When?" });
   const create = (cron: string): void => {
     const name = createJob(project.context, { project: project.root, task, workflow, cron });
     showResult(services, `Added the job "${name}". It is under Schedule.`);

@@ -1,6 +1,7 @@
 // The commands that the palette leaves out, since each has a button where it applies.
 import * as vscode from "vscode";
 import * as z from "zod";
+import { pickOne } from "../state/prompts";
 
 const manifestSchema = z.object({
   contributes: z.object({
@@ -24,6 +25,6 @@ export async function moreCommands(): Promise<void> {
     .filter(({ command }) => hidden.includes(command))
     .map(({ command, title }) => ({ label: title, command }))
     .toSorted((a, b) => a.label.localeCompare(b.label));
-  const chosen = await vscode.window.showQuickPick(items, { placeHolder: "Choose a command" });
+  const chosen = await pickOne(items, { placeHolder: "Choose a command" });
   if (chosen) await vscode.commands.executeCommand(chosen.command);
 }

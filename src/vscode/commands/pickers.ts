@@ -6,6 +6,7 @@ import type { QueueItem } from "../../engine/api/views/queue";
 import { type Action, allows } from "../queue/actions";
 import { askToChoose } from "../state/apply-command";
 import type { Project, TaskRef } from "../state/project";
+import { inputBox, pickMany, pickOne } from "../state/prompts";
 import { inert, standing, taskName } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 
@@ -14,7 +15,7 @@ export async function pickUnlessAlone<T extends vscode.QuickPickItem>(
   items: T[],
   placeHolder: string,
 ): Promise<T | undefined> {
-  return items.length === 1 ? items[0] : vscode.window.showQuickPick(items, { placeHolder });
+  return items.length === 1 ? items[0] : pickOne(items, { placeHolder });
 }
 
 export async function confirmed(
@@ -68,7 +69,7 @@ export async function pickRef<Ref extends { project: Project }>(
   }));
   if (items.length === 0)
     return void vscode.window.showInformationMessage(`There is no ${noun} to choose.`);
-  return (await vscode.window.showQuickPick(items, { placeHolder: `Which ${noun}?` }))?.ref;
+  return (await pickOne(items, { placeHolder: `Which ${noun}?` }))?.ref;
 }
 
 function taskItem(task: QueueItem): vscode.QuickPickItem {
@@ -98,11 +99,11 @@ export async function pickTask(
     return void vscode.window.showInformationMessage(`There is no task to ${purpose}.`);
   }
   const options = { placeHolder: `Choose a task to ${purpose}`, matchOnDescription: true };
-  return (await vscode.window.showQuickPick(items, options))?.ref;
+  return (await pickOne(items, options))?.ref;
 }
 
 export async function askPriority(now: number): Promise<number | undefined> {
-  const answer = await vscode.window.showInputBox({
+  const answer = await inputBox({
     title: "Priority",
     prompt: "Higher goes first. The default is 0.",
     value: String(now),
@@ -113,13 +114,12 @@ export async function askPriority(now: number): Promise<number | undefined> {
 
 /** Returns the list with the one at `at` added, rewritten or, if it was emptied, removed. */
 export async function askCriterion(criteria: string[], at: number): Promise<string[]> {
-  const answer = await vscode.window.showInputBox({
+  const answer = await inputBox({
     title: "Acceptance Criterion",
     placeHolder: "What must be true when it is done?",
     prompt:
       'Prose, "exists: PATH", "present: TEXT in GLOB", "absent: /RE/ in GLOB" or "run: COMMAND".',
     value: criteria[at],
-    ignoreFocusOut: true,
     validateInput(text) {
       const fault = criterionFault(text.trim());
       return fault && inert(`It ${fault}.`);
@@ -148,10 +148,9 @@ export async function askDependencies(
   if (items.length === 0) {
     return void vscode.window.showInformationMessage("There is no other open task to wait for.");
   }
-  const chosen = await vscode.window.showQuickPick(items, {
+  const chosen = await pickMany(items, {
     title: "Dependencies",
     placeHolder: "Choose the tasks that must land first",
-    canPickMany: true,
   });
   const unshown = after.filter((other) => !items.some((item) => item.id === other));
   return chosen && [...unshown, ...chosen.map((item) => item.id)];

@@ -5,6 +5,7 @@ import type { HomeContext } from "../../engine/state/context";
 import type { SetupProposal } from "../../setup/proposal";
 import type { SetupAnswer, SetupQuestion } from "../../setup/questions";
 import { rehearse } from "../../setup/rehearsal";
+import { pickOne } from "../state/prompts";
 import { inert } from "../state/text";
 import { inProgress } from "./progress";
 
@@ -26,8 +27,8 @@ async function ask(question: SetupQuestion, signal: AbortSignal): Promise<SetupA
       detail: inert(answer.consequence),
       answer,
     }));
-    const options = { title: "Set Up Millwright", placeHolder: because, ignoreFocusOut: true };
-    const chosen = await vscode.window.showQuickPick(items, options);
+    const options = { title: "Set Up Millwright", placeHolder: because };
+    const chosen = await pickOne(items, options);
     if (chosen) return chosen.answer;
   }
 }

@@ -13,6 +13,7 @@ import {
 } from "../../setup/proposal";
 import type { Homes } from "../state/homes";
 import type { Project } from "../state/project";
+import { inputBox, pickMany, pickOne } from "../state/prompts";
 import { inert } from "../state/text";
 import { pickFolder } from "./pickers";
 import { rehearseInEditor } from "./rehearsal";
@@ -20,11 +21,10 @@ import type { Uses } from "./services";
 
 /** False if the operator backs out. */
 async function askSetupSecret(homes: Homes, root: string, name: string): Promise<boolean> {
-  const value = await vscode.window.showInputBox({
+  const value = await inputBox({
     title: inert(`The Value of ${name}`),
     prompt: "It goes to the editor's secret storage, and only this project's set-up gets it.",
     password: true,
-    ignoreFocusOut: true,
   });
   if (!value?.trim()) return false;
   await homes.keys.set(storedSecretName(root, name), value.trim());
@@ -35,11 +35,10 @@ export async function storeSetupSecret(
   { homes }: Uses<"homes">,
   { context, id }: Project,
 ): Promise<void> {
-  const name = await vscode.window.showInputBox({
+  const name = await inputBox({
     title: "Store a Secret for Set-up",
     prompt: "The variable that set-up reads it from, such as NPM_TOKEN.",
     value: missingSetupSecrets(context, id)[0],
-    ignoreFocusOut: true,
     validateInput: (text) =>
       VARIABLE_NAME.test(text.trim()) ? undefined : "Use letters, digits and _.",
   });
@@ -75,8 +74,8 @@ async function acceptsFindings({ trunk, found }: SetupProposal): Promise<boolean
       description: because,
     })),
   ];
-  const options = { title: TITLE, placeHolder: "Press Enter to accept", ignoreFocusOut: true };
-  return (await vscode.window.showQuickPick(items, options)) !== undefined;
+  const options = { title: TITLE, placeHolder: "Press Enter to accept" };
+  return (await pickOne(items, options)) !== undefined;
 }
 
 async function askPermissions(
@@ -121,11 +120,9 @@ async function askPermissions(
   ];
   if (items.length === 0) return { copy: [], hosts: [], setupSecrets: [] };
 
-  const chosen = await vscode.window.showQuickPick(items, {
+  const chosen = await pickMany(items, {
     title: TITLE,
     placeHolder: "Tick what you allow, then press Enter",
-    canPickMany: true,
-    ignoreFocusOut: true,
   });
   return (
     chosen && {

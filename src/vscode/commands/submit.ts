@@ -4,6 +4,7 @@ import { Refusal } from "../../core/refusal";
 import { branchesOf } from "../../engine/api/views/offers";
 import { applyCommand } from "../state/apply-command";
 import type { Project } from "../state/project";
+import { pickOne } from "../state/prompts";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 import { pickProject } from "./pickers";
@@ -29,7 +30,7 @@ async function branchToSubmit({
       "Commit your work to a new branch first.",
     );
   const placeHolder = "Choose the branch to submit";
-  return (await vscode.window.showQuickPick(items, { placeHolder }))?.name;
+  return (await pickOne(items, { placeHolder }))?.name;
 }
 
 export async function submitBranch(services: WindowContext, argument: unknown): Promise<void> {
@@ -52,7 +53,7 @@ export async function submitBranch(services: WindowContext, argument: unknown): 
   ];
   const title = `Submit ${inert(branch)}`;
   const placeHolder = "Only what is committed counts";
-  const way = await vscode.window.showQuickPick(ways, { title, placeHolder });
+  const way = await pickOne(ways, { title, placeHolder });
   if (!way) return;
   applyCommand(services, project, "submit", { branch, checkOnly: way.checkOnly });
   await vscode.commands.executeCommand("millwright.queue.focus");

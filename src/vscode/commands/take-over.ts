@@ -11,6 +11,7 @@ import {
 import { nextSignal } from "../../system/signal";
 import { applyCommand } from "../state/apply-command";
 import type { TaskRef } from "../state/project";
+import { inputBox } from "../state/prompts";
 import { inert, taskName } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 import { confirmed } from "./pickers";
@@ -91,12 +92,11 @@ export async function runApp(services: Uses<"takeOverTerminals">, ref: TaskRef):
 }
 
 export async function handBack(services: WindowContext, { project, task }: TaskRef): Promise<void> {
-  const summary = await vscode.window.showInputBox({
+  const summary = await inputBox({
     title: inert(taskName(task), 80),
     placeHolder: "What did you change?",
     prompt:
       "It goes to the reviewer and into the commit, and may be empty. Only saved files count.",
-    ignoreFocusOut: true,
   });
   if (summary === undefined) return;
   const folder = worktreeOf(project.context, task.id)?.path;

@@ -5,6 +5,7 @@ import { numbered } from "../../core/tasks/dispatch";
 import { branchesOf, otherProjects } from "../../engine/api/views/offers";
 import type { Written } from "../documents/draft";
 import type { Project } from "../state/project";
+import { pickMany, pickOne } from "../state/prompts";
 import { inert } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 import { askCriterion, askDependencies, askPriority } from "./pickers";
@@ -38,7 +39,7 @@ async function askBranch({ context, id }: Project): Promise<string | undefined> 
     name,
   }));
   const placeHolder = "Choose the branch that it builds on and lands on";
-  return (await vscode.window.showQuickPick(items, { title: "Branch", placeHolder }))?.name;
+  return (await pickOne(items, { title: "Branch", placeHolder }))?.name;
 }
 
 async function askReads({ context, id }: Project, { reads }: Form): Promise<string[] | undefined> {
@@ -49,8 +50,8 @@ async function askReads({ context, id }: Project, { reads }: Form): Promise<stri
     root,
   }));
   const placeHolder = "Choose the projects whose trunk its agents may read";
-  const options = { title: "Other Projects", placeHolder, canPickMany: true } as const;
-  return (await vscode.window.showQuickPick(items, options))?.map(({ root }) => root);
+  const options = { title: "Other Projects", placeHolder };
+  return (await pickMany(items, options))?.map(({ root }) => root);
 }
 
 /** Until the operator chooses another, it offers the workflows that land a change. */

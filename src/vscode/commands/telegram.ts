@@ -12,6 +12,7 @@ import {
 import { CODE_LIFE_MS, pairedUser, unpair } from "../../engine/api/chat/pairing";
 import type { HomeContext, StoreContext } from "../../engine/state/context";
 import { beginPairing } from "../../telegram/companion";
+import { inputBox } from "../state/prompts";
 import { inert } from "../state/text";
 import { inProgress } from "./progress";
 import type { Uses } from "./services";
@@ -27,12 +28,11 @@ async function askToken(
   { homes }: Uses<"homes">,
   context: Pick<HomeContext, "home">,
 ): Promise<boolean> {
-  const token = await vscode.window.showInputBox({
+  const token = await inputBox({
     title: "Your Telegram Bot",
     placeHolder: "Paste the bot's token",
     prompt: "Send /newbot to @BotFather to get one. It goes to the editor's secret storage.",
     password: true,
-    ignoreFocusOut: true,
     validateInput: (text) =>
       TOKEN_SHAPE.test(text.trim()) ? undefined : "A token looks like 123456:ABC-DEF.",
   });

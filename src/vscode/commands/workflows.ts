@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { workflowTitle } from "../../core/titles";
 import type { WorkflowChoice } from "../../engine/api/views/config";
 import type { Project, TaskName } from "../state/project";
+import { inputBox, pickMany, pickOne } from "../state/prompts";
 import { inert, standing, taskName } from "../state/text";
 import type { WindowContext } from "../state/workspace";
 import { pickProject } from "./pickers";
@@ -24,9 +25,8 @@ export async function pickWorkflow({ view }: Project): Promise<WorkflowChoice | 
   const options = {
     placeHolder: "Choose a workflow to start",
     matchOnDescription: true,
-    ignoreFocusOut: true,
   };
-  return (await vscode.window.showQuickPick(items, options))?.workflow;
+  return (await pickOne(items, options))?.workflow;
 }
 
 async function likelyItems({ workspace }: WindowContext, project: Project): Promise<string[]> {
@@ -47,16 +47,13 @@ export async function askItems(
   const known = [...new Set([...(await likelyItems(services, project)), ...now])];
   const others = { label: "$(edit) Others…", item: undefined };
   const items = known.map((item) => ({ label: inert(item), item, picked: now.includes(item) }));
-  const chosen = await vscode.window.showQuickPick([...items, others], {
+  const chosen = await pickMany([...items, others], {
     title: "Items",
     placeHolder: "Choose what it is to work on. With none, it takes every top-level folder",
-    canPickMany: true,
   });
   if (!chosen) return now;
   const prompt = 'Folders, "project:NAME" or any words, with commas between them.';
-  const typed = chosen.includes(others)
-    ? await vscode.window.showInputBox({ title: "Items", prompt })
-    : "";
+  const typed = chosen.includes(others) ? await inputBox({ title: "Items", prompt }) : "";
   const more = (typed ?? "").split(",").map((item) => item.trim());
   return [...new Set([...chosen.flatMap(({ item }) => item ?? []), ...more])].filter(Boolean);
 }
@@ -85,8 +82,7 @@ export async function showWorkflow(
   const options = {
     placeHolder: "Choose a workflow or a task",
     matchOnDescription: true,
-    ignoreFocusOut: true,
   };
-  const subject = (await vscode.window.showQuickPick(items, options))?.subject;
+  const subject = (await pickOne(items, options))?.subject;
   if (subject !== undefined) services.graphs.show(project, subject);
 }

@@ -6,6 +6,7 @@ import { firstProblemOf } from "../../engine/api/views/yaml-files";
 import type { Log } from "./log";
 import { OPEN_PLACE, openPlace } from "./places";
 import type { Project } from "./project";
+import { inputBox } from "./prompts";
 import { inert } from "./text";
 import type { Workspace } from "./workspace";
 
@@ -65,7 +66,7 @@ export async function askUntilValid(
   box: vscode.InputBoxOptions,
   take: (text: string) => unknown,
 ): Promise<void> {
-  const value = await vscode.window.showInputBox({ ...box, ignoreFocusOut: true });
+  const value = await inputBox({ ...box });
   if (!value?.trim()) return;
   try {
     take(value);
