@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { messageOf } from "../core/refusal";
-import { signalTree } from "../system/processes";
+import { signalTree, TERMINATION_GRACE_MS } from "../system/processes";
 
 export type ProcessOptions = {
   cwd: string;
@@ -32,11 +32,15 @@ export async function runGit(args: string[], options: ProcessOptions): Promise<P
   });
   const printed = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
   // Its whole group, if it has one, since a filter that hangs keeps git's output open.
-  const stop = (): void => {
-    if (sheltered && child.pid !== undefined) signalTree(child.pid, "SIGTERM");
-    else child.kill();
+  const signal = (name: NodeJS.Signals): void => {
+    if (child.exitCode !== null || child.signalCode !== null) return;
+    if (sheltered && child.pid !== undefined) signalTree(child.pid, name);
+    else child.kill(name);
   };
-  const silence = setTimeout(stop, timeoutMs ?? MAX_SILENCE_MS);
+  const silence = setTimeout(() => {
+    signal("SIGTERM");
+    setTimeout(signal, TERMINATION_GRACE_MS, "SIGKILL").unref();
+  }, timeoutMs ?? MAX_SILENCE_MS);
   for (const name of ["stdout", "stderr"] as const) {
     child[name].on("data", (chunk: Buffer) => {
       printed[name].push(chunk);
@@ -57,8 +61,7 @@ export async function runGit(args: string[], options: ProcessOptions): Promise<P
     child.on("close", (code) => finish(code));
     child.on("exit", (code) => {
       // The immediate comes after what is still in the pipes, however late the timer was.
-      if (timeoutMs !== undefined || code === null)
-        draining = setTimeout(() => setImmediate(finish, code), DRAIN_MS);
+      draining = setTimeout(() => setImmediate(finish, code), DRAIN_MS);
     });
   });
 }

@@ -3,17 +3,17 @@
 import { existsSync, mkdirSync, readFileSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
+import { servesAnyCheckout, movedContents, namePattern } from "../core/changes/moved-setup";
 import { affectsSetup, onlyInstalls, setupReadsSchema } from "../core/changes/setup-reads";
 import { folderHolds, foldersOf } from "../core/paths";
 import { unlessBroken } from "../core/refusal";
-import { literalPattern } from "../core/text";
 import { PROVER_FOLDER } from "../core/verdicts/proof";
 import { isUnread, markUnread, recordsReads } from "../system/access-times";
 import { writeAtomically } from "../system/atomic-write";
 import { cacheDraftOf, ownCacheOf, savedFolderOf } from "../system/beside-worktree";
 import { fingerprint } from "../system/fingerprint";
 import { remove } from "../system/remove";
-import { type Renaming, SavedFiles } from "../system/saved-files";
+import { SavedFiles } from "../system/saved-files";
 import { changedFiles } from "./diffs";
 import { compareByTimeAndSize } from "./private-folder";
 import type { Repository } from "./repository";
@@ -25,17 +25,8 @@ type SetupRecord = z.infer<typeof recordSchema>;
 
 const withTop = (files: string[]): string[] => [...new Set(["", ...files.flatMap(foldersOf)])];
 
-/** Each pair is two folders that lie side by side. The first is known by its whole path, or by one that goes up to it. */
-function renaming(...pairs: [from: string, to: string][]): Renaming {
-  const names = new Map(pairs.map(([from, to]) => [basename(from), basename(to)]));
-  const [first = ""] = pairs[0] ?? [];
-  const parent = literalPattern(basename(dirname(first)));
-  const any = [...names.keys()].map(literalPattern).toReversed().join("|");
-  const pattern = new RegExp(`(?<=(?:${parent}|\\.\\.)/)(?:${any})(?![\\w-])`, "g");
-  const rewrite = (text: string): string =>
-    text.replace(pattern, (name) => names.get(name) ?? name);
-  return { sign: `/${basename(first)}`, rewrite };
-}
+/** Another worktree of the project. `saved` is its own saved set-up, if it keeps one. */
+type CopyTarget = { worktree: string; cache: string; fillsCache: boolean; saved?: SavedSetup };
 
 export class SavedSetup {
   readonly #folder: string;
@@ -119,33 +110,41 @@ export class SavedSetup {
   }
 
   /**
-   * Gives an empty worktree of the same project what set-up made here, with the paths in it changed to
-   * the new place. `cache` is that worktree's, and is filled unless it exists. `saved` is its own saved
-   * set-up, if it keeps one. Throws if that cannot be done.
+   * Undefined unless what set-up made here would work in `target`, with the paths in it changed. Otherwise
+   * gives the function that copies it, once that worktree is empty. Either throws if set-up runs here meanwhile.
    */
-  async copyTo(
-    { worktree, cache, saved }: { worktree: string; cache: string; saved?: SavedSetup },
-    { commit, kept }: { commit: string; kept: string[] },
-  ): Promise<void> {
+  async planCopy(target: CopyTarget): Promise<((kept: string[]) => Promise<void>) | undefined> {
     const [before, record] = [fingerprint([this.#recordFile]), this.#record()];
-    if (!record || !(await this.serves(commit)) || !this.#made.isSaved || !this.#cache.isSaved)
-      throw new Error("No set-up is saved for this commit.");
-    const [ownCache, draft] = [ownCacheOf(this.worktree), cacheDraftOf(worktree)];
-    await remove(draft);
-    try {
-      await this.#made.copyTo(worktree, "", renaming([this.worktree, worktree], [ownCache, cache]));
-      // A cache may name any worktree, since agents' worktrees share one.
-      if (!existsSync(cache))
-        await this.#cache.copyTo(draft, basename(ownCache), renaming([ownCache, cache]));
-      if (fingerprint([this.#recordFile]) !== before) throw new Error("Set-up is running again.");
-      if (existsSync(draft)) renameSync(draft, cache);
-    } finally {
-      await remove(draft);
-    }
-    if (!saved) return;
-    await saved.#made.save(kept);
-    await saved.#saveCache();
-    saved.#write(record);
+    const [own, ownCache] = [basename(this.worktree), basename(ownCacheOf(this.worktree))];
+    const parent = basename(dirname(this.worktree));
+    const cacheNames: [string, string] = [ownCache, basename(target.cache)];
+    const names = [cacheNames, [own, basename(target.worktree)] as [string, string]];
+    const made = movedContents(await this.#made.containing(own, () => true), { parent, names });
+    if (!record || !made) return undefined;
+
+    const isShareable = (path: string): boolean => servesAnyCheckout(path.split("/")[1] ?? "");
+    const inCache = await this.#cache.containing(
+      own,
+      (path) => target.fillsCache || !isShareable(path),
+    );
+    const namesWorktree = new RegExp(`${namePattern([own])}(?!\\.cache)`);
+    if ([...inCache].some(([path, content]) => !isShareable(path) && namesWorktree.test(content)))
+      return undefined;
+    const cached = movedContents(inCache, { parent, names: [cacheNames] });
+    if (!cached) return undefined;
+
+    return async (kept) => {
+      const draft = cacheDraftOf(target.worktree);
+      await this.#made.copyTo(target.worktree, "", made);
+      if (target.fillsCache) await this.#cache.copyTo(draft, ownCache, cached);
+      if (fingerprint([this.#recordFile]) !== before) throw new Error("Set-up has run again.");
+      if (target.fillsCache && existsSync(target.cache)) throw new Error("The cache is in use.");
+      if (existsSync(draft)) renameSync(draft, target.cache);
+      if (!target.saved) return;
+      await target.saved.#made.save(kept);
+      await target.saved.#saveCache();
+      target.saved.#write(record);
+    };
   }
 
   /** Some tools fetch only as the checks run. What they add for trunk need not be fetched again. */

@@ -12,8 +12,8 @@ import { despiteReadOnlyFolders } from "./remove";
 /** By path, each folder before what it holds. A path's characters are its bytes, so any name will do. */
 type Stamps = Map<string, string>;
 
-/** Turns the old place's name into the new one's. Only a file that holds `sign` can have that name. */
-export type Renaming = { sign: string; rewrite: (text: string) => string };
+/** By path. The characters of both are bytes. */
+export type Contents = Map<string, string>;
 
 const manifestSchema = z.object({
   tops: z.array(z.string()),
@@ -68,7 +68,8 @@ async function scan(root: string, tops: string[]): Promise<Stamps> {
 }
 
 /** Build tools compare times, so a file keeps its own. */
-function copyEntry(from: fs.PathLike, to: fs.PathLike, stats = fs.lstatSync(from)): void {
+function copyEntry(from: fs.PathLike, to: fs.PathLike): void {
+  const stats = fs.lstatSync(from);
   if (stats.isDirectory()) fs.mkdirSync(to, { recursive: true });
   if (stats.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(from, "buffer"), to);
   if (!stats.isFile()) return;
@@ -76,19 +77,10 @@ function copyEntry(from: fs.PathLike, to: fs.PathLike, stats = fs.lstatSync(from
   fs.utimesSync(to, stats.atimeMs / 1000, stats.mtimeMs / 1000);
 }
 
-/** As `copyEntry`, for a copy in another place. Throws if a file names its place and is not text. */
-function moveEntry(from: fs.PathLike, to: fs.PathLike, { sign, rewrite }: Renaming): void {
-  const stats = fs.lstatSync(from);
-  const rewritten = (bytes: Buffer): Buffer =>
-    Buffer.from(rewrite(bytes.toString("latin1")), "latin1");
-  if (stats.isSymbolicLink()) return fs.symlinkSync(rewritten(fs.readlinkSync(from, "buffer")), to);
-  const old = stats.isFile() && fs.readFileSync(from);
-  const bytes = old && old.includes(sign) && rewritten(old);
-  if (!bytes || bytes.equals(old)) return copyEntry(from, to, stats);
-  // Python compiles it again.
-  if (String(from).endsWith(".pyc")) return;
-  if (old.includes(0)) throw new Error(`${String(from)} cannot be used in another folder.`);
-  fs.writeFileSync(to, bytes, { mode: stats.mode, flag: "wx" });
+function writeLike(original: fs.PathLike, to: fs.PathLike, content: Buffer): void {
+  const stats = fs.lstatSync(original);
+  if (stats.isSymbolicLink()) return fs.symlinkSync(content, to);
+  fs.writeFileSync(to, content, { mode: stats.mode, flag: "wx" });
   fs.utimesSync(to, stats.atimeMs / 1000, stats.mtimeMs / 1000);
 }
 
@@ -170,17 +162,44 @@ export class SavedFiles {
     });
   }
 
-  /** Writes what is saved at or under `top` into `folder`, which must be new or empty. "" is everything. */
-  async copyTo(folder: string, top: string, renaming: Renaming): Promise<void> {
-    const { tops, stamps } = this.#read();
+  /** The saved files and links whose content has `text` in it, among the paths that `isWanted`. */
+  async containing(text: string, isWanted: (path: string) => boolean): Promise<Contents> {
+    const found: Contents = new Map();
+    await inTurns(this.#readWhole().stamps, ([path, stamp]) => {
+      if (isFolder(stamp) || !isWanted(path)) return;
+      const file = at(this.#copies, path);
+      const stats = fs.lstatSync(file, { throwIfNoEntry: false });
+      const bytes = stats?.isSymbolicLink()
+        ? fs.readlinkSync(file, "buffer")
+        : stats?.isFile() && fs.readFileSync(file);
+      if (bytes && bytes.includes(text)) found.set(path, bytes.toString("latin1"));
+    });
+    return found;
+  }
+
+  /**
+   * Writes what is saved under `top` into `folder`, which must be new or empty. "" is everything. A path
+   * in `replaced` gets that content, or with null is left out.
+   */
+  async copyTo(folder: string, top: string, replaced: Map<string, string | null>): Promise<void> {
+    const { tops, stamps } = this.#readWhole();
     const placeOf = (path: string): fs.PathLike => at(folder, path.slice(bytesOf(top).length));
     if (top === "")
       for (const one of tops) fs.mkdirSync(at(folder, posix.dirname(one)), { recursive: true });
-    await inTurns(stamps.keys(), (path) =>
-      moveEntry(at(this.#copies, path), placeOf(path), renaming),
-    );
+    await inTurns(stamps, ([path, stamp]) => {
+      const [from, content] = [at(this.#copies, path), replaced.get(path)];
+      // Its mode comes last, since it may be read-only.
+      if (isFolder(stamp)) fs.mkdirSync(placeOf(path), { recursive: true });
+      else if (content === undefined) copyEntry(from, placeOf(path));
+      else if (content !== null) writeLike(from, placeOf(path), Buffer.from(content, "latin1"));
+    });
     for (const [path, stamp] of [...stamps].toReversed())
       if (isFolder(stamp)) fs.chmodSync(placeOf(path), modeOf(stamp));
+  }
+
+  #readWhole(): { tops: string[]; stamps: Stamps } {
+    if (!this.isSaved) throw new Error(`${this.folder} is not saved, or is being saved again.`);
+    return this.#read();
   }
 
   async #putBack(missing: [string, string][], stamps: Stamps): Promise<void> {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { grantTo } from "../../src/engine/worktrees/denials";
 import { needs } from "../support/needs";
 import { shops } from "../support/shop";
 
@@ -72,12 +73,38 @@ describe("a further worktree", () => {
     assert.equal(readFileSync(saved, "utf8"), "pristine\n");
   });
 
-  it("runs set-up itself if a binary file names the other worktree", async () => {
-    const shop = await shopWith(`${INSTALL}\nprintf 'ELF\\0%s' "$PWD" > lib/addon.node`);
-    const id = shop.add("Look");
+  const unmovable = {
+    "a binary file names the other worktree": `printf 'ELF\\0%s' "$PWD" > lib/addon.node`,
+    "a file has its path in another form": `echo "$PWD" | sed s,/,%2F,g > lib/address`,
+    "a tool keeps an environment for that path": `echo "$PWD" > "$XDG_CACHE_HOME/environment"`,
+  };
+  for (const [reason, command] of Object.entries(unmovable)) {
+    it(`runs set-up itself if ${reason}`, async () => {
+      const shop = await shopWith(`${INSTALL}\n${command}`);
+      const id = shop.add("Look");
+      await shop.settle();
+      assert.equal(shop.repo.read("seen-1.txt"), "task 1 {} pristine\n");
+      assert.deepEqual(setUps(shop, id), ["checks", "agents"]);
+    });
+  }
+
+  it("gets its own cache and saved copy if it is for checks", async () => {
+    const shop = await shopWith(INSTALL);
+    const meeting = join(shop.machine.root, "meeting");
+    mkdirSync(meeting);
+    grantTo(shop.context, shop.context.store.projects.get(shop.projectId), { write: [meeting] });
+    // The first two changes are checked at the same time, so in two worktrees.
+    const meet = `touch ${meeting}/\${PWD##*/}; until test $(ls ${meeting} | wc -l) = 2; do sleep 0.1; done`;
+    const test = `grep pristine lib/library && test "$(lib/bin/show)$(cat lib/package)" = "one{}" &&
+      echo spoilt > lib/library && if test -n "$(find . -name 'seen-*')"; then ${meet}; fi`;
+    shop.configure({ setup: "sh -e setup.sh", checks: { test }, checkConcurrency: 2 });
+    const ids = [shop.add("One"), shop.add("Two"), shop.add("Three")];
     await shop.settle();
-    assert.equal(shop.repo.read("seen-1.txt"), "task 1 {} pristine\n");
-    assert.deepEqual(setUps(shop, id), ["checks", "agents"]);
+    assert.deepEqual(shop.states(...ids), ["done", "done", "done"]);
+    assert.deepEqual(
+      ids.flatMap((id) => setUps(shop, id)),
+      ["checks"],
+    );
   });
 
   it("runs set-up itself where the agents' cache lacks the new packages", async () => {

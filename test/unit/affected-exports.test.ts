@@ -38,6 +38,7 @@ describe("the exports that a change can affect", () => {
   it("reads a barrel as the parser does, and leaves it anything else", async () => {
     const barrels = [
       stars("a", "b/c.js"),
+      `/**\n * A licence.\n */\n\n// export * from "./old";\n/* c */ ${stars("a", "b")}`,
       "\n\nexport { a, _b, c as d, default as e } from './a'\nexport * from \"@scope/b\"",
       'export type {\n  A,\n  B as default,\n} from "../a";\n\nexport { f } from "./f";  \n',
     ];

@@ -26,7 +26,7 @@ describe("a git process", () => {
 
   it("does not wait for a helper that it leaves behind", async () => {
     const args = alias("(while echo >&2; do sleep 0.1; done &); echo done");
-    const { code, stdout } = await runGit(args, { cwd: folderOf({}), env, timeoutMs: 600_000 });
+    const { code, stdout } = await runGit(args, { cwd: folderOf({}), env });
     assert.deepEqual([code, String(stdout)], [0, "done\n"]);
   });
 });

@@ -12,6 +12,7 @@ import { elapsedMs, medians } from "../sampling";
 
 const FILES_PER_FOLDER = 20;
 const CHANGED_FILES = 10;
+const HEADER = "/**\n * Copyright the authors. See LICENSE.\n */\n";
 const rules = { boundaries: { folders: [], public: [], entryPoints: [] }, tests: { paths: [] } };
 
 /** `size` is a package's files. Its entry passes on the first `publicFolders`. */
@@ -27,14 +28,14 @@ function moduleText(name: string, parameters = "a: number"): string {
     (at) =>
       `export function ${name}_${at}(${at === 0 ? parameters : ""}): number { return ${at}; }\n`,
   );
-  return `import "zod";\n${functions.join("")}`;
+  return `${HEADER}import { z } from "zod";\n\n// Its input.\nconst input = z.number();\n${functions.join("")}`;
 }
 
 /** In each folder an index passes on two modules. */
 function packageFiles(root: string, { size, publicFolders }: Layout): [string, string][] {
   const folders = range(size / FILES_PER_FOLDER);
   const stars = (names: string[]): string =>
-    names.map((name) => `export * from "./${name}";\n`).join("");
+    HEADER + names.map((name) => `export * from "./${name}";\n`).join("");
   const manifest = {
     name: root.replace("/", "-"),
     main: "dist/index.js",

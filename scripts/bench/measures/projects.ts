@@ -20,9 +20,8 @@ function byHand({ machine }: Rig, cwd: string, command: string): void {
   execFileSync("sh", ["-ec", command], { cwd, env: { ...machine.env, CI: "true" }, stdio: "pipe" });
 }
 
-function ownWorktree(rig: Rig, name: string, setup = ":"): string {
+function ownWorktree(rig: Rig, name: string): string {
   rig.repo.git("worktree", "add", "--quiet", "--detach", rig.path(name));
-  byHand(rig, rig.path(name), setup);
   return rig.path(name);
 }
 
@@ -43,7 +42,8 @@ function warmTask(rig: Rig): Promise<Times> {
   const file = paths.find((path) => SOURCE_FILE.test(path));
   if (file === undefined) throw new Error("No source file was found.");
   const comment = file.endsWith(".py") ? "#" : "//";
-  const own = ownWorktree(rig, "checked", setup);
+  const own = ownWorktree(rig, "checked");
+  if (setup !== undefined) byHand(rig, own, setup);
   rig.settings({}, { edit: `printf '\\n${comment} Task %s.\\n' "$MILLWRIGHT_TASK" >> '${file}'` });
   let edits = 0;
   return medians(ROUNDS, {
@@ -80,8 +80,9 @@ async function furtherWorktree(rig: Rig, setup: string): Promise<Times> {
       return timeMs;
     },
     async baseline() {
-      const timeMs = await elapsedMs(() => ownWorktree(rig, "further", setup));
-      rig.repo.git("worktree", "remove", "--force", rig.path("further"));
+      const own = ownWorktree(rig, "further");
+      const timeMs = await elapsedMs(() => byHand(rig, own, setup));
+      rig.repo.git("worktree", "remove", "--force", own);
       return timeMs;
     },
   });

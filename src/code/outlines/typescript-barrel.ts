@@ -3,7 +3,11 @@ import { ALL, type Outline, outlineOf, type Reexport } from "../outline";
 
 const STATEMENT =
   /(\s*)export (?:type )?(\*|\{[\w$\s,]*\}) from (["'])([\w./@~-]+)\3;? *(?:\n|$)/gy;
+/** Comments at the top, such as a licence. One with a tag could hide an export or name a file. */
+const HEADER = /^(?:\s*(?:\/\/[^\r\n\u2028\u2029@<]*\n|\/\*(?:[^*@<]|\*(?!\/))*\*\/))*/;
 const SPECIFIER = /^(?!(?:type|typeof|as)\b)([A-Za-z_$][\w$]*)(?: as ([A-Za-z$][\w$]*))?$/;
+
+const MAX_HEADER_LENGTH = 5000;
 
 const linesIn = (text: string): number => text.split("\n").length - 1;
 
@@ -19,10 +23,12 @@ function namesIn(clause: string): Pick<Reexport, "name" | "original">[] | undefi
   return names;
 }
 
-/** What the parser would give. Undefined if the file holds anything else, even a comment. */
-export function barrelOutline(text: string): Outline | undefined {
+/** What the parser would give. Undefined if the file holds anything else but a header. */
+export function barrelOutline(whole: string): Outline | undefined {
+  const [header = ""] = HEADER.exec(whole.slice(0, MAX_HEADER_LENGTH)) ?? [];
+  const text = whole.slice(header.length);
   const outline = outlineOf({ onlyReexports: true });
-  let [line, end] = [1, 0];
+  let [line, end] = [1 + linesIn(header), 0];
   for (const [statement, gap = "", clause = "", , from = ""] of text.matchAll(STATEMENT)) {
     const names = namesIn(clause);
     if (!names) return undefined;

@@ -116,7 +116,13 @@ export class Engine {
     const collectable = sessions.filter(({ projectId }) => !unreconciled.has(projectId));
     for (const [name, own] of grouped(collectable, stepName)) {
       due.set(name, async () => {
-        for (const session of own) await collectOrWaitForDisk(context, session);
+        // One that cannot be collected must not keep the others' worktrees and money.
+        const errors: unknown[] = [];
+        for (const session of own)
+          await collectOrWaitForDisk(context, session).catch((error: unknown) =>
+            errors.push(error),
+          );
+        if (errors.length > 0) throw errors[0];
       });
     }
     for (const { upkeep } of executors)

@@ -27,14 +27,18 @@ async function copyFromChecks(
   const cache = cacheOf(context, path);
   // The engine never writes into a cache that agents have used, so only a run of set-up can add to that.
   const isShared = cache !== ownCacheOf(path);
-  if (isShared && existsSync(cache) && !others.some(({ pool }) => pool === "agents")) return false;
+  const fillsCache = !isShared || !existsSync(cache);
+  if (!fillsCache && !others.some(({ pool }) => pool === "agents")) return false;
 
+  const saved = savedSetupOf(context, worktree);
+  const target = { worktree: path, cache, fillsCache, saved };
+  const copy = await original.planCopy(target).catch(() => undefined);
+  const { setupStamp, kept } = store.worktrees.get(source.id);
+  if (!copy || setupStamp !== stamp || !(await original.serves(commit))) return false;
   await ensureWhole(context, { ...worktree, gitDir: null }, commit);
   await removeCaches(path);
-  const { kept } = source;
-  const saved = savedSetupOf(context, worktree);
   try {
-    await original.copyTo({ worktree: path, cache, saved }, { commit, kept });
+    await copy(kept);
   } catch {
     // Set-up runs instead, in a worktree made from nothing.
     await removeCaches(path);
