@@ -7,7 +7,14 @@ import { inflateSync } from "node:zlib";
 /** The files at the top of a tree or a folder, by name. The simulated project has no others, but its config. */
 export type Tree = Record<string, string>;
 
-export type Commit = { id: string; parent: string | undefined; taskIds: number[]; files: Tree };
+export type Commit = {
+  id: string;
+  parent: string | undefined;
+  taskIds: number[];
+  /** What its trailer says of its proof. */
+  proof: string | undefined;
+  files: Tree;
+};
 
 const ID_BYTES = 20;
 
@@ -41,13 +48,13 @@ export class GitReader {
     return text.startsWith("ref: ") ? this.at(text.slice("ref: ".length)) : this.commit(text);
   }
 
-  trunk() {
-    return this.at("refs/heads/main")!;
+  tipOf(branch: string) {
+    return this.at(`refs/heads/${branch}`)!;
   }
 
+  /** A session's worktree has a git folder of its own. */
   headOfWorktree(folder: string) {
-    const name = readFileSync(join(folder, ".git"), "utf8").trim().split("/").at(-1);
-    return this.at(`worktrees/${name}/HEAD`)!;
+    return this.commit(readFileSync(join(folder, ".git", "HEAD"), "utf8").trim());
   }
 
   /** Oldest first. */
@@ -68,6 +75,7 @@ export class GitReader {
       id,
       parent: /^parent (\w+)$/m.exec(text)?.[1],
       taskIds: trailers.map(([, taskId]) => Number(taskId)),
+      proof: /^Millwright-Proof: (.+)$/m.exec(text)?.[1],
       files: this.#parseTree(/^tree (\w+)/.exec(text)![1]!),
     };
   }

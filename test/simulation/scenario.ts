@@ -1,5 +1,6 @@
 // Everything that a seed decides.
 import fc from "fast-check";
+import { type Feature, type FeatureAction, features, type Moment, movesOfFeature } from "./features";
 
 type Drawn<Source> = Source extends fc.Arbitrary<infer Value> ? Value : never;
 
@@ -33,11 +34,14 @@ const fate = fc.record({
     escalates: 1,
     ...mishaps,
   }),
-  reviewer: weighted({ good: 22, revises: 4, contradicts: 1, ...mishaps }),
+  /** Any agent that may only read. */
+  reader: weighted({ good: 22, revises: 4, contradicts: 1, meddles: 2, ...mishaps }),
   check: weighted({ good: 24, flaky: 2, spoils: 3, offline: 1, lost: 2, failed: 1 }),
   turns: between(0, 30),
   costUsd: fc.constantFrom(0.25, 0.5, 0, null),
   takesMessages: fc.boolean(),
+  /** What an architect makes of a builder's decision. */
+  colour: weighted({ yellow: 4, red: 1, green: 1 }),
 });
 
 const task = fc.record({
@@ -46,6 +50,10 @@ const task = fc.record({
   priority: between(0, 2),
   /** Picks an earlier task to depend on. */
   after: fc.option(fc.nat(5), { freq: 2 }),
+  /** Picks the project and the branch, where there are several. */
+  place: fc.nat(3),
+  /** The test that comes with its code. An idle one passes without the code too. */
+  test: weighted({ strong: 2, idle: 1, none: 1 }),
 });
 
 const move = fc.record({
@@ -81,7 +89,12 @@ const move = fc.record({
   task,
 });
 
-export const scenario = fc.record({
+const MAX_FAULTY_SESSIONS = 40;
+/** Enough for any three features, or for an aim. */
+const SPARE_MOVES = 8;
+
+const draws = fc.record({
+  features: fc.shuffledSubarray(features, { minLength: 1, maxLength: 3 }),
   concurrency: between(1, 3),
   checkConcurrency: between(1, 2),
   checks: fc.constantFrom(["test"], ["lint", "test"]),
@@ -89,20 +102,78 @@ export const scenario = fc.record({
   /** With `-merge`, a conflict in the shared file leaves no markers. */
   merging: weighted({ text: 2, "-merge": 1 }),
   approval: weighted({ auto: 3, ask: 2 }),
-  tasks: several(task, 2, 4),
-  moves: several(move, 0, 40),
+  /** All builders decide the same question, so that one ballot reaches several tasks. */
+  sharesDecisions: fc.boolean(),
+  job: weighted({ reports: 1, lands: 1 }),
+  tasks: several(task, 2, 3),
+  moves: several(move, 0, 30),
+  spareMoves: several(move, SPARE_MOVES, SPARE_MOVES),
   /** By session id. Later sessions go well. */
-  fates: several(fate, 0, 50),
+  fates: several(fate, 0, MAX_FAULTY_SESSIONS),
   /** Which of the engine's concurrent steps goes next, turn by turn, over and over. */
   order: several(fc.nat(11), 1, 23),
 });
 
-export type Scenario = Drawn<typeof scenario>;
+type Draws = Drawn<typeof draws>;
 export type Fate = Drawn<typeof fate>;
-export type Move = Drawn<typeof move>;
 export type TaskPlan = Drawn<typeof task>;
+export type Move = Omit<Drawn<typeof move>, "action" | "waitsFor"> & {
+  action: Drawn<typeof move>["action"] | FeatureAction | "nothing";
+  waitsFor: Moment;
+};
+export type Scenario = Omit<Draws, "moves" | "spareMoves"> & { moves: Move[] };
+
+/** A kind of scenario. It has only the features, moves and fates that are named, and the seed decides the rest. */
+export type Aim = Partial<Omit<Scenario, "moves" | "fates" | "tasks" | "order">> & {
+  /** Holds for every task. */
+  task?: Partial<TaskPlan>;
+  moves?: Partial<Move>[];
+  /** Each session gets one of these. */
+  fates?: Partial<Fate>[];
+};
 
 export function goodFate(sessionId: number): Fate {
-  const conduct = { builder: "good", reviewer: "good", check: "good" } as const;
+  const conduct = { builder: "good", reader: "good", check: "good", colour: "yellow" } as const;
   return { ...conduct, turns: sessionId % 5, costUsd: 0.25, takesMessages: true };
+}
+
+/** Each feature's moves keep their order, and other moves fall between them. */
+function withFeatureMoves(moves: Move[], chosen: Feature[], spares: Move[]) {
+  const all = [...moves];
+  let used = 0;
+  for (const feature of chosen) {
+    let at = spares[used % spares.length]!.pick % (all.length + 1);
+    for (const own of movesOfFeature[feature]) {
+      const spare = spares[used++ % spares.length]!;
+      all.splice(at, 0, { ...spare, ...own });
+      at += 1 + (spare.turns % 3);
+    }
+  }
+  return all;
+}
+
+function aimed(drawn: Draws, aim: Aim): Scenario {
+  const { spareMoves: spares, order } = drawn;
+  const { features: chosen = [], task: plan, moves = [], fates = [{}], ...settings } = aim;
+  const named = moves.map((own, at) => ({ ...spares[at % spares.length]!, ...own }));
+  const toTheEnd: Move = { ...spares[0]!, action: "nothing", waitsFor: "rest" };
+  const fateOf = (_: unknown, at: number) => {
+    const pick = order[at % order.length]! + spares[at % spares.length]!.pick;
+    return { ...goodFate(pick), ...fates[pick % fates.length] };
+  };
+  return {
+    ...drawn,
+    ...settings,
+    features: chosen,
+    tasks: drawn.tasks.map((own) => ({ ...own, ...plan })),
+    moves: [...withFeatureMoves(named, chosen, spares), toTheEnd],
+    fates: Array.from({ length: MAX_FAULTY_SESSIONS }, fateOf),
+  };
+}
+
+export function scenarios(aim?: Aim) {
+  return draws.map((drawn): Scenario => {
+    if (aim) return aimed(drawn, aim);
+    return { ...drawn, moves: withFeatureMoves(drawn.moves, drawn.features, drawn.spareMoves) };
+  });
 }

@@ -6,6 +6,7 @@ import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { checkout } from "../support/machine";
+import type { Aim } from "./scenario";
 import type { SeedRequest, SeedResult } from "./worker.main";
 
 type Run = {
@@ -14,6 +15,10 @@ type Run = {
   workers?: number;
   shrink?: boolean;
   plugins?: Plugin[];
+  /** The kind of scenario for a seed. By default it is any. */
+  aimOf?: (seed: number) => Aim | undefined;
+  /** Ends the run before its count. */
+  isEnough?: () => boolean;
   onResult?: (result: SeedResult) => void;
 };
 
@@ -25,8 +30,20 @@ const STORY_LINES = 40;
 /** A seed makes much short-lived garbage, which a larger young generation collects less often. */
 const WORKER_FLAGS = ["--min-semi-space-size=64", "--max-semi-space-size=64"];
 
+const inspectorInProcess: Plugin = {
+  name: "inspector-in-process",
+  setup(bundle) {
+    const path = join(__dirname, "host", "inspector.ts");
+    bundle.onResolve({ filter: /\/inspector\/inspector$/ }, () => ({ path }));
+    // One of its jobs imports a module that only a bundler can load.
+    bundle.onResolve({ filter: /^jsonc-parser\// }, (module) => ({
+      path: require.resolve(module.path),
+    }));
+  },
+};
+
 /** The bundle lies two folders deep in the checkout, as its source does, and finds the same files. */
-async function bundleWorker(plugins: Plugin[]) {
+export async function bundleWorker(plugins: Plugin[]) {
   mkdirSync(join(checkout, "test-output"), { recursive: true });
   const folder = mkdtempSync(join(checkout, "test-output", "simulation-"));
   const program = join(folder, "worker.js");
@@ -38,7 +55,7 @@ async function bundleWorker(plugins: Plugin[]) {
     platform: "node",
     packages: "external",
     logLevel: "silent",
-    plugins,
+    plugins: [inspectorInProcess, ...plugins],
   }).catch((error: unknown) => {
     remove();
     throw error;
@@ -65,7 +82,7 @@ function ask(worker: ChildProcess, request: SeedRequest) {
 async function withWorker(program: string, work: (worker: ChildProcess) => Promise<void>) {
   const scratch = mkdtempSync(join(existsSync(MEMORY_DISK) ? MEMORY_DISK : tmpdir(), "mw-seeds-"));
   // Steps that wait for one result go on together. With one thread, their file work ends in order.
-  const env = { TMPDIR: scratch, UV_THREADPOOL_SIZE: "1" };
+  const env = { TMPDIR: scratch, UV_THREADPOOL_SIZE: "1", TZ: "UTC" };
   const worker = fork(program, { execArgv: WORKER_FLAGS, env });
   const exited = once(worker, "exit");
   try {
@@ -84,8 +101,9 @@ export async function runSeeds(run: Run): Promise<Summary & { failed?: SeedResul
   let next = first;
   let failed: SeedResult | undefined;
   const work = async (worker: ChildProcess) => {
-    while (!failed && next < first + count) {
-      const result = await ask(worker, { seed: next++, shrink });
+    while (!failed && next < first + count && !run.isEnough?.()) {
+      const seed = next++;
+      const result = await ask(worker, { seed, shrink, aim: run.aimOf?.(seed) });
       if (result.failure) failed ??= result;
       summary.seeds++;
       summary.turns += result.turns;

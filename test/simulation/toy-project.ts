@@ -17,17 +17,30 @@ export const OFFLINE = "npm error code ECONNRESET";
 /** No check and no reviewer objects to these, so only the engine keeps them off trunk. */
 export const MARKER = /^(<{7}|={7}|>{7})/;
 
-export const firstFiles = {
+/** What an agent that may only read leaves in its worktree. */
+export const MEDDLING = "from a reader";
+
+export const SECOND_BRANCH = "release";
+
+export const firstFiles = (project: string) => ({
   ".gitignore": "/installed\nhidden-*\n",
   [SHARED_FILE]: "shared\n",
-  [NOTES_FILE]: "notes\n",
-};
+  [NOTES_FILE]: `notes of ${project}\n`,
+  "first.test.lua": "expects nothing\n",
+});
 
 export const fileOfTask = (taskId: number) => `task-${taskId}.txt`;
 
-/** Source that an ignore rule hides. */
-/** Source that no parser reads. A parser runs in real time, which no seed decides. */
+/** Source that an ignore rule hides. Like all code here it has no grammar, as one loads in real time. */
 export const hiddenFileOfTask = (taskId: number) => `hidden-${taskId}.css`;
+
+export const codeFileOfTask = (taskId: number) => `code-${taskId}.lua`;
+export const testFileOfTask = (taskId: number) => `code-${taskId}.test.lua`;
+export const codeOfTask = (taskId: number) => `does ${taskId}`;
+export const testOfTask = (taskId: number) => `expects ${codeOfTask(taskId)}`;
+
+/** CI runs it by itself. */
+export const ciFileOfTask = (taskId: number) => `Jenkinsfile.task-${taskId}`;
 
 export const sharedLineOfTask = (taskId: number) => `from task ${taskId}`;
 
@@ -37,10 +50,18 @@ export const textOf = (lines: string[]) => lines.map((line) => `${line}\n`).join
 
 export const allLines = (files: Tree) => Object.values(files).flatMap((text) => linesOf(text));
 
+/** The first test whose code is missing. */
+export function failingTest(files: Tree) {
+  const lines = allLines(files);
+  const fails = (line: string) => !lines.includes(line.slice("expects ".length));
+  return lines.find((line) => line.startsWith("expects does") && fails(line));
+}
+
 /** What a check prints as it fails on these files, or undefined if it passes. */
 export function faultIn(files: Tree) {
   const lines = allLines(files);
   if (lines.includes(BUG)) return "There is a bug.";
+  if (failingTest(files)) return "A test fails.";
   return lines.filter((line) => line === CLAIM).length > 1 ? CLAIMED_TWICE : undefined;
 }
 
@@ -52,4 +73,9 @@ export function linesOnlyIn(files: Tree, other: Tree) {
       .map((line) => `${name}: ${line}`),
   );
   return found.toSorted();
+}
+
+/** Equal for changes that add and remove the same lines. */
+export function changeKey(files: Tree, base: Tree) {
+  return JSON.stringify({ added: linesOnlyIn(files, base), removed: linesOnlyIn(base, files) });
 }

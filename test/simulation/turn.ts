@@ -4,42 +4,47 @@ import type { World } from "./world";
 
 const TURN_MS = 100;
 
-export function inspectStanding({ checkout, queueWatch, trunkWatch, executor }: World) {
-  checkout.inspect();
-  queueWatch.inspect(trunkWatch.landed(), executor.sessions);
+export function inspectStanding(world: World) {
+  const { projects, queues, filingWatch, queueWatch, branchWatches } = world;
+  filingWatch.inspect(queues.items());
+  for (const { checkout } of projects) checkout.inspect();
+  queueWatch.inspect(branchWatches.flatMap((watch) => watch.landed()));
 }
 
 /** With the engine at rest, nothing would happen until the next session ends, so it ends now. */
 function playSessions(world: World, journal: Journal, engineIsBusy: boolean) {
-  const { executor, sessionWatch, agents, host } = world;
+  const { executor, sessionWatch, sandboxWatch, budgetWatch, sessions, host } = world;
   const live = executor.live();
-  for (const session of live.filter(({ hasBegun }) => !hasBegun)) {
-    sessionWatch.inspectStart(session);
-    agents.begin(session);
+  const starting = live.filter(({ hasBegun }) => !hasBegun);
+  for (const session of starting) {
+    for (const watch of [sandboxWatch, sessionWatch, budgetWatch]) watch.inspectStart(session);
+    sessions.begin(session);
   }
   const dueTurn = engineIsBusy ? journal.turn : Math.min(...live.map((each) => each.endsAtTurn));
-  for (const session of live.filter(({ endsAtTurn }) => endsAtTurn <= dueTurn)) {
+  const ending = live.filter(({ endsAtTurn }) => endsAtTurn <= dueTurn);
+  for (const session of ending) {
     sessionWatch.inspectEnd(session);
-    session.ending = agents.end(session);
+    session.ending = sessions.end(session);
     host.wake();
   }
+  if (starting.length + ending.length === 0) return;
+  for (const watch of world.branchWatches) watch.inspectAfterSessions();
 }
 
 /** Returns false once nothing more will happen without the operator or the clock. */
 export async function takeTurn(world: World, journal: Journal) {
-  const { host, context, executor, trunkWatch, queueWatch } = world;
+  const { host, executor, queues, filingWatch, branchWatches, queueWatch } = world;
   journal.turn++;
   journal.nowMs += TURN_MS;
-  const lastEvent = context.store.events.latestId();
   const engineIsBusy = await host.turn();
-  for (const { taskId, text } of context.store.events.after(lastEvent)) {
+  for (const { taskId, text } of queues.newEvents()) {
     journal.tell(`engine: ${taskId === null ? "" : `#${taskId} `}${text}`);
   }
-  trunkWatch.inspectAfterEngine();
+  filingWatch.inspect(queues.items());
+  for (const watch of branchWatches) watch.inspectAfterEngine();
 
   const isAtRest = !engineIsBusy && executor.live().length === 0;
   playSessions(world, journal, engineIsBusy);
-  trunkWatch.inspectAfterSessions();
   inspectStanding(world);
   if (isAtRest) queueWatch.inspectRest();
   return !isAtRest;

@@ -1,27 +1,27 @@
 // Plays each seed that its parent sends, and sends back what happened.
 import crypto from "node:crypto";
 import fc from "fast-check";
-import { startGitThroughShell } from "./git-shell";
+import { startGitThroughShell } from "./host/git-shell";
 import { Journal } from "./journal";
-import { Breach, type PromiseName } from "./promises";
-import { scenario } from "./scenario";
+import { Breach, type Rule } from "./promises";
+import { type Aim, scenarios } from "./scenario";
 import { simulate } from "./simulate";
 
-export type SeedRequest = { seed: number; shrink: boolean };
+export type SeedRequest = { seed: number; shrink: boolean; aim?: Aim };
 
 export type SeedResult = {
   seed: number;
   turns: number;
   tally: Record<string, number>;
   story: string[];
-  /** With no promise, the engine or the simulation threw. */
-  failure?: { promise?: PromiseName; message: string };
+  /** With no rule, the engine or the simulation threw. */
+  failure?: { rule?: Rule; message: string };
 };
 
 const SHRINK_MS = 120_000;
 
 function failureOf(error: unknown) {
-  if (error instanceof Breach) return { promise: error.promise, message: error.message };
+  if (error instanceof Breach) return { rule: error.rule, message: error.message };
   return { message: (error instanceof Error && error.stack) || String(error) };
 }
 
@@ -33,9 +33,9 @@ function repeatIds() {
   Object.assign(crypto, { randomBytes });
 }
 
-async function play({ seed, shrink }: SeedRequest) {
+async function play({ seed, shrink, aim }: SeedRequest) {
   let result: SeedResult | undefined;
-  const property = fc.asyncProperty(scenario, async (drawn) => {
+  const property = fc.asyncProperty(scenarios(aim), async (drawn) => {
     repeatIds();
     const journal = new Journal();
     const failure = await simulate(drawn, journal).then(() => undefined, failureOf);

@@ -1,23 +1,27 @@
-// Sets one scenario up: a home, a repository, and everyone who acts in them or watches.
+// Sets one scenario up: a home, its projects, and everyone who acts in them or watches.
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
-import { stringify } from "yaml";
 import { type HomeContext, openHomeContext } from "../../src/engine/state/context";
-import { projectAt } from "../../src/engine/api/commands/projects";
 import { installationAt } from "../../src/system/installation";
 import { checkout, type TestMachine } from "../support/machine";
-import { SimulatedAgents } from "./simulated-agents";
-import { EngineHost } from "./engine-host";
-import { GitReader } from "./git-reader";
+import { EngineHost } from "./host/engine-host";
 import type { Journal } from "./journal";
-import { OperatorCheckout } from "./operator-checkout";
-import { OperatorCommands } from "./operator-commands";
-import { QueueWatch } from "./queue-watch";
+import { OperatorBallots } from "./operator/ballots";
+import { OperatorCommands } from "./operator/commands";
+import { OperatorFilings } from "./operator/filings";
+import { OperatorTakeOvers } from "./operator/take-overs";
+import { createProject, type Project } from "./project";
+import { Queues } from "./queues";
 import type { Fate, Scenario } from "./scenario";
-import { ScriptedExecutor } from "./scripted-executor";
-import { SessionWatch } from "./session-watch";
-import { firstFiles, SHARED_FILE } from "./toy-project";
-import { TrunkWatch } from "./trunk-watch";
+import { ScriptedExecutor } from "./sessions/scripted-executor";
+import { SimulatedSessions } from "./sessions/simulated-sessions";
+import { FIRST_PROJECT, settingsOf } from "./settings";
+import { BranchWatch } from "./watchers/branch";
+import { BudgetWatch } from "./watchers/budgets";
+import { FilingWatch } from "./watchers/filings";
+import { QueueWatch } from "./watchers/queue";
+import { SandboxWatch } from "./watchers/sandbox";
+import { SessionWatch } from "./watchers/sessions";
 
 /** With the dates fixed, a replay makes the very same commits. */
 const GIT_DATE = "2030-01-01T00:00:00Z";
@@ -25,34 +29,18 @@ const GIT_DATE = "2030-01-01T00:00:00Z";
 /**
  * Set-up changes the ctime of every file. Git notices that only if a real second has begun since
  * the checkout, and the engine then runs other commands, so a seed would have several stories.
+ * The rest spares each of the operator's commits a process.
  */
-const GIT_SETTINGS = "[core]\ntrustctime = false\n";
+const GIT_SETTINGS = "[core]\ntrustctime = false\n[maintenance]\nauto = false\n";
 
 /** No supervisor runs. Only the gates load anything that is built. */
 const installation = installationAt(checkout);
 
-function makeProject(machine: TestMachine, scenario: Scenario) {
-  Object.assign(machine.env, { GIT_AUTHOR_DATE: GIT_DATE, GIT_COMMITTER_DATE: GIT_DATE });
+function setUp(machine: TestMachine, scenario: Scenario) {
+  // In any other locale, git spends a good part of each command on loading it.
+  Object.assign(machine.env, { GIT_AUTHOR_DATE: GIT_DATE, GIT_COMMITTER_DATE: GIT_DATE, LANG: "C" });
   appendFileSync(join(machine.root, "user", ".gitconfig"), GIT_SETTINGS);
-  machine.settings({
-    concurrency: scenario.concurrency,
-    sandbox: { mode: "off" },
-    channels: { scripted: { runner: "command", command: ["never-run"] } },
-    models: { scripted: { channel: "scripted", id: "scripted" } },
-  });
-  const repo = machine.repo("project", {
-    ...firstFiles,
-    ".gitattributes": `${SHARED_FILE} ${scenario.merging}\n`,
-    ".millwright/config.yaml": stringify({
-      trunk: "main",
-      setup: scenario.hasSetup ? "setup" : undefined,
-      checks: Object.fromEntries(scenario.checks.map((name) => [name, name])),
-      retrospectives: "off",
-      checkConcurrency: scenario.checkConcurrency,
-      land: { approval: scenario.approval },
-    }),
-  });
-  return repo;
+  machine.settings(settingsOf(scenario));
 }
 
 export async function createWorld(
@@ -61,23 +49,36 @@ export async function createWorld(
   journal: Journal,
   fateOf: (sessionId: number) => Fate,
 ) {
-  const repo = makeProject(machine, scenario);
-  const git = new GitReader(join(repo.path, ".git"));
+  setUp(machine, scenario);
   const executor = new ScriptedExecutor(journal, fateOf);
+  const { sessions } = executor;
   const opened = await openHomeContext(machine.homeRoot, installation, machine.env);
   const context: HomeContext = { ...opened, executor, now: () => journal.nowMs };
-  const project = await projectAt(context, repo.path);
-  const queueWatch = new QueueWatch(context, project.id, journal, git);
+  const projects: Project[] = [];
+  for (const name of [FIRST_PROJECT, ...(scenario.features.includes("projects") ? ["till"] : [])])
+    projects.push(await createProject({ machine, context, scenario, journal }, name));
+
+  const queues = new Queues(context, projects);
+  const commands = new OperatorCommands(context, queues, journal);
   return {
     context,
     executor,
-    agents: new SimulatedAgents(scenario, journal, git, machine.env),
-    commands: new OperatorCommands(context, project.id, journal),
-    checkout: new OperatorCheckout(repo, git, journal),
-    trunkWatch: new TrunkWatch(scenario, journal, git),
-    sessionWatch: new SessionWatch(scenario, journal, executor.sessions),
-    queueWatch,
-    host: new EngineHost(context, journal, scenario.order, () => queueWatch.engineWrote()),
+    projects,
+    queues,
+    sessions: new SimulatedSessions(scenario, journal, projects, machine.env),
+    commands,
+    filings: new OperatorFilings(commands, projects, journal),
+    ballots: new OperatorBallots(commands, queues, journal),
+    takeOvers: new OperatorTakeOvers(commands, queues, journal),
+    branchWatches: projects.flatMap((project) =>
+      project.branches.map((branch) => new BranchWatch(scenario, journal, project, branch)),
+    ),
+    sessionWatch: new SessionWatch(scenario, journal, sessions, () => queues.lent().map(({ path }) => path)),
+    sandboxWatch: new SandboxWatch(machine, context.home, projects, sessions),
+    budgetWatch: new BudgetWatch(scenario, journal, sessions),
+    filingWatch: new FilingWatch(context.store, journal),
+    queueWatch: new QueueWatch(context.store, queues, journal, sessions),
+    host: new EngineHost(context, journal, scenario.order, () => queues.engineWrote()),
   };
 }
 

@@ -2,7 +2,7 @@
 // runs, one at a time, and its result is then held back until the simulation hands it over.
 import { basename, isAbsolute } from "node:path";
 import { setImmediate as nextLoop } from "node:timers/promises";
-import { Git, type GitResult } from "../../src/git/git";
+import { Git, type GitResult } from "../../../src/git/git";
 
 type Call = {
   name: string;

@@ -1,9 +1,9 @@
 // Runs the production engine one turn at a time, kills it, and starts the next one.
-import type { HomeContext } from "../../src/engine/state/context";
-import { stopMappers } from "../../src/engine/map/refresh";
-import { Engine } from "../../src/engine/tick/engine";
+import type { HomeContext } from "../../../src/engine/state/context";
+import { stopMappers } from "../../../src/engine/map/refresh";
+import { Engine } from "../../../src/engine/tick/engine";
 import { GitTurns } from "./git-turns";
-import type { Journal } from "./journal";
+import type { Journal } from "../journal";
 import { death, Life, killableContext } from "./killable-context";
 
 type Process = { life: Life; context: HomeContext; engine?: Engine };

@@ -1,21 +1,25 @@
 // Sessions that live in this process. Like real ones, they outlive the engine that started them.
-import { EMPTY_METER } from "../../src/core/capacity/meter";
-import type { Ending } from "../../src/core/workflows/session";
-import type { Executor } from "../../src/sessions/executors/executor";
-import type { SessionSpec } from "../../src/sessions/spec";
-import { filesIn, type Tree } from "./git-reader";
-import type { Journal } from "./journal";
-import type { Fate } from "./scenario";
+import { EMPTY_METER } from "../../../src/core/capacity/meter";
+import type { Ending } from "../../../src/core/workflows/session";
+import { PROVER_FILE } from "../../../src/gates/proof/orders";
+import type { Executor } from "../../../src/sessions/executors/executor";
+import type { SessionSpec } from "../../../src/sessions/spec";
+import { filesIn, type Tree } from "../git-reader";
+import type { Journal } from "../journal";
+import type { Fate } from "../scenario";
 
 export type Session = {
   id: number;
   spec: SessionSpec;
-  kind: "builder" | "reviewer" | "architect" | "check" | "setup";
+  /** An agent's role, or else "setup", "check" or "prover". */
+  kind: string;
   /** Zero unless it is an agent. */
   taskId: number;
   fate: Fate;
-  /** How often its task had been cancelled when it started. */
-  cancellations: number;
+  /** How often the operator had interrupted its task when it started. */
+  interruptions: number;
+  /** The day on which it started. */
+  day: number;
   endsAtTurn: number;
   hasBegun: boolean;
   isStopped: boolean;
@@ -27,13 +31,17 @@ export type Session = {
 
 const TURNS_TO_STOP = 6;
 
-export const isAgent = ({ kind }: Session) => kind !== "check" && kind !== "setup";
+export const isAgent = ({ spec }: Session) => spec.work.runner !== "shell";
 
-export const promptOf = ({ spec: { work } }: Session) =>
-  work.runner === "shell" ? "" : work.prompt;
+/** Undefined for a command. */
+export const agentWorkOf = ({ spec: { work } }: Session) =>
+  work.runner === "shell" ? undefined : work;
+
+export const promptOf = (session: Session) => agentWorkOf(session)?.prompt ?? "";
 
 function kindOf({ work, env }: SessionSpec) {
-  if (work.runner !== "shell") return env.MILLWRIGHT_ROLE as Session["kind"];
+  if (work.runner !== "shell") return env.MILLWRIGHT_ROLE!;
+  if (work.command.includes(PROVER_FILE)) return "prover";
   return work.command === "setup" ? "setup" : "check";
 }
 
@@ -59,7 +67,8 @@ export class ScriptedExecutor implements Executor {
       kind: kindOf(spec),
       taskId,
       fate,
-      cancellations: this.journal.tasks.get(taskId)?.cancellations ?? 0,
+      interruptions: this.journal.tasks.get(taskId)?.interruptions ?? 0,
+      day: this.journal.day,
       endsAtTurn: this.journal.turn + 1 + fate.turns,
       hasBegun: false,
       isStopped: false,

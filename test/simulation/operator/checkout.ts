@@ -2,11 +2,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
-import type { Repo } from "../support/machine";
-import { filesIn, type GitReader, type Tree, treeKey } from "./git-reader";
-import type { Journal } from "./journal";
-import { uphold } from "./promises";
-import { BUG, fileOfTask, linesOf, NOTES_FILE, SHARED_FILE, textOf } from "./toy-project";
+import { filesIn, type GitReader, type Tree, treeKey } from "../git-reader";
+import type { ShellRepo } from "../host/shell-repo";
+import type { Journal } from "../journal";
+import { uphold } from "../promises";
+import { BUG, fileOfTask, linesOf, NOTES_FILE, SHARED_FILE, textOf } from "../toy-project";
 
 const TRACKED = [NOTES_FILE, SHARED_FILE];
 const BROKEN_FILE = "broken.txt";
@@ -18,7 +18,7 @@ export class OperatorCheckout {
   readonly #sideBranches = new Map<string, string>();
 
   constructor(
-    private readonly repo: Repo,
+    private readonly repo: ShellRepo,
     private readonly git: GitReader,
     private readonly journal: Journal,
   ) {}
@@ -99,6 +99,22 @@ export class OperatorCheckout {
   useOtherHome(pick: number) {
     this.repo.git("update-ref", `refs/millwright/tasks/${1 + (pick % 4)}`, "main");
     this.#did("uses another home");
+  }
+
+  /** Makes a branch of one commit, as a colleague might have long ago. No checkout is touched. */
+  writeBranch(branch: string, line: string) {
+    const [first] = this.git.history(this.git.tipOf("main"));
+    const data = (text: string) => `data ${text.length}\n${text}\n`;
+    const commands = [
+      `commit refs/heads/${branch}\n`,
+      "committer Writer <writer@example.invalid> 1893456000 +0000\n",
+      data(`Write ${branch}`),
+      `from ${first!.id}\nM 100644 inline ${branch}.txt\n`,
+      data(textOf([line])),
+    ];
+    this.repo.gitWithInput(commands.join(""), "fast-import", "--quiet");
+    const { id } = this.git.tipOf(branch);
+    this.#sideBranches.set(branch, id);
   }
 
   returnToTrunk() {

@@ -1,9 +1,9 @@
 // A context whose process can die at any write, and does nothing at all afterwards.
 import type * as z from "zod";
-import { type HomeContext, storeFile } from "../../src/engine/state/context";
-import type { Executor } from "../../src/sessions/executors/executor";
-import { Database } from "../../src/store/database";
-import { storeOver } from "../../src/store/store";
+import { type HomeContext, storeFile } from "../../../src/engine/state/context";
+import type { Executor } from "../../../src/sessions/executors/executor";
+import { Database } from "../../../src/store/database";
+import { storeOver } from "../../../src/store/store";
 
 export const death = new Error("The engine was killed.");
 
