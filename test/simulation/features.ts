@@ -4,6 +4,7 @@ export type Moment =
   | "builder"
   | "mergeQueue"
   | "intent"
+  | "trunkMoved"
   | "landed"
   | "yellowBallot"
   | "worktreeLent"
@@ -38,5 +39,8 @@ export const movesOfFeature = {
 
 export type Feature = keyof typeof movesOfFeature;
 export type FeatureAction = (typeof movesOfFeature)[Feature][number]["action"];
+
+/** Each of these brings about a task's worth of work of its own. */
+export const filingFeatures: Feature[] = ["undo", "plans", "autoQueue", "jobs", "submit"];
 
 export const features = Object.keys(movesOfFeature) as Feature[];

@@ -89,9 +89,9 @@ export class Journal {
     return this.task(id);
   }
 
-  /** It changes at midnight. */
+  /** It changes at midnight, and when the clock is set back, as the engine then moves its stored times. */
   get day() {
-    return Math.floor(this.nowMs / DAY_MS);
+    return `day ${Math.floor(this.nowMs / DAY_MS)} after ${this.clockSetBacks} set-backs`;
   }
 
   task(id: number) {

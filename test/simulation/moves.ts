@@ -1,6 +1,5 @@
 // The moves that a seed makes against the engine, and the moments that they lie in wait for.
 import { DAY_MS } from "../../src/core/time";
-import type { Moment } from "./features";
 import type { Journal } from "./journal";
 import { picked } from "./operator/commands";
 import type { Move } from "./scenario";
@@ -10,9 +9,6 @@ import type { World } from "./world";
 const HOUR_MS = 3_600_000;
 const SHORT_WAIT_TURNS = 60;
 const LONG_WAIT_TURNS = 600;
-
-/** A move that missed one of these would do nothing, so the operator clears the way to it. */
-const AWAITED: Moment[] = ["landed", "yellowBallot", "worktreeLent", "rest"];
 
 export async function makeMove(world: World, journal: Journal, { action, pick, task }: Move) {
   const { host, commands, filings, ballots, takeOvers, context } = world;
@@ -64,22 +60,24 @@ export async function makeMove(world: World, journal: Journal, { action, pick, t
   await actions[action]();
 }
 
-export async function awaitMoment(world: World, journal: Journal, { waitsFor, turns }: Move) {
+/** A patient operator approves what stands in the way. */
+export async function awaitMoment(world: World, journal: Journal, move: Move) {
+  const { waitsFor, turns, isPatient } = move;
   const { executor, queues, ballots } = world;
   const hasCome = {
     nothing: () => true,
     builder: () => executor.live().some(({ kind }) => kind === "builder"),
     mergeQueue: () => queues.items().some(({ state }) => state === "landing"),
     intent: () => queues.intended().length > 0,
+    trunkMoved: () => queues.intended().some((id) => journal.task(id).landedLines),
     landed: () => queues.offering("undo").length > 0,
     yellowBallot: () => queues.items().some(({ canBeVetoed }) => canBeVetoed),
     worktreeLent: () => queues.lent().length === queues.offering("handBack").length,
     rest: () => false,
   }[waitsFor];
-  const isAwaited = AWAITED.includes(waitsFor);
-  const lastTurn = journal.turn + (isAwaited ? LONG_WAIT_TURNS : SHORT_WAIT_TURNS);
+  const lastTurn = journal.turn + (isPatient ? LONG_WAIT_TURNS : SHORT_WAIT_TURNS);
   while (journal.turn < lastTurn && !hasCome()) {
-    const isBusy = (await takeTurn(world, journal)) || (isAwaited && ballots.approveAll());
+    const isBusy = (await takeTurn(world, journal)) || (isPatient && ballots.approveAll());
     if (!isBusy) return;
   }
   for (let waited = 0; waited < turns; waited++) {

@@ -1,84 +1,69 @@
-// Bugs that the simulation must catch. Each is planted as the worker is bundled, never on disk.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import type { Plugin } from "esbuild";
-import { checkout } from "../support/machine";
-import type { PromiseName } from "./promises";
+// Bugs that the simulation must catch, in the order of the promises that they break.
+import type { Rule } from "./promises";
+import type { Aim } from "./scenario";
 
-type PlantedBug = {
+export type PlantedBug = {
   name: string;
   file: string;
   sound: string;
   broken: string;
-  breaks: PromiseName[];
-  /** Where the search starts, which only saves time. A change to the engine may shift the catch. */
-  firstSeed: number;
+  /** The first is the one that it is planted for. Another may notice sooner. */
+  breaks: [Rule, ...Rule[]];
+  /** The kind of scenario in which it shows. */
+  needs: Aim;
 };
+
+const SIDE_BY_SIDE: Aim = { concurrency: 3, approval: "ask", hasSetup: false, checks: ["test"] };
+const QUICK: Aim = { approval: "auto", hasSetup: false, checks: ["test"] };
 
 export const plantedBugs: PlantedBug[] = [
   {
+    name: "keeping the edits of an agent that may only read",
+    file: "src/engine/runs/agents.ts",
+    sound: 'edits: role.access === "edit"',
+    broken: "edits: true",
+    breaks: ["engineApplies"],
+    needs: { ...QUICK, fates: [{ reader: "meddles" }] },
+  },
+  {
     name: "landing a stack without checking it",
     file: "src/engine/landing/stack.ts",
-    sound: "good: hasPassed ? entries.length : 0",
-    broken: "good: entries.length",
+    sound: "hasPassed ? entries.length : 0",
+    broken: "entries.length",
     breaks: ["passedTree"],
-    firstSeed: 1,
-  },
-  {
-    name: "moving trunk with no intent on record",
-    file: "src/engine/landing/land.ts",
-    sound: "{ intent: { trunk,",
-    broken: "{ intent: null && { trunk,",
-    breaks: ["doneFromGit"],
-    firstSeed: 1,
-  },
-  {
-    name: "ignoring the intent after a crash",
-    file: "src/engine/landing/merge-queue.ts",
-    sound: "if (project.intent) return settleIntent(context, projectId);",
-    broken: "",
-    breaks: ["nothingTwice", "doneFromGit", "progress"],
-    firstSeed: 77,
-  },
-  {
-    name: "taking no snapshot of a lost builder",
-    file: "src/engine/executors/local/collect.ts",
-    sound: "if (session.edits &&",
-    broken: 'if (session.edits && ending.outcome.kind !== "lost" &&',
-    breaks: ["nothingLost"],
-    firstSeed: 24,
-  },
-  {
-    name: "moving only the ref under the operator's checkout",
-    file: "src/engine/landing/land.ts",
-    sound: "const { checkout, changes, areUntouched } = clearance;",
-    broken: "const { changes, areUntouched } = clearance, checkout = undefined;",
-    breaks: ["checkoutWhole"],
-    firstSeed: 1,
-  },
-  {
-    name: "landing although the operator has just switched branch",
-    file: "src/git/move/move-trunk.ts",
-    sound: "!isAsSeen() || fingerprint(indexes) !== indexBefore",
-    broken: "false",
-    breaks: ["checkoutWhole"],
-    firstSeed: 391,
+    needs: { ...SIDE_BY_SIDE, task: { after: null } },
   },
   {
     name: "running checks on what an earlier check has left",
     file: "src/engine/worktrees/check-out.ts",
-    sound: "await saved?.restore(target)",
+    sound: "saved?.restore(target)",
     broken: "void 0",
     breaks: ["passedTree"],
-    firstSeed: 10,
+    needs: { ...QUICK, hasSetup: true, fates: [{ check: "spoils" }] },
   },
   {
     name: "judging a task by the config of the branch that is checked out",
     file: "src/git/branch-folder.ts",
-    sound: "if (current === branch) return root;",
-    broken: "if (current) return root;",
+    sound: "current === branch",
+    broken: "current",
     breaks: ["passedTree", "cheapFirst", "operatorObeyed"],
-    firstSeed: 3,
+    needs: { ...QUICK, moves: [{ action: "switchBranch", waitsFor: "nothing" }] },
+  },
+  {
+    name: "taking an approval that lists a finding",
+    file: "src/gates/review/opinion.ts",
+    sound: 'severity !== "style"',
+    broken: 'verdict === "REVISE"',
+    breaks: ["evidence"],
+    needs: { ...QUICK, fates: [{ reader: "contradicts" }] },
+  },
+  {
+    name: "paying a reviewer after the checks have failed",
+    file: "src/engine/work/gates.ts",
+    sound: 'outcome !== "failed"',
+    broken: 'outcome !== "failed" || gate.name === "checks"',
+    breaks: ["cheapFirst"],
+    needs: { ...QUICK, fates: [{ builder: "buggy" }] },
   },
   {
     name: "blaming a change for one failure",
@@ -86,37 +71,160 @@ export const plantedBugs: PlantedBug[] = [
     sound: "!flaky && confirmedFailure(runs)",
     broken: "firstFailed.failure",
     breaks: ["notItsFault"],
-    firstSeed: 2,
+    needs: { ...QUICK, fates: [{ check: "flaky" }, {}, {}] },
+  },
+  {
+    name: "choosing a reviewer of the builder's lineage",
+    file: "src/core/capacity/admission.ts",
+    sound: "request.builderLineages.includes",
+    broken: "[].includes",
+    breaks: ["otherJudge"],
+    needs: QUICK,
+  },
+  {
+    name: "moving trunk with no intent on record",
+    file: "src/engine/landing/land.ts",
+    sound: "intent: { trunk,",
+    broken: "intent: null && { trunk,",
+    breaks: ["doneFromGit"],
+    needs: QUICK,
+  },
+  {
+    name: "ignoring the intent after a crash",
+    file: "src/engine/landing/merge-queue.ts",
+    sound: "if (project.intent)",
+    broken: "if (false)",
+    breaks: ["nothingTwice", "doneFromGit", "progress", "nextStep"],
+    needs: { ...QUICK, moves: [{ action: "crash", waitsFor: "trunkMoved", turns: 0 }] },
+  },
+  {
+    name: "taking no snapshot of a lost builder",
+    file: "src/engine/executors/local/collect.ts",
+    sound: "if (session.edits &&",
+    broken: 'if (session.edits && ending.outcome.kind !== "lost" &&',
+    breaks: ["nothingLost"],
+    needs: { ...QUICK, fates: [{ builder: "lost" }] },
   },
   {
     name: "overlooking source that an ignore rule hides",
     file: "src/git/snapshot.ts",
-    sound: "hiddenSource(git, { base, tree, excludes, isNew })",
-    broken: "[]",
+    sound: "hiddenSource(git,",
+    broken: "((..._) => [])(git,",
     breaks: ["nothingLost"],
-    firstSeed: 29,
+    needs: { ...QUICK, fates: [{ builder: "hides" }] },
+  },
+  {
+    name: "dropping the operator's edits after a take-over",
+    file: "src/engine/work/take-over/worktree.ts",
+    sound: "tree === earlier.tree",
+    broken: "true",
+    breaks: ["nothingLost"],
+    needs: { ...QUICK, features: ["takeOver"] },
+  },
+  {
+    name: "moving only the ref under the operator's checkout",
+    file: "src/git/move/move-trunk.ts",
+    sound: "if (checkout) swapIn",
+    broken: "if (false) swapIn",
+    breaks: ["checkoutWhole"],
+    needs: QUICK,
+  },
+  {
+    name: "landing although the operator has just switched branch",
+    file: "src/git/move/move-trunk.ts",
+    sound: "!isAsSeen() || fingerprint(indexes) !== indexBefore",
+    broken: "false",
+    breaks: ["checkoutWhole"],
+    needs: { ...QUICK, taskCount: 1, moves: [{ action: "switchBranch", waitsFor: "intent", turns: 0 }] },
+  },
+  {
+    name: "firing a job again for the same night",
+    file: "src/engine/schedule/scheduler.ts",
+    sound: "job.timetable.next(nowMs)",
+    broken: "nowMs + 5000",
+    breaks: ["nothingTwice"],
+    needs: { ...QUICK, features: ["jobs"], job: "reports" },
   },
   {
     name: "counting an unknown cost as zero",
     file: "src/core/capacity/cost.ts",
-    sound: "cost.unknownSessions > 0 ? null : cost.usd",
-    broken: "cost.usd",
+    sound: "cost.unknownSessions > 0 ? null :",
+    broken: "",
     breaks: ["bounded"],
-    firstSeed: 1,
+    needs: { ...QUICK, fates: [{ costUsd: null }] },
+  },
+  {
+    name: "overlooking the money that running sessions hold",
+    file: "src/core/capacity/budget.ts",
+    sound: "if (!taken)",
+    broken: "if (true)",
+    breaks: ["bounded"],
+    needs: { ...SIDE_BY_SIDE, features: ["budgets"], task: { after: null }, fates: [{ turns: 30 }] },
+  },
+  {
+    name: "checking a proposal that came from a proposal",
+    file: "src/core/tasks/self-filed.ts",
+    sound: "generation > 1",
+    broken: "false",
+    breaks: ["bounded"],
+    needs: {
+      ...QUICK,
+      features: ["autoQueue"],
+      taskCount: 1,
+      moves: [{ action: "skipDay", waitsFor: "rest" }],
+    },
+  },
+  {
+    name: "holding a task at its budget with no next step",
+    file: "src/core/capacity/budget.ts",
+    sound: "`${empty.raise}${refill}`",
+    broken: '""',
+    breaks: ["nextStep"],
+    needs: { ...QUICK, features: ["budgets"], fates: [{ costUsd: 0.5 }] },
+  },
+  {
+    name: "leaving landed work in place after a veto",
+    file: "src/engine/api/commands/veto.ts",
+    sound: "landed.length > 0 &&",
+    broken: "false &&",
+    breaks: ["vetoUndoes"],
+    needs: {
+      ...QUICK,
+      features: ["vetoes"],
+      taskCount: 1,
+      moves: [{ action: "veto", waitsFor: "landed", pick: 0 }],
+    },
+  },
+  {
+    name: "running a check outside the sandbox",
+    file: "src/sessions/command-spec.ts",
+    sound: "= confinement(",
+    broken: "= setup === undefined ? null : confinement(",
+    breaks: ["confined"],
+    needs: QUICK,
+  },
+  {
+    name: "letting a session read another project",
+    file: "src/sessions/access/confinement.ts",
+    sound: "host.projectFolders?.()",
+    broken: "null",
+    breaks: ["confined"],
+    needs: { ...QUICK, features: ["projects"] },
+  },
+  {
+    name: "landing a file that CI runs with no vote",
+    file: "src/gates/auto-run/gate.ts",
+    sound: '? "red"',
+    broken: '? "yellow"',
+    breaks: ["confined"],
+    needs: { ...QUICK, features: ["autoRun"] },
+  },
+  {
+    name: "calling a change proven whose test passes without it",
+    file: "src/gates/proof/verdict.ts",
+    sound: "if (evidence)",
+    broken: "if (true)",
+    breaks: ["proven"],
+    needs: { ...QUICK, features: ["proofs"], task: { test: "idle" } },
   },
 ];
-
-/** Throws unless the sound text is in the file exactly once. */
-export function planting({ file, sound, broken }: PlantedBug): Plugin {
-  const path = join(checkout, file);
-  const parts = readFileSync(path, "utf8").split(sound);
-  if (parts.length !== 2) {
-    throw new Error(`${file} has "${sound}" ${parts.length - 1} times. Plant the bug afresh.`);
-  }
-  const planted = { contents: parts.join(broken), loader: "ts" } as const;
-  return {
-    name: "planted-bug",
-    setup: (build) =>
-      build.onLoad({ filter: /\.ts$/ }, (module) => (module.path === path ? planted : undefined)),
-  };
-}

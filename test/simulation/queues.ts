@@ -1,7 +1,8 @@
 // What the engine shows of all projects, to the operator and to the watchers.
+import { isChore } from "../../src/core/tasks/numbers";
 import type { TaskAction } from "../../src/engine/api/commands/table";
 import { ballotsToAnswer } from "../../src/engine/api/views/ballots";
-import { type QueueItem, queueOf } from "../../src/engine/api/views/queue";
+import { type QueueItem, queueItemOf, queueOf } from "../../src/engine/api/views/queue";
 import type { HomeContext } from "../../src/engine/state/context";
 import { worktreeOf } from "../../src/engine/work/take-over/programs";
 import type { Project } from "./project";
@@ -10,6 +11,8 @@ type Reading = { revision: number; items: QueueItem[]; intended: number[]; open:
 
 export class Queues {
   #reading: Reading | undefined;
+  /** The project of each chore that has been on a queue. */
+  readonly #chores = new Map<number, number>();
   #told: { reading?: Reading; eventId: number } = { eventId: 0 };
 
   constructor(
@@ -69,12 +72,22 @@ export class Queues {
     const { store } = this.context;
     const revision = store.revision();
     if (this.#reading?.revision === revision) return this.#reading;
+    const shown = this.projects.flatMap(({ id }) => queueOf(this.context, id).items);
     this.#reading = {
       revision,
-      items: this.projects.flatMap(({ id }) => queueOf(this.context, id).items),
+      items: [...shown, ...this.#finishedChores(shown)],
       intended: store.projects.all().flatMap(({ intent }) => intent?.tasks ?? []),
       open: store.sessions.open().map(({ id }) => id),
     };
     return this.#reading;
+  }
+
+  /** They leave the queue, and their buttons go with them. */
+  #finishedChores(shown: QueueItem[]) {
+    for (const { id, projectId } of shown.filter(isChore)) this.#chores.set(id, projectId);
+    const gone = [...this.#chores].filter(([id]) => !shown.some((item) => item.id === id));
+    return gone
+      .map(([id, projectId]) => ({ ...queueItemOf(this.context, projectId, id), actions: [] }))
+      .filter(({ group }) => group === "done");
   }
 }

@@ -1,5 +1,7 @@
 // Runs seeds for a person at a terminal.
 import * as z from "zod";
+import { casesOfFeature } from "./hard-cases";
+import type { Aim } from "./scenario";
 import { failureReport, runSeeds } from "./seeds";
 
 const PROGRESS_EVERY = 100;
@@ -19,6 +21,15 @@ export function wholeNumber(flag: string, text: string | undefined) {
 export function printTally(tally: Record<string, number>) {
   for (const kind of Object.keys(tally).toSorted()) {
     console.log(`${String(tally[kind]).padStart(8)} ${kind}`);
+  }
+}
+
+/** How many seeds chose each feature, and how often they played it to its end. */
+function printFeatures(tally: Record<string, number>) {
+  for (const [feature, cases] of Object.entries(casesOfFeature)) {
+    const reached = Object.keys(cases).map((kind) => `${tally[kind] ?? 0} ${kind}`);
+    const seeds = String(tally[`seed with ${feature}`] ?? 0).padStart(8);
+    console.log(`${seeds} seeds with ${feature}: ${reached.join(", ")}`);
   }
 }
 
@@ -43,17 +54,20 @@ export async function reportSeeds(
     return false;
   }
   printTally(tally);
+  console.log();
+  printFeatures(tally);
   const rate = `${(seeds / seconds()).toFixed(2)} seeds a second`;
   console.log(`${seeds} seeds and ${turns} turns passed in ${seconds().toFixed()} s: ${rate}.`);
   return true;
 }
 
 /** Prints the seed's whole story. Returns whether it passed. */
-export async function replaySeed(seed: number, shrink: boolean) {
+export async function replaySeed(seed: number, shrink: boolean, aim?: Aim) {
   const { failed } = await runSeeds({
     first: seed,
     count: 1,
     shrink,
+    aimOf: () => aim,
     onResult: ({ story }) => console.log(story.join("\n")),
   });
   console.log(failed?.failure?.message ?? `Seed ${seed} passed.`);

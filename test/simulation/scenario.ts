@@ -1,6 +1,6 @@
 // Everything that a seed decides.
 import fc from "fast-check";
-import { type Feature, type FeatureAction, features, type Moment, movesOfFeature } from "./features";
+import { type Feature, type FeatureAction, features, filingFeatures, type Moment, movesOfFeature } from "./features";
 
 type Drawn<Source> = Source extends fc.Arbitrary<infer Value> ? Value : never;
 
@@ -83,13 +83,13 @@ const move = fc.record({
   /** Picks the task, the file, the write or the length of the jump. */
   pick: fc.nat(23),
   /** Landing is a few turns in hundreds, so many moves lie in wait for it. */
-  waitsFor: weighted({ nothing: 4, builder: 2, mergeQueue: 1, intent: 3 }),
+  waitsFor: weighted({ nothing: 4, builder: 2, mergeQueue: 1, intent: 2, trunkMoved: 1 }),
   /** The turns that pass after that wait and before the move. */
   turns: fc.oneof(between(0, 2), between(0, 12)),
   task,
 });
 
-const MAX_FAULTY_SESSIONS = 40;
+const MAX_FAULTY_SESSIONS = 24;
 /** Enough for any three features, or for an aim. */
 const SPARE_MOVES = 8;
 
@@ -106,7 +106,7 @@ const draws = fc.record({
   sharesDecisions: fc.boolean(),
   job: weighted({ reports: 1, lands: 1 }),
   tasks: several(task, 2, 3),
-  moves: several(move, 0, 30),
+  moves: several(move, 0, 24),
   spareMoves: several(move, SPARE_MOVES, SPARE_MOVES),
   /** By session id. Later sessions go well. */
   fates: several(fate, 0, MAX_FAULTY_SESSIONS),
@@ -120,6 +120,8 @@ export type TaskPlan = Drawn<typeof task>;
 export type Move = Omit<Drawn<typeof move>, "action" | "waitsFor"> & {
   action: Drawn<typeof move>["action"] | FeatureAction | "nothing";
   waitsFor: Moment;
+  /** It waits far longer for its moment. */
+  isPatient?: boolean;
 };
 export type Scenario = Omit<Draws, "moves" | "spareMoves"> & { moves: Move[] };
 
@@ -127,6 +129,7 @@ export type Scenario = Omit<Draws, "moves" | "spareMoves"> & { moves: Move[] };
 export type Aim = Partial<Omit<Scenario, "moves" | "fates" | "tasks" | "order">> & {
   /** Holds for every task. */
   task?: Partial<TaskPlan>;
+  taskCount?: number;
   moves?: Partial<Move>[];
   /** Each session gets one of these. */
   fates?: Partial<Fate>[];
@@ -145,7 +148,7 @@ function withFeatureMoves(moves: Move[], chosen: Feature[], spares: Move[]) {
     let at = spares[used % spares.length]!.pick % (all.length + 1);
     for (const own of movesOfFeature[feature]) {
       const spare = spares[used++ % spares.length]!;
-      all.splice(at, 0, { ...spare, ...own });
+      all.splice(at, 0, { ...spare, ...own, isPatient: true });
       at += 1 + (spare.turns % 3);
     }
   }
@@ -154,9 +157,9 @@ function withFeatureMoves(moves: Move[], chosen: Feature[], spares: Move[]) {
 
 function aimed(drawn: Draws, aim: Aim): Scenario {
   const { spareMoves: spares, order } = drawn;
-  const { features: chosen = [], task: plan, moves = [], fates = [{}], ...settings } = aim;
-  const named = moves.map((own, at) => ({ ...spares[at % spares.length]!, ...own }));
-  const toTheEnd: Move = { ...spares[0]!, action: "nothing", waitsFor: "rest" };
+  const { features: chosen = [], task: plan, taskCount, moves = [], fates = [{}], ...settings } = aim;
+  const named = moves.map((own, at) => ({ ...spares[at % spares.length]!, isPatient: true, ...own }));
+  const toTheEnd: Move = { ...spares[0]!, action: "nothing", waitsFor: "rest", isPatient: true };
   const fateOf = (_: unknown, at: number) => {
     const pick = order[at % order.length]! + spares[at % spares.length]!.pick;
     return { ...goodFate(pick), ...fates[pick % fates.length] };
@@ -165,8 +168,8 @@ function aimed(drawn: Draws, aim: Aim): Scenario {
     ...drawn,
     ...settings,
     features: chosen,
-    tasks: drawn.tasks.map((own) => ({ ...own, ...plan })),
-    moves: [...withFeatureMoves(named, chosen, spares), toTheEnd],
+    tasks: drawn.tasks.slice(0, taskCount).map((own) => ({ ...own, ...plan })),
+    moves: [...named, ...withFeatureMoves([], chosen, spares), toTheEnd],
     fates: Array.from({ length: MAX_FAULTY_SESSIONS }, fateOf),
   };
 }
@@ -174,6 +177,9 @@ function aimed(drawn: Draws, aim: Aim): Scenario {
 export function scenarios(aim?: Aim) {
   return draws.map((drawn): Scenario => {
     if (aim) return aimed(drawn, aim);
-    return { ...drawn, moves: withFeatureMoves(drawn.moves, drawn.features, drawn.spareMoves) };
+    const brought = drawn.features.filter((feature) => filingFeatures.includes(feature)).length;
+    const tasks = drawn.tasks.slice(0, Math.max(1, drawn.tasks.length - brought));
+    const moves = withFeatureMoves(drawn.moves, drawn.features, drawn.spareMoves);
+    return { ...drawn, tasks, moves };
   });
 }

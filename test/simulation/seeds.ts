@@ -72,7 +72,7 @@ function ask(worker: ChildProcess, request: SeedRequest) {
     };
     const giveUp = () => {
       const failure = { message: "The worker hung or died." };
-      finish({ seed: request.seed, turns: 0, tally: {}, story: [], failure });
+      finish({ ...request, turns: 0, tally: {}, story: [], failure });
     };
     const timer = setTimeout(giveUp, SEED_PATIENCE_MS);
     worker.on("message", finish).on("exit", giveUp).send(request);
@@ -119,10 +119,11 @@ export async function runSeeds(run: Run): Promise<Summary & { failed?: SeedResul
   return { ...summary, failed };
 }
 
-export function failureReport({ seed, story, failure }: SeedResult) {
+export function failureReport({ seed, aim, story, failure }: SeedResult) {
+  const aimed = aim ? ` --aim '${JSON.stringify(aim)}'` : "";
   return [
     ...story.slice(-STORY_LINES),
     `Seed ${seed} failed. ${failure?.message}`,
-    `Replay it: npm run test:simulation -- --replay ${seed} [--shrink]`,
+    `Replay it: npm run test:simulation -- --replay ${seed}${aimed} [--shrink]`,
   ].join("\n");
 }

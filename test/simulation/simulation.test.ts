@@ -1,58 +1,41 @@
 import assert from "node:assert/strict";
+import { features } from "./features";
+import { hardCases } from "./hard-cases";
 import { failureReport, runSeeds } from "./seeds";
+import type { SeedResult } from "./worker.main";
 
-const SEEDS = 45;
-
-/** Seeds that never came to these would pass and prove little. */
-const HARD_CASES = [
-  "crash while moving trunk",
-  "session never started",
-  "landed together",
-  "conflict resolved",
-  "broke only together",
-  "builder lost",
-  "builder stopped",
-  "builder markers",
-  "builder commits",
-  "check flaky",
-  "check spoils",
-  "check offline",
-  "check without its service",
-  "builder hides",
-  "dropped side redone",
-  "disk full while landing",
-  "operator drops a commit",
-  "operator collects garbage",
-  "operator uses another home",
-  "check lost",
-  "operator amends",
-  "operator edits",
-  "operator leaves trunk",
-  "operator vote",
-  "clock jumps back",
-];
+const SEEDS = 30;
+const MAX_AIMED_SEEDS = 100;
 
 describe("the simulation", function () {
   this.timeout(600_000);
-  let summary: Awaited<ReturnType<typeof runSeeds>>;
+  const missed = new Set(Object.keys(hardCases));
+  const tickOff = ({ tally }: SeedResult) => {
+    for (const kind of Object.keys(tally)) missed.delete(kind);
+  };
 
-  before(async () => {
-    summary = await runSeeds({ first: 1, count: SEEDS });
+  it(`keeps every promise through ${SEEDS} seeds of faults`, async () => {
+    const { failed } = await runSeeds({ first: 1, count: SEEDS, onResult: tickOff });
+    if (failed) assert.fail(failureReport(failed));
   });
 
-  it(`keeps every promise through ${SEEDS} seeds of faults`, () => {
-    if (summary.failed) assert.fail(failureReport(summary.failed));
-  });
-
-  it("reaches the hard cases", () => {
-    const missed = HARD_CASES.filter((kind) => !summary.tally[kind]);
-    assert.deepEqual(missed, []);
+  it("reaches each hard case and each feature, by aiming at those that chance has missed", async () => {
+    const { failed } = await runSeeds({
+      first: 1,
+      count: MAX_AIMED_SEEDS,
+      aimOf: (seed) => hardCases[[...missed][seed % missed.size]!],
+      isEnough: () => missed.size === 0,
+      onResult: tickOff,
+    });
+    if (failed) assert.fail(failureReport(failed));
+    assert.deepEqual([...missed], []);
   });
 
   it("tells the same story each time that a seed is played", async () => {
     const stories: string[][] = [];
-    const onResult = ({ story }: { story: string[] }) => void stories.push(story);
-    await Promise.all([1, 2].map(() => runSeeds({ first: 1, count: 1, onResult })));
+    const onResult = ({ story }: SeedResult) => void stories.push(story);
+    const aimOf = () => ({ features, taskCount: 1, moves: [{}, {}, {}, {}] });
+    await Promise.all([1, 2].map(() => runSeeds({ first: 1, count: 1, aimOf, onResult })));
     assert.deepEqual(stories[0], stories[1]);
   });
 });

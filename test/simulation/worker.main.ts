@@ -11,6 +11,7 @@ export type SeedRequest = { seed: number; shrink: boolean; aim?: Aim };
 
 export type SeedResult = {
   seed: number;
+  aim?: Aim;
   turns: number;
   tally: Record<string, number>;
   story: string[];
@@ -41,7 +42,7 @@ async function play({ seed, shrink, aim }: SeedRequest) {
     const failure = await simulate(drawn, journal).then(() => undefined, failureOf);
     const { turn: turns, tally, story } = journal;
     // While shrinking, the last scenario to fail is the smallest.
-    if (failure || !result) result = { seed, turns, tally, story, failure };
+    if (failure || !result) result = { seed, aim, turns, tally, story, failure };
     return failure === undefined;
   });
   const limit = shrink ? { skipAllAfterTimeLimit: SHRINK_MS } : { endOnFailure: true };

@@ -19,7 +19,7 @@ export type Session = {
   /** How often the operator had interrupted its task when it started. */
   interruptions: number;
   /** The day on which it started. */
-  day: number;
+  day: string;
   endsAtTurn: number;
   hasBegun: boolean;
   isStopped: boolean;

@@ -133,7 +133,9 @@ export class BranchWatch {
   #inspectConsent(landing: Landing) {
     const { taskId, task, commit } = landing;
     const isInOrder = task.after.every((other) => this.journal.task(other).landedLines);
-    const isAllowed = this.scenario.approval === "auto" || task.hasVote;
+    // The operator asked for a revert, and is not asked again about one that no builder has touched.
+    const isAskedFor = task.undoes !== undefined && task.edits.length === 0;
+    const isAllowed = this.scenario.approval === "auto" || task.hasVote || isAskedFor;
     const changesCi = toy.ciFileOfTask(taskId) in commit.files;
     uphold("operatorObeyed", isInOrder, how(landing, "before a task that it depends on"));
     uphold("operatorObeyed", isAllowed, how(landing, "with no vote for this work"));

@@ -94,15 +94,13 @@ export class FilingWatch {
   }
 
   #validation(proposal: string): Cause {
-    const { day, clockSetBacks, proposals } = this.journal;
+    const { day, proposals } = this.journal;
     const { isFromProposal } = proposals.get(proposal)!;
     uphold("bounded", !isFromProposal, `"${proposal}" came from a proposal, and is checked.`);
-    // The engine cannot count what it did on a day that the clock has left and come back to.
-    const today = `day ${day} after ${clockSetBacks} set-backs`;
-    this.#validations.push(today);
-    const count = this.#validations.filter((other) => other === today).length;
+    this.#validations.push(day);
+    const count = this.#validations.filter((other) => other === day).length;
     uphold("bounded", count <= VALIDATIONS_PER_DAY, `${count} proposals were checked in a day.`);
-    return { origin: "a validation", key: `${proposal} on day ${day}`, proposal };
+    return { origin: "a validation", key: `${proposal} on ${day}`, proposal };
   }
 
   #jobRun(taskId: number, items: QueueItem[]): Cause {

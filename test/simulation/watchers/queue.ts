@@ -13,6 +13,10 @@ import { ROUNDING_USD } from "./budgets";
 
 const standing = ({ id, state, reason }: QueueItem) => `#${id} is ${state}. ${reason ?? ""}`;
 
+/** The engine drops a chore of its own that fails, and does not trouble the operator with it. */
+const isSettled = (item: QueueItem) =>
+  item.state === "done" || (isChore(item) && item.state === "cancelled");
+
 export class QueueWatch {
   readonly #refs = new Map<number, string>();
   readonly #heldByBudgets = new Set<string>();
@@ -49,10 +53,11 @@ export class QueueWatch {
   inspectRest() {
     const items = this.queues.items();
     const isUnfinished = (id: number) => items.find((item) => item.id === id)?.state !== "done";
-    for (const item of items.filter(({ state }) => state !== "done")) {
+    for (const item of items.filter((one) => !isSettled(one))) {
       const isHeld = this.journal.paused && (item.state === "queued" || item.state === "landing");
       const hasButton = item.actions.includes("retry") || item.ballot !== null;
-      const canMove = isHeld || hasButton || item.after.some(isUnfinished);
+      const awaitsItem = items.some(({ id, parent }) => parent === item.id && isUnfinished(id));
+      const canMove = isHeld || hasButton || awaitsItem || item.after.some(isUnfinished);
       uphold("nextStep", canMove, `Nothing will move it: ${standing(item)}`);
     }
   }
@@ -66,15 +71,12 @@ export class QueueWatch {
   }
 
   inspectEnd() {
-    for (const item of this.queues.items()) {
-      // The engine drops a chore of its own that fails, and does not trouble the operator with it.
-      const isDropped = isChore(item) && item.state === "cancelled";
-      uphold("progress", item.state === "done" || isDropped, standing(item));
-    }
+    for (const item of this.queues.items()) uphold("progress", isSettled(item), standing(item));
     const { sessions, worktrees, projects } = this.store;
     uphold("progress", sessions.open().length === 0, "A session is left open.");
     for (const { id, batch, intent } of projects.all()) {
-      const isLeased = worktrees.ofProject(id).some(({ lease }) => lease);
+      // One that was lent to the operator stays theirs until its task is swept.
+      const isLeased = worktrees.ofProject(id).some(({ lease }) => lease && !lease.isOperators);
       uphold("progress", !isLeased, "A worktree is left leased.");
       uphold("progress", !batch && !intent, "The merge queue is left with work in hand.");
     }
