@@ -35,12 +35,13 @@ export const movesOfFeature = {
   submit: [{ action: "submit", waitsFor: "nothing" }],
   proofs: [],
   autoRun: [],
+  evaluation: [],
 } as const satisfies Record<string, { action: string; waitsFor: Moment }[]>;
 
 export type Feature = keyof typeof movesOfFeature;
 export type FeatureAction = (typeof movesOfFeature)[Feature][number]["action"];
 
 /** Each of these brings about a task's worth of work of its own. */
-export const filingFeatures: Feature[] = ["undo", "plans", "autoQueue", "jobs", "submit"];
+export const filingFeatures: Feature[] = ["undo", "plans", "autoQueue", "jobs", "submit", "evaluation"];
 
 export const features = Object.keys(movesOfFeature) as Feature[];

@@ -80,6 +80,10 @@ export const casesOfFeature: Record<Feature, Record<string, Aim>> = {
     "landed unproven": playing("proofs", { task: { test: "idle" } }),
   },
   autoRun: { "landed a file that CI runs": playing("autoRun") },
+  evaluation: {
+    "evaluation finished": playing("evaluation"),
+    "evaluation stopped": playing("evaluation"),
+  },
 };
 
 export const hardCases: Record<string, Aim> = Object.assign(

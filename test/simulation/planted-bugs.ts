@@ -23,7 +23,7 @@ export const plantedBugs: PlantedBug[] = [
     sound: 'edits: role.access === "edit"',
     broken: "edits: true",
     breaks: ["engineApplies"],
-    needs: { ...QUICK, fates: [{ reader: "meddles" }] },
+    needs: { ...SIDE_BY_SIDE, task: { after: null }, fates: [{ reader: "meddles" }] },
   },
   {
     name: "landing a stack without checking it",
@@ -175,6 +175,14 @@ export const plantedBugs: PlantedBug[] = [
     },
   },
   {
+    name: "keeping an evaluation's costs out of the ledger",
+    file: "src/drills/spending.ts",
+    sound: "|| isUpToDate",
+    broken: "|| known",
+    breaks: ["bounded"],
+    needs: { ...QUICK, features: ["evaluation"], taskCount: 1 },
+  },
+  {
     name: "holding a task at its budget with no next step",
     file: "src/core/capacity/budget.ts",
     sound: "`${empty.raise}${refill}`",
@@ -185,8 +193,8 @@ export const plantedBugs: PlantedBug[] = [
   {
     name: "leaving landed work in place after a veto",
     file: "src/engine/api/commands/veto.ts",
-    sound: "landed.length > 0 &&",
-    broken: "false &&",
+    sound: "&& takeBack(",
+    broken: "&& false && takeBack(",
     breaks: ["vetoUndoes"],
     needs: {
       ...QUICK,

@@ -36,12 +36,13 @@ export async function createProject(
   if (hasSecondBranch) repo.git("branch", SECOND_BRANCH);
 
   const git = new GitReader(join(repo.path, ".git"));
+  const filesUnasked = scenario.features.some((one) => one === "jobs" || one === "autoQueue");
   return {
     id: (await projectAt(context, repo.path)).id,
     path: repo.path,
     git,
     branches: hasSecondBranch ? ["main", SECOND_BRANCH] : ["main"],
-    checkout: new OperatorCheckout(repo, git, journal),
+    checkout: new OperatorCheckout(repo, git, journal, filesUnasked),
   };
 }
 

@@ -1,11 +1,11 @@
 // Runs seeds in worker processes. They are bundled, since a small process starts git much faster.
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
-import { build, type Plugin } from "esbuild";
-import { checkout } from "../support/machine";
+import type { Plugin } from "esbuild";
+import { bundleWorker } from "./bundle";
 import type { Aim } from "./scenario";
 import type { SeedRequest, SeedResult } from "./worker.main";
 
@@ -29,39 +29,6 @@ const SEED_PATIENCE_MS = 300_000;
 const STORY_LINES = 40;
 /** A seed makes much short-lived garbage, which a larger young generation collects less often. */
 const WORKER_FLAGS = ["--min-semi-space-size=64", "--max-semi-space-size=64"];
-
-const inspectorInProcess: Plugin = {
-  name: "inspector-in-process",
-  setup(bundle) {
-    const path = join(__dirname, "host", "inspector.ts");
-    bundle.onResolve({ filter: /\/inspector\/inspector$/ }, () => ({ path }));
-    // One of its jobs imports a module that only a bundler can load.
-    bundle.onResolve({ filter: /^jsonc-parser\// }, (module) => ({
-      path: require.resolve(module.path),
-    }));
-  },
-};
-
-/** The bundle lies two folders deep in the checkout, as its source does, and finds the same files. */
-export async function bundleWorker(plugins: Plugin[]) {
-  mkdirSync(join(checkout, "test-output"), { recursive: true });
-  const folder = mkdtempSync(join(checkout, "test-output", "simulation-"));
-  const program = join(folder, "worker.js");
-  const remove = () => rmSync(folder, { recursive: true });
-  await build({
-    entryPoints: [join(__dirname, "worker.main.ts")],
-    outfile: program,
-    bundle: true,
-    platform: "node",
-    packages: "external",
-    logLevel: "silent",
-    plugins: [inspectorInProcess, ...plugins],
-  }).catch((error: unknown) => {
-    remove();
-    throw error;
-  });
-  return { program, remove };
-}
 
 function ask(worker: ChildProcess, request: SeedRequest) {
   return new Promise<SeedResult>((resolve) => {

@@ -45,7 +45,8 @@ export function configOf({ features, hasSetup, checks, checkConcurrency, approva
     setup: hasSetup ? "setup" : undefined,
     checks: Object.fromEntries(checks.map((name) => [name, name])),
     retrospectives: features.includes("autoQueue") ? "always" : "off",
-    checkConcurrency,
+    // An evaluation runs so many attempts side by side, in an order that no seed decides.
+    checkConcurrency: features.includes("evaluation") ? 1 : checkConcurrency,
     land: { approval },
   };
 }

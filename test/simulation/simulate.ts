@@ -1,5 +1,6 @@
 // Plays one scenario: first its faults, then a calm in which everything must land.
 import { TestMachine } from "../support/machine";
+import { playEvaluation } from "./evaluation";
 import type { Journal } from "./journal";
 import { awaitMoment, makeMove } from "./moves";
 import { uphold } from "./promises";
@@ -75,6 +76,8 @@ export async function simulate(scenario: Scenario, journal: Journal) {
     await playFaults(world, journal, scenario);
     fates = [];
     await playCalm(world, journal);
+    await world.host.close();
+    if (scenario.features.includes("evaluation")) await playEvaluation(world, scenario, journal);
   } finally {
     await world?.host.close();
     world?.context.close();

@@ -21,6 +21,8 @@ export class OperatorCheckout {
     private readonly repo: ShellRepo,
     private readonly git: GitReader,
     private readonly journal: Journal,
+    /** The engine files tasks unasked, for whichever trunk the checkout's config names. */
+    private readonly keepsTrunksName: boolean,
   ) {}
 
   commit(pick: number) {
@@ -28,9 +30,15 @@ export class OperatorCheckout {
     this.#commit("commits", { [name]: this.#withNewLine(name) });
   }
 
+  commitFiles(deed: string, files: Tree) {
+    this.repo.write(files);
+    this.repo.git("add", ...Object.keys(files));
+    this.#commit(deed, files);
+  }
+
   breakTrunk() {
     if (this.#branch !== "main" || this.#has(BROKEN_FILE)) return;
-    this.#commit("breaks trunk", { [BROKEN_FILE]: textOf([BUG]) });
+    this.commitFiles("breaks trunk", { [BROKEN_FILE]: textOf([BUG]) });
   }
 
   /** The commit may be one that has just landed. */
@@ -67,9 +75,10 @@ export class OperatorCheckout {
     if (this.#branch !== "main") return this.returnToTrunk();
     this.#branch = `side-${this.#sideBranches.size}`;
     this.repo.git("switch", "--create", this.#branch);
-    // Under this config anything would land, unasked, on this branch.
+    // Under this config anything would land, unasked.
     const config = parse(this.repo.read(".millwright/config.yaml"));
-    this.repo.configure({ ...config, trunk: this.#branch, checks: { lint: "lint" }, land: {} });
+    const trunk = this.keepsTrunksName ? "main" : this.#branch;
+    this.repo.configure({ ...config, trunk, checks: { lint: "lint" }, land: {} });
     this.repo.git(
       "commit",
       "--message",
@@ -156,7 +165,6 @@ export class OperatorCheckout {
   #commit(deed: string, files: Record<string, string | null>) {
     this.repo.write(files);
     const names = Object.keys(files);
-    if (files[BROKEN_FILE]) this.repo.git("add", BROKEN_FILE);
     this.repo.git("commit", "--message", `The operator ${deed}`, "--only", ...names);
     for (const name of names) delete this.#uncommitted[name];
     this.#did(deed, names.join(" "));

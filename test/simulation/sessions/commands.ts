@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Outcome } from "../../../src/core/workflows/session";
-import { type Orders, PROVER_FILE, type Trial } from "../../../src/gates/proof/orders";
+import { type Orders, PROVER_FILE, type Report } from "../../../src/gates/proof/orders";
 import { writeFiles } from "../../support/machine";
 import { treeKey } from "../git-reader";
 import type { Journal } from "../journal";
@@ -54,7 +54,8 @@ export class Commands {
   }
 
   /** Runs the tests on the old code that the engine's orders hold. */
-  #prove({ spec, files }: Session): Trial {
+  #prove({ spec, files }: Session): Report {
+    if (toy.failingTest(files)) return { obstacle: "A test fails.", failsOnChange: true };
     const ordersFile = join(spec.cwd, dirname(PROVER_FILE), "orders.json");
     const { oldCode = {} }: Orders = JSON.parse(readFileSync(ordersFile, "utf8"));
     const old = Object.entries({ ...files, ...oldCode }).map(([name, text]) => [name, text ?? ""]);

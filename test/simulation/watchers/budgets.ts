@@ -11,7 +11,7 @@ export const ROUNDING_USD = 1e-6;
 const allowanceOf = (session: Session) => agentWorkOf(session)?.allowance.usd ?? Infinity;
 
 /** A running session may yet spend all of its allowance. */
-function committedUsd(sessions: Session[]) {
+export function committedUsd(sessions: Session[]) {
   const costs = sessions.map((one) => (one.ending ? (one.ending.costUsd ?? 0) : allowanceOf(one)));
   return costs.reduce((sum, cost) => sum + cost, 0);
 }

@@ -16,7 +16,7 @@ function depthIn(folders: string[], path: string) {
   return Math.max(-1, ...holders.map(({ length }) => length));
 }
 
-function mayRead({ closed, readable, writable, unreadable }: Confinement, path: string) {
+export function mayRead({ closed, readable, writable, unreadable }: Confinement, path: string) {
   const isOpen = depthIn([...readable, ...writable], path) >= depthIn(closed, path);
   return isOpen && depthIn(unreadable, path) < 0;
 }
