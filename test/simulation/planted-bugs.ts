@@ -13,8 +13,8 @@ export type PlantedBug = {
   needs: Aim;
 };
 
-const SIDE_BY_SIDE: Aim = { concurrency: 3, approval: "ask", hasSetup: false, checks: ["test"] };
-const QUICK: Aim = { approval: "auto", hasSetup: false, checks: ["test"] };
+const SIDE_BY_SIDE: Aim = { concurrency: 3, approval: "ask", setup: "none", checks: ["test"] };
+const QUICK: Aim = { approval: "auto", setup: "none", checks: ["test"] };
 
 export const plantedBugs: PlantedBug[] = [
   {
@@ -39,7 +39,7 @@ export const plantedBugs: PlantedBug[] = [
     sound: "saved?.restore(target)",
     broken: "void 0",
     breaks: ["passedTree"],
-    needs: { ...QUICK, hasSetup: true, fates: [{ check: "spoils" }] },
+    needs: { ...QUICK, setup: "installs", fates: [{ check: "spoils" }] },
   },
   {
     name: "judging a task by the config of the branch that is checked out",

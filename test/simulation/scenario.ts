@@ -93,12 +93,19 @@ const MAX_FAULTY_SESSIONS = 24;
 /** Enough for any three features, or for an aim. */
 const SPARE_MOVES = 8;
 
+const usualFeatures = features.filter((feature) => feature !== "evaluation");
+
+/** An evaluation costs as much as all the rest of a seed, so few seeds have one. */
+const someFeatures = fc
+  .tuple(fc.shuffledSubarray(usualFeatures, { minLength: 1, maxLength: 3 }), fc.nat(24))
+  .map(([usual, pick]): Feature[] => (pick === 24 ? [...usual, "evaluation"] : usual));
+
 const draws = fc.record({
-  features: fc.shuffledSubarray(features, { minLength: 1, maxLength: 3 }),
+  features: someFeatures,
   concurrency: between(1, 3),
   checkConcurrency: between(1, 2),
   checks: fc.constantFrom(["test"], ["lint", "test"]),
-  hasSetup: fc.boolean(),
+  setup: weighted({ none: 3, installs: 2, builds: 1 }),
   /** With `-merge`, a conflict in the shared file leaves no markers. */
   merging: weighted({ text: 2, "-merge": 1 }),
   approval: weighted({ auto: 3, ask: 2 }),

@@ -39,10 +39,10 @@ export function settingsOf(scenario: Scenario) {
   };
 }
 
-export function configOf({ features, hasSetup, checks, checkConcurrency, approval }: Scenario) {
+export function configOf({ features, setup, checks, checkConcurrency, approval }: Scenario) {
   return {
     trunk: "main",
-    setup: hasSetup ? "setup" : undefined,
+    setup: setup === "none" ? undefined : "setup",
     checks: Object.fromEntries(checks.map((name) => [name, name])),
     retrospectives: features.includes("autoQueue") ? "always" : "off",
     // An evaluation runs so many attempts side by side, in an order that no seed decides.

@@ -4,7 +4,9 @@ import type { Tree } from "./git-reader";
 export const SHARED_FILE = "shared.txt";
 export const NOTES_FILE = "notes.txt";
 /** Ignored. The set-up command makes it, and the checks need it. */
-export const INSTALLED_FILE = "installed/stamp";
+export const INSTALLED_FILE = "node_modules/stamp";
+/** Ignored too. Where set-up also builds, it must run again for a tree with other files. */
+export const BUILT_FILE = "built/out";
 
 export const BUG = "bug";
 export const CLAIM = "claims the port";
@@ -23,7 +25,7 @@ export const MEDDLING = "from a reader";
 export const SECOND_BRANCH = "release";
 
 export const firstFiles = (project: string) => ({
-  ".gitignore": "/installed\nhidden-*\n",
+  ".gitignore": "/node_modules\n/built\nhidden-*\n",
   [SHARED_FILE]: "shared\n",
   [NOTES_FILE]: `notes of ${project}\n`,
   "first.test.lua": "expects nothing\n",

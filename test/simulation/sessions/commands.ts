@@ -36,9 +36,10 @@ export class Commands {
       return afterMishap(fate.check, this.journal.nowMs);
     if (kind === "setup") {
       writeFiles(cwd, { [toy.INSTALLED_FILE]: "" });
+      if (this.scenario.setup === "builds") writeFiles(cwd, { [toy.BUILT_FILE]: "" });
       return exited(0);
     }
-    if (this.scenario.hasSetup && !existsSync(join(cwd, toy.INSTALLED_FILE))) return exited(127);
+    if (this.scenario.setup !== "none" && !existsSync(join(cwd, toy.INSTALLED_FILE))) return exited(127);
     if (kind === "prover") return exited(0, JSON.stringify(this.#prove(session)));
     // The last check, since those of one run see each other's leftovers, as in a fresh clone.
     if (fate.check === "spoils" && command === "test")
