@@ -1,6 +1,7 @@
 // The moves that a seed makes against the engine, and the moments that they lie in wait for.
 import { DAY_MS } from "../../src/core/time";
 import type { Journal } from "./journal";
+import { answerWaits, clearObstacles } from "./obstacles";
 import { picked } from "./operator/commands";
 import type { Move } from "./scenario";
 import { takeTurn } from "./turn";
@@ -60,10 +61,10 @@ export async function makeMove(world: World, journal: Journal, { action, pick, t
   await actions[action]();
 }
 
-/** A patient operator approves what stands in the way. */
+/** A patient operator clears what stands in the way. */
 export async function awaitMoment(world: World, journal: Journal, move: Move) {
   const { waitsFor, turns, isPatient } = move;
-  const { executor, queues, ballots } = world;
+  const { executor, queues } = world;
   const hasCome = {
     nothing: () => true,
     builder: () => executor.live().some(({ kind }) => kind === "builder"),
@@ -76,9 +77,13 @@ export async function awaitMoment(world: World, journal: Journal, move: Move) {
     rest: () => false,
   }[waitsFor];
   const lastTurn = journal.turn + (isPatient ? LONG_WAIT_TURNS : SHORT_WAIT_TURNS);
+  let hasCleared = false;
   while (journal.turn < lastTurn && !hasCome()) {
-    const isBusy = (await takeTurn(world, journal)) || (isPatient && ballots.approveAll());
-    if (!isBusy) return;
+    if (await takeTurn(world, journal)) continue;
+    if (!isPatient) return;
+    if (!hasCleared) clearObstacles(world, journal);
+    else if (!answerWaits(world, journal)) return;
+    hasCleared = true;
   }
   for (let waited = 0; waited < turns; waited++) {
     if (!(await takeTurn(world, journal))) return;

@@ -3,18 +3,13 @@ import { TestMachine } from "../support/machine";
 import { playEvaluation } from "./evaluation";
 import type { Journal } from "./journal";
 import { awaitMoment, makeMove } from "./moves";
+import { answerWaits, clearObstacles } from "./obstacles";
 import { uphold } from "./promises";
 import { goodFate, type Scenario } from "./scenario";
-import { inspectStanding, takeTurn } from "./turn";
+import { afterOperator, takeTurn } from "./turn";
 import { createWorld, type World } from "./world";
 
 const MAX_CALM_TURNS = 5000;
-
-function afterOperator(world: World) {
-  for (const watch of world.branchWatches) watch.acceptOperatorsMove();
-  inspectStanding(world);
-  world.host.wake();
-}
 
 async function playFaults(world: World, journal: Journal, { tasks, moves }: Scenario) {
   for (const task of tasks) world.filings.add(task);
@@ -25,21 +20,9 @@ async function playFaults(world: World, journal: Journal, { tasks, moves }: Scen
   }
 }
 
-/** Returns whether there was a timer to wait for. */
-function skipToTimer({ queues }: World, journal: Journal) {
-  const timers = queues.items().flatMap(({ resumesAt }) => resumesAt ?? []);
-  if (timers.length > 0) journal.nowMs = Math.min(...timers.map((time) => Date.parse(time)));
-  return timers.length > 0;
-}
-
 async function settle(world: World, journal: Journal) {
   const lastTurn = journal.turn + MAX_CALM_TURNS;
-  const goOn = async () =>
-    (await takeTurn(world, journal)) ||
-    world.ballots.approveAll() ||
-    world.commands.raiseBudgets() ||
-    skipToTimer(world, journal);
-  while (await goOn()) {
+  while ((await takeTurn(world, journal)) || answerWaits(world, journal)) {
     uphold("progress", journal.turn < lastTurn, `Still busy after ${MAX_CALM_TURNS} calm turns.`);
   }
 }
@@ -48,13 +31,7 @@ async function playCalm(world: World, journal: Journal) {
   const { host, commands, projects, queueWatch } = world;
   journal.tell("The faults stop.");
   host.dieAtInstant(Infinity);
-  journal.isServiceDown = journal.isDiskFull = false;
-  for (const { checkout } of projects) {
-    checkout.returnToTrunk();
-    checkout.tidy();
-  }
-  if (journal.paused) commands.setPaused(false);
-  afterOperator(world);
+  clearObstacles(world, journal);
   await settle(world, journal);
   queueWatch.inspectWaits();
 

@@ -11,6 +11,12 @@ export function inspectStanding(world: World) {
   queueWatch.inspect(branchWatches.flatMap((watch) => watch.landed()));
 }
 
+export function afterOperator(world: World) {
+  for (const watch of world.branchWatches) watch.acceptOperatorsMove();
+  inspectStanding(world);
+  world.host.wake();
+}
+
 /** With the engine at rest, nothing would happen until the next session ends, so it ends now. */
 function playSessions(world: World, journal: Journal, engineIsBusy: boolean) {
   const { executor, sessionWatch, sandboxWatch, budgetWatch, sessions, host } = world;

@@ -35,6 +35,7 @@ export function runInShell(words: string[], { cwd = ".", env = {}, input }: Opti
 function spawn(program: string, args: string[], options: SpawnOptions) {
   const [stdin, stdout, stderr] = [new PassThrough(), new PassThrough(), new PassThrough()];
   const child = Object.assign(new EventEmitter(), { stdin, stdout, stderr });
+  process.nextTick(() => child.emit("spawn"));
   // By then the caller has written all of the input.
   setImmediate(() => {
     const ended = runInShell([program, ...args], { ...options, input: stdin.read() });

@@ -13,9 +13,11 @@ import { ROUNDING_USD } from "./budgets";
 
 const standing = ({ id, state, reason }: QueueItem) => `#${id} is ${state}. ${reason ?? ""}`;
 
-/** The engine drops a chore of its own that fails, and does not trouble the operator with it. */
-const isSettled = (item: QueueItem) =>
-  item.state === "done" || (isChore(item) && item.state === "cancelled");
+/** The engine drops a chore of its own that fails, and a run goes on without a cancelled item. */
+function isSettled(item: QueueItem, items: QueueItem[]) {
+  const isLeftOut = items.some(({ id, state }) => id === item.parent && state === "done");
+  return item.state === "done" || (item.state === "cancelled" && (isChore(item) || isLeftOut));
+}
 
 export class QueueWatch {
   readonly #refs = new Map<number, string>();
@@ -53,7 +55,7 @@ export class QueueWatch {
   inspectRest() {
     const items = this.queues.items();
     const isUnfinished = (id: number) => items.find((item) => item.id === id)?.state !== "done";
-    for (const item of items.filter((one) => !isSettled(one))) {
+    for (const item of items.filter((one) => !isSettled(one, items))) {
       const isHeld = this.journal.paused && (item.state === "queued" || item.state === "landing");
       const hasButton = item.actions.includes("retry") || item.ballot !== null;
       const awaitsItem = items.some(({ id, parent }) => parent === item.id && isUnfinished(id));
@@ -71,7 +73,8 @@ export class QueueWatch {
   }
 
   inspectEnd() {
-    for (const item of this.queues.items()) uphold("progress", isSettled(item), standing(item));
+    const items = this.queues.items();
+    for (const item of items) uphold("progress", isSettled(item, items), standing(item));
     const { sessions, worktrees, projects } = this.store;
     uphold("progress", sessions.open().length === 0, "A session is left open.");
     for (const { id, batch, intent } of projects.all()) {
