@@ -9,8 +9,8 @@ import { idle } from "./measures/idle";
 import { landing } from "./measures/landing";
 import { map } from "./measures/map";
 import { parsing } from "./measures/parsers";
+import { projects } from "./measures/projects";
 import { refresh } from "./measures/refresh";
-import { sandbox } from "./measures/sandbox";
 import { sessions } from "./measures/sessions";
 import { start } from "./measures/start";
 import { streaming } from "./measures/streaming";
@@ -21,13 +21,13 @@ import { hardware, table } from "./table";
 const measures = new Map<string, () => Promise<Figure[]>>([
   ["landing", landing],
   ["start", start],
+  ["projects", projects],
   ["check-runs", checkRuns],
   ["sessions", sessions],
   ["first-request", firstRequest],
   ["refresh", refresh],
   ["idle", idle],
   ["streaming", streaming],
-  ["sandbox", sandbox],
   ["boundaries", boundaries],
   ["map", map],
   ["parsers", parsing],
