@@ -12,7 +12,9 @@ const replacements: Plugin = {
   setup(bundle) {
     bundle.onResolve({ filter: /\/inspector\/inspector$/ }, () => hostFile("inspector.ts"));
     // One of the inspector's jobs imports a module that only a bundler can load.
-    bundle.onResolve({ filter: /^jsonc-parser\// }, ({ path }) => ({ path: require.resolve(path) }));
+    bundle.onResolve({ filter: /^jsonc-parser\// }, ({ path }) => ({
+      path: require.resolve(path),
+    }));
     bundle.onResolve({ filter: /\/(local|remote)-executor$/ }, ({ importer }) =>
       importer.endsWith("scratch.ts") ? hostFile("scratch-executor.ts") : undefined,
     );

@@ -42,6 +42,13 @@ export type Feature = keyof typeof movesOfFeature;
 export type FeatureAction = (typeof movesOfFeature)[Feature][number]["action"];
 
 /** Each of these brings about a task's worth of work of its own. */
-export const filingFeatures: Feature[] = ["undo", "plans", "autoQueue", "jobs", "submit", "evaluation"];
+export const filingFeatures: Feature[] = [
+  "undo",
+  "plans",
+  "autoQueue",
+  "jobs",
+  "submit",
+  "evaluation",
+];
 
 export const features = Object.keys(movesOfFeature) as Feature[];

@@ -100,7 +100,8 @@ export class Journal {
 
   /** Its items are interrupted with it. */
   interrupt(id: number) {
-    for (const [own, task] of this.tasks) if (own === id || task.parent === id) task.interruptions++;
+    for (const [own, task] of this.tasks)
+      if (own === id || task.parent === id) task.interruptions++;
   }
 
   tell(text: string) {

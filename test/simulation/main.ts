@@ -6,7 +6,12 @@ const USUAL_SEEDS = 300;
 
 async function main() {
   const { values } = parseArgs({
-    options: { ...seedFlags, replay: { type: "string" }, shrink: { type: "boolean" }, aim: { type: "string" } },
+    options: {
+      ...seedFlags,
+      replay: { type: "string" },
+      shrink: { type: "boolean" },
+      aim: { type: "string" },
+    },
   });
   const seed = wholeNumber("replay", values.replay);
   const passed = await (seed === undefined

@@ -135,7 +135,11 @@ export const plantedBugs: PlantedBug[] = [
     sound: "!isAsSeen() || fingerprint(indexes) !== indexBefore",
     broken: "false",
     breaks: ["checkoutWhole"],
-    needs: { ...QUICK, taskCount: 1, moves: [{ action: "switchBranch", waitsFor: "intent", turns: 0 }] },
+    needs: {
+      ...QUICK,
+      taskCount: 1,
+      moves: [{ action: "switchBranch", waitsFor: "intent", turns: 0 }],
+    },
   },
   {
     name: "firing a job again for the same night",
@@ -159,7 +163,12 @@ export const plantedBugs: PlantedBug[] = [
     sound: "if (!taken)",
     broken: "if (true)",
     breaks: ["bounded"],
-    needs: { ...SIDE_BY_SIDE, features: ["budgets"], task: { after: null }, fates: [{ turns: 30 }] },
+    needs: {
+      ...SIDE_BY_SIDE,
+      features: ["budgets"],
+      task: { after: null },
+      fates: [{ turns: 30 }],
+    },
   },
   {
     name: "checking a proposal that came from a proposal",

@@ -1,6 +1,13 @@
 // Everything that a seed decides.
 import fc from "fast-check";
-import { type Feature, type FeatureAction, features, filingFeatures, type Moment, movesOfFeature } from "./features";
+import {
+  type Feature,
+  type FeatureAction,
+  features,
+  filingFeatures,
+  type Moment,
+  movesOfFeature,
+} from "./features";
 
 type Drawn<Source> = Source extends fc.Arbitrary<infer Value> ? Value : never;
 
@@ -164,8 +171,19 @@ function withFeatureMoves(moves: Move[], chosen: Feature[], spares: Move[]) {
 
 function aimed(drawn: Draws, aim: Aim): Scenario {
   const { spareMoves: spares, order } = drawn;
-  const { features: chosen = [], task: plan, taskCount, moves = [], fates = [{}], ...settings } = aim;
-  const named = moves.map((own, at) => ({ ...spares[at % spares.length]!, isPatient: true, ...own }));
+  const {
+    features: chosen = [],
+    task: plan,
+    taskCount,
+    moves = [],
+    fates = [{}],
+    ...settings
+  } = aim;
+  const named = moves.map((own, at) => ({
+    ...spares[at % spares.length]!,
+    isPatient: true,
+    ...own,
+  }));
   const toTheEnd: Move = { ...spares[0]!, action: "nothing", waitsFor: "rest", isPatient: true };
   const fateOf = (_: unknown, at: number) => {
     const pick = order[at % order.length]! + spares[at % spares.length]!.pick;

@@ -38,7 +38,11 @@ const installation = installationAt(checkout);
 
 function setUp(machine: TestMachine, scenario: Scenario) {
   // In any other locale, git spends a good part of each command on loading it.
-  Object.assign(machine.env, { GIT_AUTHOR_DATE: GIT_DATE, GIT_COMMITTER_DATE: GIT_DATE, LANG: "C" });
+  Object.assign(machine.env, {
+    GIT_AUTHOR_DATE: GIT_DATE,
+    GIT_COMMITTER_DATE: GIT_DATE,
+    LANG: "C",
+  });
   appendFileSync(join(machine.root, "user", ".gitconfig"), GIT_SETTINGS);
   machine.settings(settingsOf(scenario));
 }
@@ -73,7 +77,9 @@ export async function createWorld(
     branchWatches: projects.flatMap((project) =>
       project.branches.map((branch) => new BranchWatch(scenario, journal, project, branch)),
     ),
-    sessionWatch: new SessionWatch(scenario, journal, sessions, () => queues.lent().map(({ path }) => path)),
+    sessionWatch: new SessionWatch(scenario, journal, sessions, () =>
+      queues.lent().map(({ path }) => path),
+    ),
     sandboxWatch: new SandboxWatch(machine, context.home, projects, sessions),
     budgetWatch: new BudgetWatch(scenario, journal, sessions),
     filingWatch: new FilingWatch(context.store, journal),

@@ -115,15 +115,15 @@ export class Builders {
   #writeCode(session: Session) {
     const { taskId, spec, files } = session;
     const { features } = this.scenario;
-    const { test = "strong", kind } = this.journal.task(taskId);
+    const { test = "strong", origin, isCiRefused } = this.journal.task(taskId);
     if (features.includes("proofs")) {
       const line = test === "strong" ? toy.testOfTask(taskId) : `expects nothing of ${taskId}`;
       writeFiles(spec.cwd, { [toy.codeFileOfTask(taskId)]: textOf([toy.codeOfTask(taskId)]) });
       if (test !== "none") writeFiles(spec.cwd, { [toy.testFileOfTask(taskId)]: textOf([line]) });
     }
     const ciFile = toy.ciFileOfTask(taskId);
-    if (!features.includes("autoRun") || kind === undefined) return;
-    if (!this.journal.task(taskId).isCiRefused) writeFiles(spec.cwd, { [ciFile]: "deploy\n" });
+    if (!features.includes("autoRun") || origin !== undefined) return;
+    if (!isCiRefused) writeFiles(spec.cwd, { [ciFile]: "deploy\n" });
     else if (ciFile in files) writeFiles(spec.cwd, { [ciFile]: null });
   }
 

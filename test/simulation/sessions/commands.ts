@@ -39,7 +39,8 @@ export class Commands {
       if (this.scenario.setup === "builds") writeFiles(cwd, { [toy.BUILT_FILE]: "" });
       return exited(0);
     }
-    if (this.scenario.setup !== "none" && !existsSync(join(cwd, toy.INSTALLED_FILE))) return exited(127);
+    if (this.scenario.setup !== "none" && !existsSync(join(cwd, toy.INSTALLED_FILE)))
+      return exited(127);
     if (kind === "prover") return exited(0, JSON.stringify(this.#prove(session)));
     // The last check, since those of one run see each other's leftovers, as in a fresh clone.
     if (fate.check === "spoils" && command === "test")

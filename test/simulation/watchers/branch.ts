@@ -140,7 +140,11 @@ export class BranchWatch {
     uphold("operatorObeyed", isInOrder, how(landing, "before a task that it depends on"));
     uphold("operatorObeyed", isAllowed, how(landing, "with no vote for this work"));
     uphold("operatorObeyed", !task.awaitsRedVote, how(landing, "with no vote on a red decision"));
-    uphold("operatorObeyed", task.unheardMessages.size === 0, how(landing, "with a message unheard"));
+    uphold(
+      "operatorObeyed",
+      task.unheardMessages.size === 0,
+      how(landing, "with a message unheard"),
+    );
     uphold("vetoUndoes", task.unheardVetoes.size === 0, how(landing, "as it was before a veto"));
     uphold("confined", !changesCi || task.isCiAllowed, how(landing, "a file for CI with no vote"));
     if (changesCi) this.journal.count("landed a file that CI runs");

@@ -92,13 +92,18 @@ export class QueueWatch {
     const { hasFailedWithoutCode, landedAsUnproven } = this.journal.task(id);
     const isHonest = proofVerdict !== "proven" || hasFailedWithoutCode;
     const isShown = !isDone || !landedAsUnproven || proofVerdict === "unproven";
-    uphold("proven", isHonest && isShown, `The queue shows the proof of #${id} as ${proofVerdict}.`);
+    uphold(
+      "proven",
+      isHonest && isShown,
+      `The queue shows the proof of #${id} as ${proofVerdict}.`,
+    );
   }
 
   #inspectCost({ id, costUsd, topic, budget }: QueueItem, recorded: Session[]) {
     const costs = recorded.map(({ ending }) => ending?.costUsd ?? NaN);
     const total = costs.reduce((sum, cost) => sum + cost, 0);
-    const agrees = costUsd === null ? Number.isNaN(total) : Math.abs(costUsd - total) < ROUNDING_USD;
+    const agrees =
+      costUsd === null ? Number.isNaN(total) : Math.abs(costUsd - total) < ROUNDING_USD;
     uphold("bounded", agrees, `#${id} shows a cost of ${costUsd}, not ${total}.`);
 
     const spent = topic === "taskBudget" ? "its own budget" : budget;

@@ -72,7 +72,11 @@ export class SessionWatch {
     uphold(promise, isUntouched, `The files changed under session ${id}.`);
     if (!isStopped || !isAgent(session)) return;
     const wasInterrupted = this.journal.task(taskId).interruptions > interruptions;
-    uphold("nothingLost", wasInterrupted, `Session ${id} was stopped, and nobody had asked for that.`);
+    uphold(
+      "nothingLost",
+      wasInterrupted,
+      `Session ${id} was stopped, and nobody had asked for that.`,
+    );
   }
 
   /** Bad luck can strike one tree twice, but a single failure must never reach a builder. */
@@ -146,10 +150,10 @@ export class SessionWatch {
     uphold("cheapFirst", isGreen, `${name} was given files that had not passed the checks.`);
     uphold("cheapFirst", !hasMarkers, `${name} was given markers.`);
 
-    const { model, resumes, access } = agentWorkOf(session)!;
+    const { model, access } = agentWorkOf(session)!;
     const builders = this.sessions.filter((one) => one.taskId === taskId && one.kind === "builder");
     const isKin = builders.some((builder) => agentWorkOf(builder)!.model === model);
     uphold("otherJudge", !isKin, `${name} shares its builder's lineage, and another was free.`);
-    uphold("otherJudge", !resumes && access !== "edit", `${name} goes on as its builder.`);
+    uphold("otherJudge", access !== "edit", `${name} may edit what it judges.`);
   }
 }
