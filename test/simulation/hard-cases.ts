@@ -59,7 +59,13 @@ export const casesOfFeature: Record<Feature, Record<string, Aim>> = {
     "veto after landing": playing("vetoes"),
     "landed a rework": playing("vetoes"),
   },
-  undo: { "landed a revert": playing("undo") },
+  undo: {
+    "landed a revert": playing("undo"),
+    "revert finished by a builder": {
+      task: { kind: "appends" },
+      moves: [{ action: "undo", waitsFor: "rest", pick: 1 }],
+    },
+  },
   plans: { "landed a part of a plan": playing("plans") },
   items: { "reconciler good": playing("items") },
   autoQueue: {
