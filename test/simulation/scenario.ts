@@ -102,10 +102,17 @@ const SPARE_MOVES = 8;
 
 const usualFeatures = features.filter((feature) => feature !== "evaluation");
 
-/** An evaluation costs as much as all the rest of a seed, so few seeds have one. */
+/** Most seeds have few, to stay cheap. An evaluation costs as much as all the rest of a seed. */
 const someFeatures = fc
-  .tuple(fc.shuffledSubarray(usualFeatures, { minLength: 1, maxLength: 3 }), fc.nat(24))
-  .map(([usual, pick]): Feature[] => (pick === 24 ? [...usual, "evaluation"] : usual));
+  .record({
+    usual: fc.shuffledSubarray(usualFeatures, { minLength: 3, maxLength: 3 }),
+    count: weighted({ 1: 4, 2: 3, 3: 1 }).map(Number),
+    evaluates: weighted({ no: 24, yes: 1 }),
+  })
+  .map(({ usual, count, evaluates }): Feature[] => {
+    const chosen = usual.slice(0, count);
+    return evaluates === "yes" ? [...chosen, "evaluation"] : chosen;
+  });
 
 const draws = fc.record({
   features: someFeatures,
@@ -119,7 +126,8 @@ const draws = fc.record({
   /** All builders decide the same question, so that one ballot reaches several tasks. */
   sharesDecisions: fc.boolean(),
   job: weighted({ reports: 1, lands: 1 }),
-  tasks: several(task, 2, 3),
+  tasks: several(task, 3, 3),
+  taskCount: weighted({ 1: 1, 2: 3, 3: 1 }).map(Number),
   moves: several(move, 0, 24),
   spareMoves: several(move, SPARE_MOVES, SPARE_MOVES),
   /** By session id. Later sessions go well. */
@@ -137,12 +145,13 @@ export type Move = Omit<Drawn<typeof move>, "action" | "waitsFor"> & {
   /** It waits far longer for its moment. */
   isPatient?: boolean;
 };
-export type Scenario = Omit<Draws, "moves" | "spareMoves"> & { moves: Move[] };
+export type Scenario = Omit<Draws, "moves" | "spareMoves" | "taskCount"> & { moves: Move[] };
 
 /** A kind of scenario. It has only the features, moves and fates that are named, and the seed decides the rest. */
 export type Aim = Partial<Omit<Scenario, "moves" | "fates" | "tasks" | "order">> & {
   /** Holds for every task. */
   task?: Partial<TaskPlan>;
+  /** Three if left out. */
   taskCount?: number;
   moves?: Partial<Move>[];
   /** Each session gets one of these. */
@@ -203,7 +212,7 @@ export function scenarios(aim?: Aim) {
   return draws.map((drawn): Scenario => {
     if (aim) return aimed(drawn, aim);
     const brought = drawn.features.filter((feature) => filingFeatures.includes(feature)).length;
-    const tasks = drawn.tasks.slice(0, Math.max(1, drawn.tasks.length - brought));
+    const tasks = drawn.tasks.slice(0, Math.max(1, drawn.taskCount - brought));
     const moves = withFeatureMoves(drawn.moves, drawn.features, drawn.spareMoves);
     return { ...drawn, tasks, moves };
   });

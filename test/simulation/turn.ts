@@ -44,7 +44,9 @@ export async function takeTurn(world: World, journal: Journal) {
   journal.nowMs += TURN_MS;
   const engineIsBusy = await host.turn();
   for (const { taskId, text } of queues.newEvents()) {
-    journal.tell(`engine: ${taskId === null ? "" : `#${taskId} `}${text}`);
+    // The home's path differs from run to run.
+    const told = text.replaceAll(world.context.home.root, "HOME");
+    journal.tell(`engine: ${taskId === null ? "" : `#${taskId} `}${told}`);
   }
   filingWatch.inspect(queues.items());
   for (const watch of branchWatches) watch.inspectAfterEngine();
