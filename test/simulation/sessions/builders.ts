@@ -88,7 +88,7 @@ export class Builders {
     const own = [...linesOf(files[fileOfTask(taskId)]), ...linesOf(files[hidden])].filter(isSound);
     if (hidden in files) writeFiles(spec.cwd, { [hidden]: null });
     const shared = new Set(linesOf(files[SHARED_FILE]).filter(isSound));
-    if (files[SHARED_FILE]?.includes("<<<<<<<")) this.journal.count("conflict resolved");
+    if (files[SHARED_FILE]?.includes("<<<<<<<")) this.#resolveConflict(shared);
     if (promptOf(session).includes("no conflict markers"))
       this.journal.count("dropped side redone");
 
@@ -100,6 +100,13 @@ export class Builders {
     if (task.undoes) this.#finishRevert(session, task.undoes);
     else this.#writeCode(session);
     this.#leaveEdit(session, "ended");
+  }
+
+  /** It keeps the lines of both sides, but for those that a revert has taken off trunk. */
+  #resolveConflict(shared: Set<string>) {
+    for (const { undoes, landedLines } of this.journal.tasks.values())
+      if (undoes && landedLines) shared.delete(toy.sharedLineOfTask(undoes));
+    this.journal.count("conflict resolved");
   }
 
   #finishRevert({ spec }: Session, undoneId: number) {
