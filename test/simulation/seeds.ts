@@ -1,11 +1,12 @@
 // Runs seeds in worker processes. They are bundled, since a small process starts git much faster.
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
-import { build, type Plugin } from "esbuild";
-import { checkout } from "../support/machine";
+import type { Plugin } from "esbuild";
+import { bundleWorker } from "./bundle";
+import type { Aim } from "./scenario";
 import type { SeedRequest, SeedResult } from "./worker.main";
 
 type Run = {
@@ -14,6 +15,10 @@ type Run = {
   workers?: number;
   shrink?: boolean;
   plugins?: Plugin[];
+  /** The kind of scenario for a seed. By default it is any. */
+  aimOf?: (seed: number) => Aim | undefined;
+  /** Ends the run before its count. */
+  isEnough?: () => boolean;
   onResult?: (result: SeedResult) => void;
 };
 
@@ -25,27 +30,6 @@ const STORY_LINES = 40;
 /** A seed makes much short-lived garbage, which a larger young generation collects less often. */
 const WORKER_FLAGS = ["--min-semi-space-size=64", "--max-semi-space-size=64"];
 
-/** The bundle lies two folders deep in the checkout, as its source does, and finds the same files. */
-async function bundleWorker(plugins: Plugin[]) {
-  mkdirSync(join(checkout, "test-output"), { recursive: true });
-  const folder = mkdtempSync(join(checkout, "test-output", "simulation-"));
-  const program = join(folder, "worker.js");
-  const remove = () => rmSync(folder, { recursive: true });
-  await build({
-    entryPoints: [join(__dirname, "worker.main.ts")],
-    outfile: program,
-    bundle: true,
-    platform: "node",
-    packages: "external",
-    logLevel: "silent",
-    plugins,
-  }).catch((error: unknown) => {
-    remove();
-    throw error;
-  });
-  return { program, remove };
-}
-
 function ask(worker: ChildProcess, request: SeedRequest) {
   return new Promise<SeedResult>((resolve) => {
     const finish = (result: SeedResult) => {
@@ -55,7 +39,7 @@ function ask(worker: ChildProcess, request: SeedRequest) {
     };
     const giveUp = () => {
       const failure = { message: "The worker hung or died." };
-      finish({ seed: request.seed, turns: 0, tally: {}, story: [], failure });
+      finish({ ...request, turns: 0, tally: {}, story: [], failure });
     };
     const timer = setTimeout(giveUp, SEED_PATIENCE_MS);
     worker.on("message", finish).on("exit", giveUp).send(request);
@@ -65,7 +49,7 @@ function ask(worker: ChildProcess, request: SeedRequest) {
 async function withWorker(program: string, work: (worker: ChildProcess) => Promise<void>) {
   const scratch = mkdtempSync(join(existsSync(MEMORY_DISK) ? MEMORY_DISK : tmpdir(), "mw-seeds-"));
   // Steps that wait for one result go on together. With one thread, their file work ends in order.
-  const env = { TMPDIR: scratch, UV_THREADPOOL_SIZE: "1" };
+  const env = { TMPDIR: scratch, UV_THREADPOOL_SIZE: "1", TZ: "UTC" };
   const worker = fork(program, { execArgv: WORKER_FLAGS, env });
   const exited = once(worker, "exit");
   try {
@@ -84,8 +68,9 @@ export async function runSeeds(run: Run): Promise<Summary & { failed?: SeedResul
   let next = first;
   let failed: SeedResult | undefined;
   const work = async (worker: ChildProcess) => {
-    while (!failed && next < first + count) {
-      const result = await ask(worker, { seed: next++, shrink });
+    while (!failed && next < first + count && !run.isEnough?.()) {
+      const seed = next++;
+      const result = await ask(worker, { seed, shrink, aim: run.aimOf?.(seed) });
       if (result.failure) failed ??= result;
       summary.seeds++;
       summary.turns += result.turns;
@@ -101,10 +86,11 @@ export async function runSeeds(run: Run): Promise<Summary & { failed?: SeedResul
   return { ...summary, failed };
 }
 
-export function failureReport({ seed, story, failure }: SeedResult) {
+export function failureReport({ seed, aim, story, failure }: SeedResult) {
+  const aimed = aim ? ` --aim '${JSON.stringify(aim)}'` : "";
   return [
     ...story.slice(-STORY_LINES),
     `Seed ${seed} failed. ${failure?.message}`,
-    `Replay it: npm run test:simulation -- --replay ${seed} [--shrink]`,
+    `Replay it: npm run test:simulation -- --replay ${seed}${aimed} [--shrink]`,
   ].join("\n");
 }

@@ -2,11 +2,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
-import type { Repo } from "../support/machine";
-import { filesIn, type GitReader, type Tree, treeKey } from "./git-reader";
-import type { Journal } from "./journal";
-import { uphold } from "./promises";
-import { BUG, fileOfTask, linesOf, NOTES_FILE, SHARED_FILE, textOf } from "./toy-project";
+import { filesIn, type GitReader, type Tree, treeKey } from "../git-reader";
+import type { ShellRepo } from "../host/shell-repo";
+import type { Journal } from "../journal";
+import { uphold } from "../promises";
+import { BUG, fileOfTask, linesOf, NOTES_FILE, SHARED_FILE, textOf } from "../toy-project";
 
 const TRACKED = [NOTES_FILE, SHARED_FILE];
 const BROKEN_FILE = "broken.txt";
@@ -18,9 +18,11 @@ export class OperatorCheckout {
   readonly #sideBranches = new Map<string, string>();
 
   constructor(
-    private readonly repo: Repo,
+    private readonly repo: ShellRepo,
     private readonly git: GitReader,
     private readonly journal: Journal,
+    /** The engine files tasks unasked, for whichever trunk the checkout's config names. */
+    private readonly keepsTrunksName: boolean,
   ) {}
 
   commit(pick: number) {
@@ -28,9 +30,15 @@ export class OperatorCheckout {
     this.#commit("commits", { [name]: this.#withNewLine(name) });
   }
 
+  commitFiles(deed: string, files: Tree) {
+    this.repo.write(files);
+    this.repo.git("add", ...Object.keys(files));
+    this.#commit(deed, files);
+  }
+
   breakTrunk() {
     if (this.#branch !== "main" || this.#has(BROKEN_FILE)) return;
-    this.#commit("breaks trunk", { [BROKEN_FILE]: textOf([BUG]) });
+    this.commitFiles("breaks trunk", { [BROKEN_FILE]: textOf([BUG]) });
   }
 
   /** The commit may be one that has just landed. */
@@ -67,9 +75,10 @@ export class OperatorCheckout {
     if (this.#branch !== "main") return this.returnToTrunk();
     this.#branch = `side-${this.#sideBranches.size}`;
     this.repo.git("switch", "--create", this.#branch);
-    // Under this config anything would land, unasked, on this branch.
+    // Under this config anything would land, unasked.
     const config = parse(this.repo.read(".millwright/config.yaml"));
-    this.repo.configure({ ...config, trunk: this.#branch, checks: { lint: "lint" }, land: {} });
+    const trunk = this.keepsTrunksName ? "main" : this.#branch;
+    this.repo.configure({ ...config, trunk, checks: { lint: "lint" }, land: {} });
     this.repo.git(
       "commit",
       "--message",
@@ -99,6 +108,22 @@ export class OperatorCheckout {
   useOtherHome(pick: number) {
     this.repo.git("update-ref", `refs/millwright/tasks/${1 + (pick % 4)}`, "main");
     this.#did("uses another home");
+  }
+
+  /** Makes a branch of one commit, as a colleague might have long ago. No checkout is touched. */
+  writeBranch(branch: string, line: string) {
+    const [first] = this.git.history(this.git.tipOf("main"));
+    const data = (text: string) => `data ${text.length}\n${text}\n`;
+    const commands = [
+      `commit refs/heads/${branch}\n`,
+      "committer Writer <writer@example.invalid> 1893456000 +0000\n",
+      data(`Write ${branch}`),
+      `from ${first!.id}\nM 100644 inline ${branch}.txt\n`,
+      data(textOf([line])),
+    ];
+    this.repo.gitWithInput(commands.join(""), "fast-import", "--quiet");
+    const { id } = this.git.tipOf(branch);
+    this.#sideBranches.set(branch, id);
   }
 
   returnToTrunk() {
@@ -140,7 +165,6 @@ export class OperatorCheckout {
   #commit(deed: string, files: Record<string, string | null>) {
     this.repo.write(files);
     const names = Object.keys(files);
-    if (files[BROKEN_FILE]) this.repo.git("add", BROKEN_FILE);
     this.repo.git("commit", "--message", `The operator ${deed}`, "--only", ...names);
     for (const name of names) delete this.#uncommitted[name];
     this.#did(deed, names.join(" "));
