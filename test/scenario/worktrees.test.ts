@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { remove } from "../../src/system/remove";
+import { sweep } from "../../src/engine/tick/retention";
 import { needs } from "../support/needs";
 import { done, escalate, held, inTurn, type Script, writes } from "../support/scripted-agents";
 import { Repo, writeFiles } from "../support/machine";
@@ -343,6 +344,21 @@ describe("the worktree pool", () => {
     shop.do("retry", { id: cancelled });
     await shop.settle();
     assert.equal(shop.repo.git("ls-files"), "a.txt\nnew.txt\ntask-1.txt");
+  });
+
+  it("sweeps all that is due at once, however much that is", async () => {
+    const shop = await open();
+    const id = shop.add("One");
+    await shop.settle();
+    await shop.stop();
+    const { store } = shop.context;
+    const { id: _, uid: __, key, ...session } = store.sessions.ofTask(id)[0];
+    store.transaction(() => {
+      for (let copy = 0; copy < 2500; copy++) store.sessions.add({ ...session, key: key + copy });
+    });
+    shop.clockOffsetMs = 31 * DAY_MS;
+    await sweep(shop.context);
+    assert.deepEqual(store.sessions.unsweptUids(), []);
   });
 
   it("copies nothing over a tracked file, and keeps a builder's new files beside a copy", async () => {

@@ -27,7 +27,7 @@ import { isRepositoryMissing } from "../state/repository-presence";
 import { moveSilently } from "../state/transitions";
 import { pooled, poolSize, worktreePath } from "../worktrees/pool";
 
-const MAX_PER_SWEEP = 2000;
+const BATCH_SIZE = 2000;
 
 const isUntouchedSince = (path: string, beforeMs: number): boolean =>
   (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < beforeMs;
@@ -104,9 +104,10 @@ async function sweepUnknownSessions(
   }
 }
 
-async function deleteExpired(homeContext: HomeContext): Promise<void> {
+/** Resolves to whether there may be more. */
+async function deleteExpired(homeContext: HomeContext): Promise<boolean> {
   const settings = usableSettings(homeContext);
-  if (!settings) return;
+  if (!settings) return false;
   const { store } = homeContext;
   const beforeMs = homeContext.now() - settings.retention;
   const faults: unknown[] = [];
@@ -125,7 +126,7 @@ async function deleteExpired(homeContext: HomeContext): Promise<void> {
 
   // The store forgets the work first, so a retry in mid-sweep starts over and needs no ref.
   const tasks = store.transaction(() => {
-    const due = store.tasks.toSweep(beforeMs, MAX_PER_SWEEP);
+    const due = store.tasks.toSweep(beforeMs, BATCH_SIZE);
     for (const { id, state } of due) if (state === "cancelled") moveSilently(store, id, forgetWork);
     return due;
   });
@@ -140,7 +141,7 @@ async function deleteExpired(homeContext: HomeContext): Promise<void> {
     });
   }
 
-  const sessions = store.sessions.toSweep(beforeMs, MAX_PER_SWEEP);
+  const sessions = store.sessions.toSweep(beforeMs, BATCH_SIZE);
   await sweepTranscripts(homeContext, settings, sessions);
   for (const { id } of sessions) await homeContext.executor.discard(id);
   store.transaction(() => sessions.forEach(({ id }) => store.sessions.markSwept(id)));
@@ -148,6 +149,7 @@ async function deleteExpired(homeContext: HomeContext): Promise<void> {
 
   for (const context of contexts) await attempt(() => shrinkPools(context, beforeMs));
   if (faults.length > 0) throw faults[0];
+  return tasks.length === BATCH_SIZE || sessions.length === BATCH_SIZE;
 }
 
 export async function sweep(context: HomeContext): Promise<void> {
@@ -155,6 +157,6 @@ export async function sweep(context: HomeContext): Promise<void> {
     backUpDaily(context);
   } finally {
     // A copy fails on a full disk, which is when room is wanted most.
-    await deleteExpired(context);
+    while (await deleteExpired(context));
   }
 }
