@@ -7,7 +7,6 @@ import { transform } from "esbuild";
 // How esbuild writes imports and exports in CommonJS. Each use of an imported name is `import_x.name`.
 const NAMED_IMPORT = /^var (import_\w+) = require\(("[^"]+")\);$/gm;
 const WHOLE_IMPORT = /^var (\w+) = __toESM\(require\(("[^"]+")\)\);$/gm;
-const CALLEE = /\(0, (import_\w+\.[\w$]+)\)/g;
 const USE = /\bimport_\w+(?=\.)/g;
 const EXPORTS = /^__export\(\w+, \{\n([^]*?)\n\}\);\nmodule\.exports = __toCommonJS\(\w+\);$/m;
 
@@ -28,7 +27,6 @@ function withLazyImports(code) {
     .replace(EXPORTS, (lines) => lines.replaceAll(/[^\n]/g, ""))
     .replaceAll(WHOLE_IMPORT, atOnce)
     .replaceAll(NAMED_IMPORT, whenUsed)
-    .replaceAll(CALLEE, "$1")
     .replaceAll(USE, (name) => modules.get(name) ?? name);
 }
 

@@ -164,7 +164,7 @@ describe("ballots, vetoes and debts in the packaged extension", function () {
       .getByRole("button", { name: "Show Ballot" })
       .click();
     await ui.sees(ui.row(TITLES[0]), "Needs a decision");
-    assert.deepEqual(await ui.inlineActions(ui.row(TITLES[0])), ["Show Ballots", "Show Changes"]);
+    await ui.offers(ui.row(TITLES[0]), ["Show Ballots", "Show Changes"]);
     // Its architect did not say which option was built, so the card must.
     const built = cardOf(ui, ROUNDING).getByText("Where is tax rounded? On each line.");
     await built.waitFor({ state: "visible" });

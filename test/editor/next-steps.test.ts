@@ -26,7 +26,7 @@ describe("the next step, in the packaged extension", function () {
       .filter({ hasText: "budget of $0.00 is spent" })
       .getByRole("button", { name: "Raise Budget" })
       .waitFor();
-    assert.deepEqual(await ui.inlineActions(ui.row("First")), ["Raise Budget", "Cancel Task"]);
+    await ui.offers(ui.row("First"), ["Raise Budget", "Cancel Task"]);
     assert.equal(
       await ui.sideBar.locator(".pane-header:visible").count(),
       0,

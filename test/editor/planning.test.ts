@@ -111,7 +111,7 @@ describe("from an idea to a plan in the packaged extension", function () {
 
     await ui.sees(page.getByRole("status"), "queued as one stream");
     await ui.sees(ui.row("Show the results"), "1 round");
-    assert.deepEqual(await ui.inlineActions(ui.row(`#1 ${IDEA}`)), ["Show Task"]);
+    await ui.offers(ui.row(`#1 ${IDEA}`), ["Show Task"]);
     await ideas.waitFor({ state: "detached" });
     await ui.screenshot("plan-landed");
     const [, ...filed] = await rig.tasks(repo);

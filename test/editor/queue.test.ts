@@ -46,7 +46,7 @@ describe("the queue in the packaged extension", function () {
     await ui.sees(ui.document.locator("body"), "You said: Go ahead.");
     assert.deepEqual(repo.subjects(), ["Start"]);
     const actions = ["Show Changes", "Approve Landing", "Reject Landing"];
-    assert.deepEqual(await ui.inlineActions(ui.row(title)), actions);
+    await ui.offers(ui.row(title), actions);
     await ui.screenshot("held");
     await ui.act(ui.row(title), "Approve Landing");
     await ui.sees(ui.row(title), "2 rounds");

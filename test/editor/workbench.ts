@@ -122,6 +122,17 @@ export class Workbench {
       .evaluateAll((buttons) => buttons.map((button) => button.getAttribute("aria-label")));
   }
 
+  /** Waits until the row has just these buttons. It is drawn a moment after the status bar and the pages. */
+  async offers(row: Locator, actions: string[]) {
+    const deadline = performance.now() + TRY_MS * TRIES;
+    while (
+      String(await this.inlineActions(row)) !== String(actions) &&
+      performance.now() < deadline
+    )
+      await this.page.waitForTimeout(100);
+    assert.deepEqual(await this.inlineActions(row), actions);
+  }
+
   /** A row shows its buttons only under the pointer, and may move from there as the queue changes. */
   async act(row: Locator, action: string, clicks?: { clickCount: number; delay: number }) {
     await untilDone(async (timeout) => {
