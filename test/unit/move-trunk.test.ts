@@ -8,6 +8,7 @@ import { Journal } from "../../src/git/move/journal";
 import { moveTrunk } from "../../src/git/move/move-trunk";
 import { settleMove } from "../../src/git/move/settle";
 import { findRepository } from "../../src/git/repository";
+import { MOVING_TRUNK } from "../support/faulty-git";
 import { type Files, type Repo, TestMachine } from "../support/machine";
 
 const start = { "a.txt": "one\n", "gone/old.txt": "old\n", shape: "file\n", "z.txt": "zed\n" };
@@ -26,7 +27,7 @@ describe("moving trunk in a checkout", () => {
   const leftInGit = () =>
     fs
       .readdirSync(join(repo.path, ".git"), { recursive: true })
-      .filter((name) => /\.lock$|millwright/.test(String(name)));
+      .filter((name) => /\.lock$|millwright./.test(String(name)));
 
   async function prepared(files: Files | (() => void) = change) {
     const from = repo.git("rev-parse", "HEAD");
@@ -56,7 +57,7 @@ describe("moving trunk in a checkout", () => {
 
   /** `script` runs just before git moves the ref. */
   async function withBeforeTheRef(move, script: string) {
-    const shim = `#!/bin/sh\nPATH='${machine.env.PATH}'\ncase "$*" in *update-ref*) ${script} ;; esac\nexec git "$@"\n`;
+    const shim = `#!/bin/sh\nPATH='${machine.env.PATH}'\ncase "$*" in *"${MOVING_TRUNK}"*) ${script} ;; esac\nexec git "$@"\n`;
     fs.mkdirSync(join(machine.root, "bin"));
     fs.writeFileSync(join(machine.root, "bin", "git"), shim, { mode: 0o755 });
     const env = { ...machine.env, PATH: `${join(machine.root, "bin")}:${machine.env.PATH}` };
@@ -168,6 +169,19 @@ describe("moving trunk in a checkout", () => {
       [["Mine", "Start"], "M a.txt\nA  y.txt", []],
     );
     assert.equal(repo.read("a.txt"), "mine\n");
+  });
+
+  it("undoes a killed move after the operator has pruned, and then lets its commit go", async () => {
+    const move = await killedBeforeTheRef();
+    const prune = () => {
+      repo.git("reflog", "expire", "--expire=now", "--all");
+      repo.git("prune", "--expire=now");
+    };
+    prune();
+    await settleMove(move.journal);
+    assert.deepEqual([repo.subjects(), status(), leftInGit()], [["Start"], "", []]);
+    prune();
+    assert.throws(() => repo.git("cat-file", "-e", move.to));
   });
 
   it("gives the index the change if git was killed just after the ref, and minds another git's lock", async () => {

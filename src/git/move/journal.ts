@@ -31,6 +31,7 @@ export class Journal {
   readonly spareIndex: string;
   /** What the index's lock holds while this move has it. */
   readonly lockText: string;
+  readonly #ref: string;
   readonly #planFile: string;
   readonly #swappedFile: string;
 
@@ -39,7 +40,9 @@ export class Journal {
     readonly repository: Repository,
     homeRoot: string,
   ) {
-    const name = `millwright-landing-${digest(homeRoot).slice(0, 8)}`;
+    const landing = `landing-${digest(homeRoot).slice(0, 8)}`;
+    const name = `millwright-${landing}`;
+    this.#ref = `refs/millwright/${landing}`;
     this.folder = join(repository.gitDir, name);
     this.newFiles = join(this.folder, "new");
     this.newIndex = join(this.folder, "new-index");
@@ -54,8 +57,11 @@ export class Journal {
     return join(this.folder, `old-${at}`);
   }
 
-  open(): void {
+  /** A ref holds the commit meanwhile. Were it pruned, the move could be neither finished nor undone. */
+  async open(commit: string): Promise<void> {
     mkdirSync(this.newFiles, { recursive: true });
+    // A lock left on this ref must not stop every landing.
+    await this.repository.git.attempt(["update-ref", this.#ref, commit]);
   }
 
   /** Nothing outside the journal changes before this. The repository may be moved afterwards. */
@@ -86,6 +92,7 @@ export class Journal {
   /** The plan is deleted first, so that a partial journal is never acted on. */
   async close(): Promise<void> {
     rmSync(this.#planFile, { force: true });
+    await this.repository.git.attempt(["update-ref", "-d", this.#ref]);
     await remove(this.folder);
   }
 

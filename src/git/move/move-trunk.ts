@@ -21,7 +21,7 @@ const MAX_WRITING_MS = 10 * 60_000;
 
 async function prepare(journal: Journal, { changes, ...move }: Move): Promise<Plan> {
   const { checkout, from, to } = move;
-  journal.open();
+  await journal.open(to);
   if (!checkout) return { ...move, files: [], indexHash: null };
   copyIndex(checkout.gitDir, journal.newIndex);
   const indexHash = await hashOf(journal.newIndex);
