@@ -14,7 +14,7 @@ type Call = {
 // oxlint-disable-next-line typescript/unbound-method -- it is put back, or called on a Git
 const { attempt } = Git.prototype;
 
-const RANDOM_PART = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|(?<=^mw-ignore-)\w+/g;
+const RANDOM_PART = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|(?<=^mw-ignore-|\/landing-)\w+/g;
 
 /** Also drops temporary names and random marks, which differ from run to run. */
 function shortened(word: string) {
