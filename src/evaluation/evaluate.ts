@@ -155,7 +155,7 @@ async function runLocked(
     if (news !== undefined) options.onNews?.(news);
   };
   const timer = setInterval(() => {
-    isCancelled = evaluations.stateOf(id) === "stopping";
+    isCancelled = operator.store.isOpen() && evaluations.stateOf(id) === "stopping";
     if (isCancelled) stop.abort();
   }, LOOK_FOR_STOP_EVERY_MS);
   try {

@@ -115,6 +115,8 @@ export async function runTask(
 
 /** Stops its sessions, and keeps their edits. The round goes on in the next evaluation. */
 async function suspend(job: Job, copy: Copy): Promise<void> {
+  // Its window is closing. The sessions carry on, and the next window adopts them.
+  if (!job.operator.store.isOpen()) return;
   const { store } = copy.home;
   const wasAtWork = store.sessions.open().some(({ taskId }) => taskId !== null);
   await copy.scratch.stopSessions();

@@ -190,6 +190,10 @@ export class Database {
     this.write(`UPDATE ${table} SET ${columns.join()} WHERE id = ?`, ...Object.values(changes), id);
   }
 
+  get isOpen(): boolean {
+    return this.#sqlite.open;
+  }
+
   close(): void {
     this.#sqlite.close();
   }

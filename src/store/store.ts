@@ -64,6 +64,7 @@ type Tables = { [Name in keyof typeof tables]: InstanceType<(typeof tables)[Name
 export type Store = Tables & {
   transaction<T>(work: () => T): T;
   read<T>(work: () => T): T;
+  isOpen(): boolean;
   /** Goes up whenever this process changes the store. */
   revision(): number;
   /** Says what is wrong with each row that the lists of open things have had to leave out. */
@@ -75,6 +76,7 @@ export function storeOver(database: Database): Store {
   return {
     transaction: (work) => database.transaction(work),
     read: (work) => database.read(work),
+    isOpen: () => database.isOpen,
     revision: () => database.revision,
     unreadableRows: () => unreadableRows(database),
     ...(Object.fromEntries(opened) as Tables),

@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { evaluationOf } from "../../src/engine/api/views/evaluation";
 import { quotaOf } from "../../src/engine/api/views/quota";
 import { reportOf } from "../../src/engine/api/views/report";
+import { openHomeContext } from "../../src/engine/state/context";
+import { evaluate } from "../../src/evaluation/evaluate";
 import { lacksHistory } from "../../src/git/isolated";
 import { findRepository } from "../../src/git/repository";
 import { traces } from "../support/drills";
@@ -144,6 +146,25 @@ describe("an evaluation", function () {
     } finally {
       await model.close();
     }
+  });
+
+  it("leaves its builder at work when its window closes, and pays for it once", async () => {
+    const shop = await shopWith(modelsNamed("replays"), [SHIPPING]);
+    const builder = held(replays);
+    shop.agents.scripts.set(SHIPPING, { roles: { builder } });
+    const { home, installation, env } = shop.context;
+    const window = await openHomeContext(home.root, installation, env);
+    const wanted = { commits: 1, models: [], roles: null };
+    const options = { signal: new AbortController().signal, waits: true, onActivity() {} };
+    const running = evaluate(window, shop.projectId, wanted, options);
+    await Promise.race([builder.reached, running]);
+    window.close();
+    await assert.rejects(running, /not open/);
+    assert.equal(evaluationOf(shop.context, shop.projectId).state, "interrupted");
+
+    builder.release();
+    const [attempt] = (await evaluated(shop)).attempts;
+    assert.deepEqual([attempt.isSolved, builds(shop).length], [true, 1]);
   });
 
   it("gives way to real tasks, adopts its builder after a kill, and goes on after a stop", async () => {
