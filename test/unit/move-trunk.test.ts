@@ -27,7 +27,9 @@ describe("moving trunk in a checkout", () => {
   const leftInGit = () =>
     fs
       .readdirSync(join(repo.path, ".git"), { recursive: true })
-      .filter((name) => /\.lock$|millwright./.test(String(name)));
+      // Git keeps this folder after its last ref is deleted. A ref in it is still listed.
+      .filter((name) => name !== join("refs", "millwright"))
+      .filter((name) => /\.lock$|millwright/.test(String(name)));
 
   async function prepared(files: Files | (() => void) = change) {
     const from = repo.git("rev-parse", "HEAD");
