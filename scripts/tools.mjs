@@ -85,6 +85,10 @@ const tools = {
   java: { find: () => onPath("javac"), install: apt("default-jdk-headless"), brew: "openjdk" },
   maven: { find: () => onPath("mvn"), install: apt("maven"), brew: "maven" },
   chromium: { find: findBrowser, install: apt("chromium"), brew: "--cask google-chrome" },
+  "headless-shell": {
+    find: () => onPath("chromium-headless-shell"),
+    install: apt("chromium-headless-shell"),
+  },
   sandbox: { find: findSandbox, install: apt("bubblewrap", "socat", "ripgrep") },
   "git-lfs": { find: () => onPath("git-lfs"), install: apt("git-lfs"), brew: "git-lfs" },
   "ssh-keygen": { find: () => onPath("ssh-keygen"), install: apt("openssh-client") },

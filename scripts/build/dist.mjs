@@ -4,7 +4,7 @@ import { build } from "esbuild";
 import { require as requireTypeScript } from "tsx/cjs/api";
 import { lazyModules } from "./lazy-modules.mjs";
 import { noticesFor } from "./notices.mjs";
-import { sandboxLibrary } from "./sandbox-library.mjs";
+import { patchPlaywright, sandboxLibrary } from "./patches.mjs";
 import { digestOf } from "./up-to-date.mjs";
 
 const programs = {
@@ -18,7 +18,7 @@ const programs = {
   mapper: "src/engine/map/mapper.main.ts",
   "map-tools": "src/engine/map/tools.main.ts",
   "self-check": "src/cli/self-check.main.ts",
-  supervisor: "src/sessions/supervisor/main.ts",
+  supervisor: "src/sessions/supervisor/launcher.main.ts",
   app: "src/sessions/app/main.ts",
   services: "src/sessions/services/start.main.ts",
   sandbox: "src/sessions/sandbox/library.main.ts",
@@ -32,8 +32,12 @@ const programs = {
   secrets: "src/gates/leaks/secrets.main.ts",
 };
 
-/** The two launchers load these through the compile cache. */
-const frontEnds = { cli: "src/cli/main.ts", editor: "src/vscode/main.ts" };
+/** Each has a launcher, which loads it through the compile cache. */
+const launched = {
+  cli: "src/cli/main.ts",
+  editor: "src/vscode/main.ts",
+  supervise: "src/sessions/supervisor/main.ts",
+};
 
 const BOT = "src/telegram/bot.main.ts";
 const PROBE = "dist/browser/probe.js";
@@ -93,17 +97,17 @@ function escapeToAscii(file) {
   writeFileSync(file, readFileSync(file, "utf8").replaceAll(/[\u0080-\uffff]/g, escaped));
 }
 
-async function bundleFrontEnds(sourcemap) {
+async function bundleLaunched(sourcemap) {
   // With no raw templates, esbuild leaves such characters only in patterns, where an escape means
   // the same. A script from the compile cache has no import() of its own.
   const supported = { "template-literal": false, "dynamic-import": false };
   const inputs = await bundlePrograms({
-    entryPoints: frontEnds,
+    entryPoints: launched,
     sourcemap,
     supported,
     plugins: [lazyModules],
   });
-  for (const name of Object.keys(frontEnds)) escapeToAscii(`dist/bin/${name}.js`);
+  for (const name of Object.keys(launched)) escapeToAscii(`dist/bin/${name}.js`);
   return inputs;
 }
 
@@ -127,13 +131,14 @@ export async function buildDist({ sourcemap }) {
   rmSync("dist", { recursive: true, force: true });
   const shipped = [
     ...(await bundlePrograms({ entryPoints: programs, sourcemap })),
-    ...(await bundleFrontEnds(sourcemap)),
+    ...(await bundleLaunched(sourcemap)),
     // grammY's fetch knows a signal by the name of its class, to which bundling may add a number.
     ...(await bundlePrograms({ entryPoints: { telegram: BOT }, sourcemap, keepNames: true })),
     ...(await bundlePages()),
     ...(await bundle({ entryPoints: ["webview-ui/browser-probe.ts"], outfile: PROBE })),
     ...copies.map(copy),
   ];
+  patchPlaywright("dist/browser/playwright-core");
   writeFileSync("dist/browser/package.json", JSON.stringify({ type: "commonjs" }));
   writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesFor(shipped));
   requireTypeScript("./write-built-ins.ts", import.meta.url);

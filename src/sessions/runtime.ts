@@ -11,6 +11,7 @@ import { usesNode20Driver } from "../system/sqlite";
 
 const FILES = [
   "bin/supervisor.js",
+  "bin/supervise.js",
   "bin/app.js",
   "bin/sandbox.js",
   "bin/services.js",

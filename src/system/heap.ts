@@ -1,11 +1,19 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
+/** An event of the process, since a launcher and its bundle each have a copy of this module. */
+const FLAGS_CHANGE = "millwright:flags-change";
+
+export function beforeFlagsChange(listener: () => void): void {
+  process.once(FLAGS_CHANGE, listener);
+}
+
 /**
  * For a process of our own that lives long and mostly waits: a small heap and no optimising
  * compiler. Call it after start-up, since V8 takes no cached code once its flags have changed.
  */
 export function favourMemory(): void {
+  (process as NodeJS.EventEmitter).emit(FLAGS_CHANGE);
   setFlagsFromString("--optimize-for-size --semi-space-growth-factor=1 --no-turbofan --no-maglev");
 }
 

@@ -1,6 +1,7 @@
 // code-server and a browser, on a throwaway machine.
 import { join } from "node:path";
 import { type BrowserContext, chromium } from "playwright-core";
+import { findTool } from "../../scripts/tools.mjs";
 import { needs } from "../support/needs";
 import { checkout, TestMachine } from "../support/machine";
 import { cacheFolder, startServer } from "./caches";
@@ -40,7 +41,8 @@ class Editor {
 
   static async start(test: Mocha.Context, machine: TestMachine, { installsVsix, env }: Options) {
     const program = needs(test, "code-server");
-    const executablePath = needs(test, "chromium");
+    // It has no toolbar of its own to draw, and so is the cheaper of the two.
+    const executablePath = findTool("headless-shell") ?? needs(test, "chromium");
     const server = await startServer({
       program,
       folder: join(machine.root, "editor"),

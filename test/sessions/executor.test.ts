@@ -156,6 +156,6 @@ describe("the local executor", () => {
     for (const name of ["old", inUse]) utimesSync(join(shop.home.runtimes, name), 0, 0);
 
     await pruneRuntimes(shop.home);
-    assert.deepEqual(readdirSync(shop.home.runtimes), [inUse, "recent"]);
+    assert.deepEqual(readdirSync(shop.home.runtimes), [inUse, "compile-cache", "recent"]);
   });
 });

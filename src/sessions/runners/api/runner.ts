@@ -64,7 +64,7 @@ async function runApi(work: AgentWork, session: Session): Promise<Ending> {
   let printed = "";
   const stderr = plainOutput(session);
   const env = { ...session.env, ELECTRON_RUN_AS_NODE: "1", NODE_USE_ENV_PROXY: "1" };
-  // This file runs as part of bin/supervisor.js.
+  // This file runs as part of bin/supervise.js.
   const program = { file: process.execPath, args: [join(__dirname, "api-call.js")], env };
   const stdout = {
     longestLine: MAX_REPORT_LENGTH,
