@@ -1,7 +1,10 @@
 // A move of trunk in a real checkout, with no engine.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import * as fs from "node:fs";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { entryChanges } from "../../src/git/entry-changes";
 import { overlapIn, uncommittedPaths } from "../../src/git/move/overwrites";
 import { Journal } from "../../src/git/move/journal";
@@ -184,6 +187,32 @@ describe("moving trunk in a checkout", () => {
     assert.deepEqual([repo.subjects(), status(), leftInGit()], [["Start"], "", []]);
     prune();
     assert.throws(() => repo.git("cat-file", "-e", move.to));
+  });
+
+  it("removes the locks of a git that was killed as it deleted the move's own ref", async () => {
+    const move = await prepared();
+    await move.journal.open(move.to);
+    const ref = repo.git("for-each-ref", "--format=%(refname)", "refs/millwright");
+    const git = spawn("git", ["update-ref", "--stdin"], { cwd: repo.path, env: machine.env });
+    git.stdin.write(`start\ndelete ${ref}\nprepare\n`);
+    for await (const line of createInterface(git.stdout)) if (line === "prepare: ok") break;
+    git.kill("SIGKILL");
+    await once(git, "exit");
+    assert.ok(leftInGit().includes("packed-refs.lock"));
+
+    await settleMove(move.journal);
+    assert.deepEqual(leftInGit(), []);
+    assert.equal(await move.run(), true);
+  });
+
+  it("holds its commit despite a lock left on its own ref, and leaves another git's lock alone", async () => {
+    const move = await prepared();
+    await move.journal.open(move.from);
+    const ref = repo.git("for-each-ref", "--format=%(refname)", "refs/millwright");
+    repo.write({ [`.git/${ref}.lock`]: `${move.from}\n`, ".git/packed-refs.lock": "" });
+    await move.journal.open(move.to);
+    assert.equal(repo.git("rev-parse", ref), move.to);
+    assert.ok(leftInGit().includes("packed-refs.lock"));
   });
 
   it("gives the index the change if git was killed just after the ref, and minds another git's lock", async () => {

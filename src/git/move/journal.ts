@@ -7,7 +7,9 @@ import { writeAtomically } from "../../system/atomic-write";
 import { digest } from "../../system/fingerprint";
 import { remove } from "../../system/remove";
 import { entryChangeSchema } from "../entry-changes";
+import type { GitResult } from "../git";
 import type { Repository } from "../repository";
+import { dropLocksOfOwnRef } from "./locks";
 
 const planSchema = z.object({
   branch: z.string(),
@@ -60,8 +62,7 @@ export class Journal {
   /** A ref holds the commit meanwhile. Were it pruned, the move could be neither finished nor undone. */
   async open(commit: string): Promise<void> {
     mkdirSync(this.newFiles, { recursive: true });
-    // A lock left on this ref must not stop every landing.
-    await this.repository.git.attempt(["update-ref", this.#ref, commit]);
+    await this.#updateRef([this.#ref, commit]);
   }
 
   /** Nothing outside the journal changes before this. The repository may be moved afterwards. */
@@ -92,8 +93,17 @@ export class Journal {
   /** The plan is deleted first, so that a partial journal is never acted on. */
   async close(): Promise<void> {
     rmSync(this.#planFile, { force: true });
-    await this.repository.git.attempt(["update-ref", "-d", this.#ref]);
+    await this.#updateRef(["-d", this.#ref]);
     await remove(this.folder);
+  }
+
+  /** A landing goes on without the ref, and the next one deletes a ref that this one could not. */
+  async #updateRef(args: string[]): Promise<void> {
+    const update = (): Promise<GitResult> =>
+      this.repository.git.attempt(["update-ref", ...args], { sheltered: true });
+    if ((await update()).code === 0) return;
+    await dropLocksOfOwnRef(this.repository, this.#ref);
+    await update();
   }
 
   #withPaths(plan: Plan, convert: (base: string, path: string) => string): Plan {

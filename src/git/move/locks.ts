@@ -19,6 +19,8 @@ const LOCK_PAUSE_MS = 150;
 /** The git that moves the ref starts within this time of the plan being written. */
 const MAX_START_MS = 5000;
 
+const PACKED_LOCK = "packed-refs.lock";
+
 /** Trunk cannot move, through no fault of any one change. */
 export class TrunkIsStuck extends Error {}
 
@@ -70,24 +72,41 @@ export function unlockIndex({ lockText }: Journal, gitDir: string): void {
   if (textOf(indexLock(gitDir)) === lockText) rmSync(indexLock(gitDir));
 }
 
+/** A running git releases such a lock in a moment. */
+async function dropUnlessReleased(locks: string[]): Promise<void> {
+  if (locks.length === 0) return;
+  const seen = locks.map((lock) => fingerprint([lock]));
+  await sleep(MAX_LOCK_TRIES * LOCK_PAUSE_MS);
+  for (const [at, lock] of locks.entries())
+    if (fingerprint([lock]) === seen[at]) rmSync(lock, { force: true });
+}
+
+const madeAtMs = (lock: string): number => statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+function wasMadeJustAfter(lock: string, startMs: number): boolean {
+  const afterMs = madeAtMs(lock) - startMs;
+  return afterMs >= 0 && afterMs < MAX_START_MS;
+}
+
 /** A killed git leaves the ref's lock holding the new commit, or empty, and HEAD's empty. */
-export async function dropLeftRefLocks(
+export function dropLeftRefLocks(
   repository: Repository,
   plan: Plan & { writtenAtMs: number },
 ): Promise<void> {
   const isLeft = (lock: string): boolean => {
     const text = textOf(lock);
-    if (text !== "") return text?.trim() === plan.to;
-    const afterMs = (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? 0) - plan.writtenAtMs;
-    return afterMs >= 0 && afterMs < MAX_START_MS;
+    return text === "" ? wasMadeJustAfter(lock, plan.writtenAtMs) : text?.trim() === plan.to;
   };
-  const left = refLocks(repository, plan).filter(
-    (lock) => !lock.endsWith("packed-refs.lock") && isLeft(lock),
+  return dropUnlessReleased(
+    refLocks(repository, plan).filter((lock) => !lock.endsWith(PACKED_LOCK) && isLeft(lock)),
   );
-  if (left.length === 0) return;
-  // A running git releases such a lock in a moment.
-  const seen = left.map((lock) => fingerprint([lock]));
-  await sleep(MAX_LOCK_TRIES * LOCK_PAUSE_MS);
-  for (const [at, lock] of left.entries())
-    if (fingerprint([lock]) === seen[at]) rmSync(lock, { force: true });
+}
+
+/** For a ref that only this home writes. To delete it, git takes its lock and then that of the packed refs. */
+export async function dropLocksOfOwnRef({ gitDir }: Repository, ref: string): Promise<void> {
+  const [own, packed] = [join(gitDir, `${ref}.lock`), join(gitDir, PACKED_LOCK)];
+  const text = textOf(own);
+  if (text === undefined) return;
+  const wasDeleting = text === "" && wasMadeJustAfter(packed, madeAtMs(own));
+  await dropUnlessReleased(wasDeleting ? [packed, own] : [own]);
 }
