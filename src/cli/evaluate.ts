@@ -13,9 +13,11 @@ import {
 } from "../core/evaluation/wording";
 import { Refusal } from "../core/refusal";
 import { legendFor } from "../core/report/wording";
+import { operate } from "../engine/api/commands/table";
 import { evaluationOf } from "../engine/api/views/evaluation";
 import { costOfEvaluation } from "../evaluation/entrants";
 import { evaluate } from "../evaluation/evaluate";
+import { finishStopping } from "../evaluation/stop";
 import { integer, JSON_FLAG, repeated, subcommand } from "./arguments";
 import { withProject } from "./context";
 import { consents } from "./input";
@@ -95,8 +97,15 @@ function run({ commits, model = [], roles, yes = false, wait, json }: Flags): Pr
   }, "recordsPath");
 }
 
+function stop(): Promise<void> {
+  return withProject(async (context, projectId) => {
+    print(operate(context, projectId, "stopEvaluation", {}).said);
+    await finishStopping(context, projectId);
+  });
+}
+
 export function addEvaluateCommand(cli: Command): void {
-  subcommand(
+  const command = subcommand(
     cli,
     "evaluate",
     "try your models on this repository's history; it states the most that can cost, and asks",
@@ -109,4 +118,5 @@ export function addEvaluateCommand(cli: Command): void {
     .option("--last", "only show the latest evaluation, even while it runs")
     .option(...JSON_FLAG)
     .action((flags: Flags) => (flags.last ? showLast(flags) : run(flags)));
+  subcommand(command, "stop", "stop it, and keep what it has found").action(stop);
 }

@@ -4,9 +4,11 @@ import { Refusal } from "../core/refusal";
 import { delay, update, wake } from "../core/tasks/moves";
 import { isFinished, type Task } from "../core/tasks/task";
 import { needsOperator } from "../core/tasks/wait";
+import type { HomeContext } from "../engine/state/context";
 import type { ProjectContext } from "../engine/state/project-context";
 import { moveTask } from "../engine/state/transitions";
 import { Engine } from "../engine/tick/engine";
+import type { Scratch } from "../drills/scratch";
 import { borrowChannels, recordInLedger } from "../drills/spending";
 import { nextSignal, raiseSignal } from "../system/signal";
 import { type Copy, discard, openCopy, type Terms } from "./copy";
@@ -53,7 +55,7 @@ export function costOf({ home }: Copy): Cost {
   return totalCost(home.store.ledger.charges({ taskId: TASK_ID }));
 }
 
-async function charge({ operator }: Job, { home }: Copy): Promise<void> {
+async function charge(operator: ProjectContext, home: HomeContext): Promise<void> {
   for (const session of home.store.sessions.ofTaskAndItems(TASK_ID))
     await recordInLedger(operator, home, session);
 }
@@ -89,7 +91,7 @@ export async function runTask(
   try {
     for (;;) {
       const woken = nextSignal(home.home.signals);
-      await charge(job, copy);
+      await charge(job.operator, home);
       job.signal.throwIfAborted();
       if (faults.length > 0) throw faults[0];
       const context = copy.open();
@@ -114,15 +116,15 @@ export async function runTask(
 }
 
 /** Stops its sessions, and keeps their edits. The round goes on in the next evaluation. */
-async function suspend(job: Job, copy: Copy): Promise<void> {
+export async function suspend(operator: ProjectContext, scratch: Scratch): Promise<void> {
   // Its window is closing. The sessions carry on, and the next window adopts them.
-  if (!job.operator.store.isOpen()) return;
-  const { store } = copy.home;
-  const wasAtWork = store.sessions.open().some(({ taskId }) => taskId !== null);
-  await copy.scratch.stopSessions();
+  if (!operator.store.isOpen()) return;
+  const home = scratch.homeContext;
+  const wasAtWork = home.store.sessions.open().some(({ taskId }) => taskId !== null);
+  await scratch.stopSessions();
   if (wasAtWork)
-    moveTask(copy.home, store.tasks.get(TASK_ID), (now) => delay(now, "It was stopped."));
-  await charge(job, copy);
+    moveTask(home, home.store.tasks.get(TASK_ID), (now) => delay(now, "It was stopped."));
+  await charge(operator, home);
 }
 
 /** `work` must store its result, since the copy is then deleted. After a mishap it is kept, with what was paid for. */
@@ -134,7 +136,7 @@ export async function inCopy<T extends object>(
   await giveWay(job);
   const copy = await openCopy(job.operator, terms);
   const result = await work(copy).catch(async (error: unknown) => {
-    await suspend(job, copy).finally(() => copy.home.close());
+    await suspend(job.operator, copy.scratch).finally(() => copy.home.close());
     throw error;
   });
   const isKept = "isKept" in result && result.isKept === true;

@@ -167,6 +167,21 @@ describe("an evaluation", function () {
     assert.deepEqual([attempt.isSolved, builds(shop).length], [true, 1]);
   });
 
+  it("stops the builder that a killed evaluation has left at work", async () => {
+    const shop = await shopWith(modelsNamed("replays"), [SHIPPING]);
+    const builder = held(replays);
+    shop.agents.scripts.set(SHIPPING, { roles: { builder } });
+    const killed = shop.machine.startCli(shop.repo.path, ["evaluate", "--yes"]);
+    await Promise.race([builder.reached, killed.ended.then(({ stderr }) => assert.fail(stderr))]);
+    killed.child.kill("SIGKILL");
+    await killed.ended;
+
+    assert.equal((await shop.cli("evaluate", "stop")).code, 0);
+    const { role, outcome } = shop.context.store.sessions.get(1);
+    assert.deepEqual([role, outcome.kind], ["builder", "stopped"]);
+    assert.match((await shop.cli("evaluate", "stop")).stdout, /No evaluation is running/);
+  });
+
   it("gives way to real tasks, adopts its builder after a kill, and goes on after a stop", async () => {
     const shop = await shopWith(modelsNamed("replays"), [SHIPPING]);
     const real = held(writes({ "b.txt": "two\n" }));

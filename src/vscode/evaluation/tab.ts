@@ -5,6 +5,7 @@ import { Refusal } from "../../core/refusal";
 import { evaluationOf, evaluationState } from "../../engine/api/views/evaluation";
 import { costOfEvaluation } from "../../evaluation/entrants";
 import { evaluate } from "../../evaluation/evaluate";
+import { finishStopping } from "../../evaluation/stop";
 import { errorText, Panel } from "../panels/panel";
 import { applyCommand, askToChoose, showError } from "../state/apply-command";
 import type { Project } from "../state/project";
@@ -53,7 +54,7 @@ export class EvaluationTab implements vscode.Disposable {
     this.show(project);
   }
 
-  /** Goes on with those that a restart has cut short. They have the operator's consent already. */
+  /** Goes on with those that a restart has cut short, or with stopping them. They have the operator's consent already. */
   resume(projects: readonly Project[]): void {
     for (const project of projects) {
       const { context, id } = project;
@@ -61,6 +62,7 @@ export class EvaluationTab implements vscode.Disposable {
         evaluationState(context, id) === "interrupted" &&
         context.store.evaluations.of(id)?.run.wanted;
       if (wanted) this.#run(project, wanted);
+      else finishStopping(context, id).catch((error: unknown) => showError(this.services, error));
     }
   }
 
@@ -100,6 +102,7 @@ export class EvaluationTab implements vscode.Disposable {
       return attempt && showBesideReal(project, attempt);
     }
     applyCommand(this.services, project, request.kind, {});
+    await finishStopping(project.context, project.id);
     return this.#refresh();
   }
 

@@ -46,11 +46,10 @@ export const undoRoutes = command({
 });
 
 export const stopEvaluation = command({
-  cli: { name: "evaluate stop", description: "stop it, and keep what it has found" },
   input,
   run({ store }, project) {
-    if (store.evaluations.stateOf(project.id) !== "running")
-      return { said: "No evaluation is running." };
+    const state = store.evaluations.stateOf(project.id);
+    if (state !== "running" && state !== "stopping") return { said: "No evaluation is running." };
     store.evaluations.update(project.id, { state: "stopping" });
     return { said: "The evaluation is stopping. What it has found is kept." };
   },
