@@ -1,5 +1,7 @@
 // One repository of the GitHub stand-in. Its branches, conflicts and merges are a real bare repository's.
 import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Hosted, User } from "./hosting";
 
 export type Thread = {
@@ -90,21 +92,26 @@ export class GitHubRepository implements Hosted {
     return run.status === 0 ? run.stdout.trim() : undefined;
   }
 
-  tip(branch: string) {
-    return this.#git(["rev-parse", "--verify", "--quiet", `refs/heads/${branch}`]);
+  /** Nothing packs a stand-in's refs, and nearly every request reads some. */
+  #ref(name: string, folder = this.gitUrl) {
+    const file = join(folder, "refs", name);
+    return existsSync(file) ? readFileSync(file, "utf8").trim() : undefined;
+  }
+
+  tip(branch: string, folder = this.gitUrl) {
+    return this.#ref(`heads/${branch}`, folder);
   }
 
   tipOf({ branch, isFromFork }: Pick<Thread["pull"], "branch" | "isFromFork">) {
-    if (!isFromFork) return this.tip(branch);
-    const isThere = this.#git(["fetch", "--quiet", this.#forkUrl, branch]) !== undefined;
-    return isThere ? this.#git(["rev-parse", "FETCH_HEAD"]) : undefined;
+    return this.tip(branch, isFromFork ? this.#forkUrl : this.gitUrl);
   }
 
   thread(number: number | string) {
     const thread = this.threads[Number(number) - 1];
     const { pull } = thread ?? {};
     const tip = pull && thread.isOpen && this.tipOf(pull);
-    if (tip && tip !== this.#git(["rev-parse", `refs/pull/${number}/head`])) {
+    if (tip && tip !== this.#ref(`pull/${number}/head`)) {
+      if (pull.isFromFork) this.#git(["fetch", "--quiet", this.#forkUrl, pull.branch]);
       pull.head = tip;
       this.#git(["update-ref", `refs/pull/${number}/head`, tip]);
     }
