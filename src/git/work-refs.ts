@@ -50,6 +50,19 @@ export async function keepWork(git: Git, task: Owner, commit: string): Promise<v
   await git.run(["update-ref", "--stdin"], { input: isAnothers ? byId : byId + byNumber(actual) });
 }
 
+/** What the task's ref holds, if that is one commit of the engine's. Only then is its parent its base. */
+export async function workAtRef(git: Git, task: Owner): Promise<Change | undefined> {
+  const format = ["--no-commit-header", "--format=%H %T %B%x00"];
+  const listed = ["--max-count=2", "--first-parent", "--ignore-missing", workRef(task), "--"];
+  const [own, parent] = await git.list(["rev-list", ...format, ...listed]);
+  if (!own?.includes(task.uid) || !parent || parent.includes(task.uid)) return undefined;
+  const tipIn = (row: string): Change["base"] => {
+    const [commit = "", tree = ""] = row.trim().split(" ");
+    return { commit, tree };
+  };
+  return { ...tipIn(own), base: tipIn(parent) };
+}
+
 /** Makes the refs that the tasks' work lacks, and moves none. */
 export async function addMissingRefs(
   git: Git,

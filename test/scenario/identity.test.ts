@@ -218,6 +218,31 @@ describe("a repository that is cloned again", () => {
 });
 
 describe("a rebase and a gc", () => {
+  it("leave a task the work that a killed engine had rebased and not recorded", async () => {
+    const shop = await open();
+    const id = shop.add(
+      "B",
+      inTurn(writes({ "b.txt": "b" }, escalate("Which?")), writes({ "c.txt": "c" })),
+    );
+    await shop.settle();
+    const { uid, build } = shop.context.store.tasks.get(id);
+    await whileClosed(shop, () => {
+      const { repo } = shop;
+      repo.commit("News", { "news.txt": "x" });
+      repo.git("switch", "--quiet", "--detach");
+      repo.git("cherry-pick", build.work.commit);
+      for (const ref of [`ids/${uid}`, `tasks/${id}`])
+        repo.git("update-ref", `refs/millwright/${ref}`, "HEAD");
+      repo.git("switch", "--quiet", "main");
+      rmSync(join(shop.context.home.state, "work"), { recursive: true });
+      collectGarbage(repo);
+    });
+    await shop.start();
+    await shop.until(() => /Git (has collected|no longer)/.test(historyOf(shop, id)));
+    await shop.settle();
+    assert.deepEqual(filesOnTrunk(shop), ["a.txt", "b.txt", "c.txt", "news.txt"]);
+  });
+
   it("leave a landed task its diff and its undo", async () => {
     const shop = await open({ settings: { retention: "1d" } });
     const base = shop.repo.git("rev-parse", "main");

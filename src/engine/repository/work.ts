@@ -10,7 +10,14 @@ import { DAY_MS } from "../../core/time";
 import type { Git } from "../../git/git";
 import { presentAmong } from "../../git/identity";
 import { landingsIn } from "../../git/landed";
-import { addMissingRefs, readBundle, workRef, workRefs, writeBundle } from "../../git/work-refs";
+import {
+  addMissingRefs,
+  readBundle,
+  workAtRef,
+  workRef,
+  workRefs,
+  writeBundle,
+} from "../../git/work-refs";
 import type { Project } from "../../store/projects";
 import type { Store } from "../../store/store";
 import { remove } from "../../system/remove";
@@ -24,6 +31,8 @@ type TaskWork = { task: Task; work: Change };
 
 const WORK_IS_GONE =
   "Git no longer has its work, as after a new clone of the repository. It starts again from trunk.";
+
+const WORK_IS_AT_REF = "Git has collected a commit of its work. It goes on from a newer one.";
 
 function workOfTasks(store: Store, project: Project): TaskWork[] {
   return store.tasks.resumable(project.id).flatMap((task) => {
@@ -82,7 +91,7 @@ function handleLostWork(
   context: Pick<HomeContext, "home" | "now" | "store">,
   project: Project,
   { task, work }: TaskWork,
-  hasBase: boolean,
+  { hasBase, atRef }: { hasBase: boolean; atRef?: Change },
 ): void {
   const now = context.store.tasks.get(task.id);
   if (now.build.work?.commit !== work.commit) return;
@@ -97,6 +106,11 @@ function handleLostWork(
   if (isBeingEdited && hasBase) {
     const build = { work: { ...work.base, base: work.base } };
     moveTask(context, now, (one) => update(one, { build }));
+    return;
+  }
+  if (atRef && !isBeingEdited) {
+    const goOn = (one: Task): Task => update(startOver(one), { build: { work: atRef } });
+    moveTask(context, now, goOn, WORK_IS_AT_REF);
     return;
   }
   const event = lent ? `${WORK_IS_GONE} Its files are still in ${lent}.` : WORK_IS_GONE;
@@ -147,9 +161,16 @@ export async function recoverWork(
       present.add(work.commit).add(work.base.commit);
   }
   const isGone = (commit: string): boolean => asked.includes(commit) && !present.has(commit);
+  const lost = held.filter(({ work }) => isGone(work.commit));
+  // The ref moves before the store is written, and a kill or a cancel may come between the two.
+  const atRefs = new Map<Task, Change | undefined>();
+  for (const { task, work } of lost)
+    if (work.tree !== work.base.tree) atRefs.set(task, await workAtRef(git, task));
   context.store.transaction(() => {
-    for (const one of held.filter(({ work }) => isGone(work.commit)))
-      handleLostWork(context, project, one, !isGone(one.work.base.commit));
+    for (const one of lost) {
+      const left = { hasBase: !isGone(one.work.base.commit), atRef: atRefs.get(one.task) };
+      handleLostWork(context, project, one, left);
+    }
     forgetCollected(context, project, isGone);
   });
   const kept = held.filter(({ work }) => !isGone(work.commit) && work.commit !== work.base.commit);
