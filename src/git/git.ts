@@ -65,7 +65,7 @@ export class Git {
     hostEnv: NodeJS.ProcessEnv,
     private readonly defaults: Pick<GitOptions, "env" | "config"> = {},
     /** A folder of the operator's checkout, whose `.git` no agent has written. */
-    private readonly origin = cwd,
+    readonly origin = cwd,
   ) {
     const inherited = Object.entries(hostEnv).filter(
       ([name, value]) =>

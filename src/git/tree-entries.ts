@@ -1,6 +1,7 @@
 // A tree as git lists it, and a new tree made from such entries. Neither needs a checkout.
 import { hasRawBytes } from "../core/changes/raw-names";
-import { type Git, LITERAL_PATHS } from "./git";
+import type { Git } from "./git";
+import { treeRows } from "./tree-listings";
 
 /** More than these would not fit on a command line everywhere. */
 const MAX_NAMED_PATHS = 100;
@@ -16,9 +17,9 @@ export const isFolder = ({ mode }: Entry): boolean => mode === "040000";
 /** Neither a link nor a submodule. */
 export const isPlainFile = ({ mode }: Entry): boolean => mode.startsWith("100");
 
-/** With `only`, those whose row it matches. A row is "MODE TYPE ID", a tab and the path. */
+/** With `only`, those whose row it matches. */
 export async function entries(git: Git, args: string[], only?: RegExp): Promise<Entry[]> {
-  const rows = await git.list(["ls-tree", "-z", "--full-tree", ...args], LITERAL_PATHS);
+  const rows = await treeRows(git, args);
   return (only ? rows.filter((row) => only.test(row)) : rows).map((row) => {
     const tab = row.indexOf("\t");
     const id = row.slice(row.lastIndexOf(" ", tab) + 1, tab);

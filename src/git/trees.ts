@@ -24,7 +24,7 @@ export function treeAt(git: Git, { tree }: Pick<Tip, "tree">): Tree {
   let paths: Promise<string[]> | undefined;
   return {
     id: tree,
-    paths: () => (paths ??= git.list(["ls-tree", "-r", "-z", "--full-tree", "--name-only", tree])),
+    paths: () => (paths ??= entries(git, ["-r", tree]).then((all) => all.map(({ path }) => path))),
     async list(folder) {
       const prefix = folder === "" ? "" : `${folder}/`;
       const isInIt = ({ path }: Entry): boolean =>

@@ -7,8 +7,9 @@ export function digest(value: unknown): string {
 
 function stateOf(path: string): string {
   try {
-    const { ino, size, ctimeNs } = statSync(path, { bigint: true });
-    return `${ino} ${size} ${ctimeNs}`;
+    // Most of the files that are watched do not exist, and an exception costs far more.
+    const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+    return stats ? `${stats.ino} ${stats.size} ${stats.ctimeNs}` : "absent";
   } catch {
     return "absent";
   }

@@ -28,6 +28,7 @@ import { moveTask } from "../state/transitions";
 import { worktreePath } from "../worktrees/pool";
 
 type TaskWork = { task: Task; work: Change };
+type LostWork = TaskWork & { hasBase: boolean; atRef: Change | undefined };
 
 const WORK_IS_GONE =
   "Git no longer has its work, as after a new clone of the repository. It starts again from trunk.";
@@ -90,8 +91,7 @@ function startOver(task: Task): Task {
 function handleLostWork(
   context: Pick<HomeContext, "home" | "now" | "store">,
   project: Project,
-  { task, work }: TaskWork,
-  { hasBase, atRef }: { hasBase: boolean; atRef?: Change },
+  { task, work, hasBase, atRef }: LostWork,
 ): void {
   const now = context.store.tasks.get(task.id);
   if (now.build.work?.commit !== work.commit) return;
@@ -161,16 +161,14 @@ export async function recoverWork(
       present.add(work.commit).add(work.base.commit);
   }
   const isGone = (commit: string): boolean => asked.includes(commit) && !present.has(commit);
-  const lost = held.filter(({ work }) => isGone(work.commit));
-  // The ref moves before the store is written, and a kill or a cancel may come between the two.
-  const atRefs = new Map<Task, Change | undefined>();
-  for (const { task, work } of lost)
-    if (work.tree !== work.base.tree) atRefs.set(task, await workAtRef(git, task));
+  const lost: LostWork[] = [];
+  for (const { task, work } of held.filter((one) => isGone(one.work.commit))) {
+    // The ref moves before the store is written, and a kill or a cancel may come between the two.
+    const atRef = work.tree === work.base.tree ? undefined : await workAtRef(git, task);
+    lost.push({ task, work, hasBase: !isGone(work.base.commit), atRef });
+  }
   context.store.transaction(() => {
-    for (const one of lost) {
-      const left = { hasBase: !isGone(one.work.base.commit), atRef: atRefs.get(one.task) };
-      handleLostWork(context, project, one, left);
-    }
+    for (const one of lost) handleLostWork(context, project, one);
     forgetCollected(context, project, isGone);
   });
   const kept = held.filter(({ work }) => !isGone(work.commit) && work.commit !== work.base.commit);
