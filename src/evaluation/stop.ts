@@ -5,7 +5,7 @@ import type { HomeContext } from "../engine/state/context";
 import { openProject } from "../engine/state/project-context";
 import { suspend } from "./line";
 
-/** Outlasts a process that only asks whether an evaluation runs. */
+/** Outlasts a process that only asks whether an evaluation runs. It is short, as the editor waits. */
 const LOCK_TIMEOUT_MS = 200;
 
 /** Does nothing unless a stop has been asked for. An evaluation that still runs sees to that itself. */
