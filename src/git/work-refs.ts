@@ -13,6 +13,9 @@ const listings = new FileMemo<Map<string, string>>();
 type Owner = Pick<Task, "id" | "uid" | "build">;
 
 export const workRef = ({ uid }: Owner): string => `${BY_ID}/${uid}`;
+/** The work moves before the store is written. If that write never comes, the store's commit is still here. */
+const earlierRef = (task: Owner): string => `${workRef(task)}-earlier`;
+export const refsById = (task: Owner): string[] => [workRef(task), earlierRef(task)];
 const numberRef = ({ id }: Owner): string => `${BY_NUMBER}/${id}`;
 
 function parsed(listing: string): Map<string, string> {
@@ -40,27 +43,17 @@ export async function keepWork(git: Git, task: Owner, commit: string): Promise<v
       : `create ${numberRef(task)} ${commit}\n`;
   // The ref is nearly always where the store says, and then one git process is enough.
   const expected = work?.commit === work?.base.commit ? undefined : work?.commit;
+  const earlier = expected ? `update ${earlierRef(task)} ${expected}\n` : "";
   const { code } = await git.attempt(["update-ref", "--stdin"], {
-    input: byId + byNumber(expected),
+    input: byId + earlier + byNumber(expected),
   });
   if (code === 0) return;
   const refs = await workRefs(git);
   const actual = refs.get(numberRef(task));
   const isAnothers = actual !== undefined && !holdsNumber(refs, task);
-  await git.run(["update-ref", "--stdin"], { input: isAnothers ? byId : byId + byNumber(actual) });
-}
-
-/** What the task's ref holds, if that is one commit of the engine's. Only then is its parent its base. */
-export async function workAtRef(git: Git, task: Owner): Promise<Change | undefined> {
-  const format = ["--no-commit-header", "--format=%H %T %B%x00"];
-  const listed = ["--max-count=2", "--first-parent", "--ignore-missing", workRef(task), "--"];
-  const [own, parent] = await git.list(["rev-list", ...format, ...listed]);
-  if (!own?.includes(task.uid) || !parent || parent.includes(task.uid)) return undefined;
-  const tipIn = (row: string): Change["base"] => {
-    const [commit = "", tree = ""] = row.trim().split(" ");
-    return { commit, tree };
-  };
-  return { ...tipIn(own), base: tipIn(parent) };
+  // Otherwise an earlier try has kept the store's commit, or git does not have it.
+  const own = refs.get(workRef(task)) === expected ? byId + earlier : byId;
+  await git.run(["update-ref", "--stdin"], { input: isAnothers ? own : own + byNumber(actual) });
 }
 
 /** Makes the refs that the tasks' work lacks, and moves none. */
@@ -80,7 +73,7 @@ export async function addMissingRefs(
 export async function dropWork(git: Git, tasks: Owner[]): Promise<void> {
   const refs = await workRefs(git);
   const own = [
-    ...tasks.map(workRef),
+    ...tasks.flatMap(refsById),
     ...tasks.filter((one) => holdsNumber(refs, one)).map(numberRef),
   ];
   const input = own.flatMap((ref) => (refs.has(ref) ? `delete ${ref}\n` : [])).join("");

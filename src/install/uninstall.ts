@@ -12,7 +12,7 @@ import { isRepositoryMissing } from "../engine/state/repository-presence";
 import { WORK_BRANCH } from "../engine/state/work-branch";
 import type { Repository } from "../git/repository";
 import { removeTraces, type Traces, tracesIn } from "../git/traces";
-import { workRef } from "../git/work-refs";
+import { refsById } from "../git/work-refs";
 import { removeThreads, threadOf } from "../sessions/threads";
 import { folderOf, type Project } from "../store/projects";
 import { remove } from "../system/remove";
@@ -69,7 +69,7 @@ async function inRepositories(context: HomeContext): Promise<Found[]> {
     const own = {
       projectUids: projects.map(({ uid }) => uid),
       worktrees: home.worktrees,
-      refs: tasks.map(workRef),
+      refs: tasks.flatMap(refsById),
       workBranch: WORK_BRANCH,
     };
     return { repository, traces: await tracesIn(repository, own) };

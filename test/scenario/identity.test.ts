@@ -5,6 +5,8 @@ import { readSettings } from "../../src/config/settings";
 import { DAY_MS } from "../../src/core/time";
 import { projectAt } from "../../src/engine/api/commands/projects";
 import { changesOf } from "../../src/engine/api/views/changes";
+import { Git } from "../../src/git/git";
+import { keepWork } from "../../src/git/work-refs";
 import {
   approveLandings,
   ASKS_TO_LAND,
@@ -218,30 +220,34 @@ describe("a repository that is cloned again", () => {
 });
 
 describe("a rebase and a gc", () => {
-  it("leave a task the work that a killed engine had rebased and not recorded", async () => {
-    const shop = await open();
-    const id = shop.add(
-      "B",
-      inTurn(writes({ "b.txt": "b" }, escalate("Which?")), writes({ "c.txt": "c" })),
-    );
-    await shop.settle();
-    const { uid, build } = shop.context.store.tasks.get(id);
-    await whileClosed(shop, () => {
+  for (const whose of ["its own", "another home's"]) {
+    it(`leave a task its recorded work, if a kill came just after its ref moved and its number is ${whose}`, async () => {
+      const shop = await open();
       const { repo } = shop;
-      repo.commit("News", { "news.txt": "x" });
-      repo.git("switch", "--quiet", "--detach");
-      repo.git("cherry-pick", build.work.commit);
-      for (const ref of [`ids/${uid}`, `tasks/${id}`])
-        repo.git("update-ref", `refs/millwright/${ref}`, "HEAD");
-      repo.git("switch", "--quiet", "main");
-      rmSync(join(shop.context.home.state, "work"), { recursive: true });
-      collectGarbage(repo);
+      if (whose !== "its own") repo.git("update-ref", "refs/millwright/tasks/1", "main");
+      const id = shop.add(
+        "B",
+        inTurn(writes({ "b.txt": "b" }, escalate("Which?")), writes({ "c.txt": "c" })),
+      );
+      await shop.settle();
+      const task = shop.context.store.tasks.get(id);
+      await whileClosed(shop, async () => {
+        // Two tries at a rebase, each of which has dropped the task's side.
+        for (const news of ["x", "y"]) {
+          const rebased = repo.commit("News", { "news.txt": news });
+          await keepWork(new Git(repo.path, shop.machine.env), task, rebased);
+        }
+        rmSync(join(shop.context.home.state, "work"), { recursive: true });
+        collectGarbage(repo);
+      });
+      await shop.start();
+      await shop.settle();
+      assert.doesNotMatch(historyOf(shop, id), /Git no longer has its work/);
+      shop.do("retry", { id });
+      await shop.settle();
+      assert.deepEqual(filesOnTrunk(shop), ["a.txt", "b.txt", "c.txt", "news.txt"]);
     });
-    await shop.start();
-    await shop.until(() => /Git (has collected|no longer)/.test(historyOf(shop, id)));
-    await shop.settle();
-    assert.deepEqual(filesOnTrunk(shop), ["a.txt", "b.txt", "c.txt", "news.txt"]);
-  });
+  }
 
   it("leave a landed task its diff and its undo", async () => {
     const shop = await open({ settings: { retention: "1d" } });

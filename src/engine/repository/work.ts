@@ -10,14 +10,7 @@ import { DAY_MS } from "../../core/time";
 import type { Git } from "../../git/git";
 import { presentAmong } from "../../git/identity";
 import { landingsIn } from "../../git/landed";
-import {
-  addMissingRefs,
-  readBundle,
-  workAtRef,
-  workRef,
-  workRefs,
-  writeBundle,
-} from "../../git/work-refs";
+import { addMissingRefs, readBundle, refsById, workRefs, writeBundle } from "../../git/work-refs";
 import type { Project } from "../../store/projects";
 import type { Store } from "../../store/store";
 import { remove } from "../../system/remove";
@@ -28,12 +21,9 @@ import { moveTask } from "../state/transitions";
 import { worktreePath } from "../worktrees/pool";
 
 type TaskWork = { task: Task; work: Change };
-type LostWork = TaskWork & { hasBase: boolean; atRef: Change | undefined };
 
 const WORK_IS_GONE =
   "Git no longer has its work, as after a new clone of the repository. It starts again from trunk.";
-
-const WORK_IS_AT_REF = "Git has collected a commit of its work. It goes on from a newer one.";
 
 function workOfTasks(store: Store, project: Project): TaskWork[] {
   return store.tasks.resumable(project.id).flatMap((task) => {
@@ -91,7 +81,8 @@ function startOver(task: Task): Task {
 function handleLostWork(
   context: Pick<HomeContext, "home" | "now" | "store">,
   project: Project,
-  { task, work, hasBase, atRef }: LostWork,
+  { task, work }: TaskWork,
+  hasBase: boolean,
 ): void {
   const now = context.store.tasks.get(task.id);
   if (now.build.work?.commit !== work.commit) return;
@@ -106,11 +97,6 @@ function handleLostWork(
   if (isBeingEdited && hasBase) {
     const build = { work: { ...work.base, base: work.base } };
     moveTask(context, now, (one) => update(one, { build }));
-    return;
-  }
-  if (atRef && !isBeingEdited) {
-    const goOn = (one: Task): Task => update(startOver(one), { build: { work: atRef } });
-    moveTask(context, now, goOn, WORK_IS_AT_REF);
     return;
   }
   const event = lent ? `${WORK_IS_GONE} Its files are still in ${lent}.` : WORK_IS_GONE;
@@ -161,14 +147,9 @@ export async function recoverWork(
       present.add(work.commit).add(work.base.commit);
   }
   const isGone = (commit: string): boolean => asked.includes(commit) && !present.has(commit);
-  const lost: LostWork[] = [];
-  for (const { task, work } of held.filter((one) => isGone(one.work.commit))) {
-    // The ref moves before the store is written, and a kill or a cancel may come between the two.
-    const atRef = work.tree === work.base.tree ? undefined : await workAtRef(git, task);
-    lost.push({ task, work, hasBase: !isGone(work.base.commit), atRef });
-  }
   context.store.transaction(() => {
-    for (const one of lost) handleLostWork(context, project, one);
+    for (const one of held.filter(({ work }) => isGone(work.commit)))
+      handleLostWork(context, project, one, !isGone(one.work.base.commit));
     forgetCollected(context, project, isGone);
   });
   const kept = held.filter(({ work }) => !isGone(work.commit) && work.commit !== work.base.commit);
@@ -201,8 +182,8 @@ export async function bundleWaitingWork(
   mkdirSync(folder, { recursive: true });
   const refs = await workRefs(git);
   for (const { task, work } of due) {
-    const source = { ref: workRef(task), work, trunk: targetOf(context, task) };
-    if (refs.get(source.ref) === work.commit)
-      await writeBundle(git, join(folder, bundleName(work)), source);
+    const ref = refsById(task).find((one) => refs.get(one) === work.commit);
+    const file = join(folder, bundleName(work));
+    if (ref) await writeBundle(git, file, { ref, work, trunk: targetOf(context, task) });
   }
 }
