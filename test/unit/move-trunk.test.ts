@@ -193,6 +193,7 @@ describe("moving trunk in a checkout", () => {
     const move = await prepared();
     await move.journal.open(move.to);
     const ref = repo.git("for-each-ref", "--format=%(refname)", "refs/millwright");
+    repo.git("pack-refs", "--all");
     const git = spawn("git", ["update-ref", "--stdin"], { cwd: repo.path, env: machine.env });
     git.stdin.write(`start\ndelete ${ref}\nprepare\n`);
     for await (const line of createInterface(git.stdout)) if (line === "prepare: ok") break;
@@ -202,6 +203,7 @@ describe("moving trunk in a checkout", () => {
 
     await settleMove(move.journal);
     assert.deepEqual(leftInGit(), []);
+    repo.git("pack-refs", "--all");
     assert.equal(await move.run(), true);
   });
 
@@ -212,6 +214,15 @@ describe("moving trunk in a checkout", () => {
     repo.write({ [`.git/${ref}.lock`]: `${move.from}\n`, ".git/packed-refs.lock": "" });
     await move.journal.open(move.to);
     assert.equal(repo.git("rev-parse", ref), move.to);
+    assert.ok(leftInGit().includes("packed-refs.lock"));
+  });
+
+  it("moves the branch although a killed git has left the packed refs locked", async () => {
+    const move = await prepared();
+    repo.git("pack-refs", "--all");
+    repo.write({ ".git/packed-refs.lock": "" });
+    assert.equal(await move.run(), true);
+    assert.equal(repo.git("rev-parse", "main"), move.to);
     assert.ok(leftInGit().includes("packed-refs.lock"));
   });
 

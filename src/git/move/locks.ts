@@ -18,20 +18,25 @@ const MAX_LOCK_TRIES = 5;
 const LOCK_PAUSE_MS = 150;
 /** The git that moves the ref starts within this time of the plan being written. */
 const MAX_START_MS = 5000;
+/** Git waits no longer than this for the lock of the packed refs. */
+const MAX_PACKED_WAIT_MS = 1000;
 
-const PACKED_LOCK = "packed-refs.lock";
+const PACKED_REFS = "packed-refs";
 
 /** Trunk cannot move, through no fault of any one change. */
 export class TrunkIsStuck extends Error {}
 
 export const indexLock = (gitDir: string): string => join(gitDir, "index.lock");
 
+/** Git moves a branch whatever holds the lock of the packed refs. */
 export function refLocks(
   repository: Repository,
   { branch, checkout }: Pick<Plan, "branch" | "checkout">,
 ): string[] {
   const head = checkout ? [join(checkout.gitDir, "HEAD")] : [];
-  return [...branchFiles(repository, branch), ...head].map((file) => `${file}.lock`);
+  const packed = join(repository.gitDir, PACKED_REFS);
+  const own = branchFiles(repository, branch).filter((file) => file !== packed);
+  return [...own, ...head].map((file) => `${file}.lock`);
 }
 
 /** Waits for locks to clear: an editor that refreshes its view of the repository holds one for a moment. */
@@ -83,9 +88,9 @@ async function dropUnlessReleased(locks: string[]): Promise<void> {
 
 const madeAtMs = (lock: string): number => statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
-function wasMadeJustAfter(lock: string, startMs: number): boolean {
+function wasMadeJustAfter(lock: string, startMs: number, withinMs = MAX_START_MS): boolean {
   const afterMs = madeAtMs(lock) - startMs;
-  return afterMs >= 0 && afterMs < MAX_START_MS;
+  return afterMs >= 0 && afterMs < withinMs;
 }
 
 /** A killed git leaves the ref's lock holding the new commit, or empty, and HEAD's empty. */
@@ -97,16 +102,18 @@ export function dropLeftRefLocks(
     const text = textOf(lock);
     return text === "" ? wasMadeJustAfter(lock, plan.writtenAtMs) : text?.trim() === plan.to;
   };
-  return dropUnlessReleased(
-    refLocks(repository, plan).filter((lock) => !lock.endsWith(PACKED_LOCK) && isLeft(lock)),
-  );
+  return dropUnlessReleased(refLocks(repository, plan).filter(isLeft));
 }
 
-/** For a ref that only this home writes. To delete it, git takes its lock and then that of the packed refs. */
+/**
+ * For a ref that only this home writes. To delete it, git takes its lock, then that of the packed
+ * refs, and may write their new file, which blocks another git just as a lock does.
+ */
 export async function dropLocksOfOwnRef({ gitDir }: Repository, ref: string): Promise<void> {
-  const [own, packed] = [join(gitDir, `${ref}.lock`), join(gitDir, PACKED_LOCK)];
+  const [own, packed] = [join(gitDir, `${ref}.lock`), join(gitDir, PACKED_REFS)];
   const text = textOf(own);
   if (text === undefined) return;
-  const wasDeleting = text === "" && wasMadeJustAfter(packed, madeAtMs(own));
-  await dropUnlessReleased(wasDeleting ? [packed, own] : [own]);
+  const wasDeleting =
+    text === "" && wasMadeJustAfter(`${packed}.lock`, madeAtMs(own), MAX_PACKED_WAIT_MS);
+  await dropUnlessReleased(wasDeleting ? [`${packed}.new`, `${packed}.lock`, own] : [own]);
 }
