@@ -11,6 +11,7 @@ import {
 } from "../../code/map/facts";
 import { indexText } from "../../code/map/words";
 import type { Git } from "../../git/git";
+import { entries } from "../../git/tree-entries";
 import { digest } from "../../system/fingerprint";
 import type { Home } from "../../system/home";
 import { openSqlite, type Sqlite } from "../../system/sqlite";
@@ -206,11 +207,11 @@ async function changesSince(git: Git, old: string, tree: string): Promise<Entry[
 
 /** Compares every file, so it also takes up a map that was left half built. */
 async function changesByListing(git: Git, cache: MapCache, tree: string): Promise<Entry[]> {
-  const listing = await git.run(["ls-tree", "-r", "-z", "--full-tree", tree]);
+  const files = await entries(git, ["-r", tree]);
   const known = new Map(cache.entries().map(({ path, key }) => [path, key]));
   const changes: Entry[] = [];
-  for (const [, mode, blob, path = ""] of listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g)) {
-    const entry = entryOf(path, mode, blob);
+  for (const { path, mode, id } of files) {
+    const entry = entryOf(path, mode, id);
     if (entry.key !== (known.get(path) ?? null)) changes.push(entry);
     known.delete(path);
   }
