@@ -101,7 +101,7 @@ function stop(): Promise<void> {
   return withProject(async (context, projectId) => {
     print(operate(context, projectId, "stopEvaluation", {}).said);
     await finishStopping(context, projectId);
-  });
+  }, "writes");
 }
 
 export function addEvaluateCommand(cli: Command): void {

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { collect } from "../engine/runs/collect";
 import { type HomeContext, storeFile } from "../engine/state/context";
-import { type ProjectContext, repositoryOf } from "../engine/state/project-context";
+import { repositoryOf } from "../engine/state/project-context";
 import type { Step } from "../engine/state/step";
 import { worktreesIn } from "../git/registrations";
 import { removeWorktree } from "../git/worktree";
@@ -16,11 +16,11 @@ import { storeOver } from "../store/store";
 import { type Lock, tryLock } from "../system/lock";
 import { remove } from "../system/remove";
 import { nextSignal, raiseSignal } from "../system/signal";
-import { recordInLedger, SharedLedger } from "./spending";
+import { type Payer, recordInLedger, SharedLedger } from "./spending";
 
 /** The folders of the drills, and of one project's evaluation. No agent or check may read them. */
-const drillRecords = ({ home }: ProjectContext): string => join(home.state, "drills");
-const keptRecords = ({ home, project }: ProjectContext): string =>
+const drillRecords = ({ home }: Payer): string => join(home.state, "drills");
+const keptRecords = ({ home, project }: Payer): string =>
   join(home.state, "evaluations", project.uid);
 
 export class Scratch {
@@ -32,7 +32,7 @@ export class Scratch {
 
   /** One with no lock is kept. */
   private constructor(
-    private readonly operator: ProjectContext,
+    private readonly operator: Payer,
     private readonly records: string,
     private readonly lock?: Lock,
   ) {
@@ -77,18 +77,24 @@ export class Scratch {
     };
   }
 
-  /** First cleans up after any drill that was killed. */
-  static async open(operator: ProjectContext): Promise<Scratch> {
+  static #claim(operator: Payer, name: string): Scratch | undefined {
+    const records = join(drillRecords(operator), name);
+    const lock = tryLock(`${records}.lock`);
+    return lock && new Scratch(operator, records, lock);
+  }
+
+  /** Cleans up after any drill that was killed, and stops its sessions. */
+  static async closeAbandoned(operator: Payer): Promise<void> {
     const records = drillRecords(operator);
     mkdirSync(records, { recursive: true, mode: 0o700 });
-    const claim = (name: string): Scratch | undefined => {
-      const lock = tryLock(join(records, `${name}.lock`));
-      return lock && new Scratch(operator, join(records, name), lock);
-    };
     for (const entry of readdirSync(records, { withFileTypes: true })) {
-      if (entry.isDirectory()) await claim(entry.name)?.close();
+      if (entry.isDirectory()) await Scratch.#claim(operator, entry.name)?.close();
     }
-    const scratch = claim(`scratch-${randomBytes(6).toString("hex")}`);
+  }
+
+  static async open(operator: Payer): Promise<Scratch> {
+    await Scratch.closeAbandoned(operator);
+    const scratch = Scratch.#claim(operator, `scratch-${randomBytes(6).toString("hex")}`);
     if (!scratch) throw new Error("Another process holds a new drill's lock.");
     return scratch;
   }
@@ -97,11 +103,11 @@ export class Scratch {
    * One that an engine can run in, with settings of its own and the operator's workers. Until it is closed, the same
    * key finds it again. Call it under the lock of the project's evaluation.
    */
-  static kept(operator: ProjectContext, key: string): Scratch {
+  static kept(operator: Payer, key: string): Scratch {
     return new Scratch(operator, join(keptRecords(operator), `scratch-${key}`));
   }
 
-  static keptKeys(operator: ProjectContext): string[] {
+  static keptKeys(operator: Payer): string[] {
     const folder = keptRecords(operator);
     return existsSync(folder)
       ? readdirSync(folder).map((name) => name.replace("scratch-", ""))
@@ -123,10 +129,9 @@ export class Scratch {
   /** Waits for the end of every session, and records it. */
   async stopSessions(): Promise<void> {
     const { store, executor } = this.homeContext;
-    for (const session of store.sessions.open()) {
-      executor.stop(session.id);
-      await this.#outwait(session);
-    }
+    const sessions = store.sessions.open();
+    for (const { id } of sessions) executor.stop(id);
+    for (const session of sessions) await this.#outwait(session);
   }
 
   async close(): Promise<void> {

@@ -8,6 +8,9 @@ import type { Database } from "../store/database";
 import { Ledger, type Scope } from "../store/ledger";
 import type { Session } from "../store/sessions";
 
+/** The project that pays. Its config need not be sound. */
+export type Payer = HomeContext & Pick<ProjectContext, "project">;
+
 /** Reads the day's and the channels' spending from the operator's ledger, and a task's from the drill's. */
 export class SharedLedger extends Ledger {
   constructor(
@@ -56,7 +59,7 @@ function entryFor(session: Session): Partial<Session> {
 
 /** Enters a model's session in the operator's ledger, or brings its entry up to date. */
 export async function recordInLedger(
-  operator: ProjectContext,
+  operator: Payer,
   scratch: Pick<HomeContext, "executor">,
   session: Session,
 ): Promise<void> {

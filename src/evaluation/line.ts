@@ -9,7 +9,7 @@ import type { ProjectContext } from "../engine/state/project-context";
 import { moveTask } from "../engine/state/transitions";
 import { Engine } from "../engine/tick/engine";
 import type { Scratch } from "../drills/scratch";
-import { borrowChannels, recordInLedger } from "../drills/spending";
+import { borrowChannels, type Payer, recordInLedger } from "../drills/spending";
 import { nextSignal, raiseSignal } from "../system/signal";
 import { type Copy, discard, openCopy, type Terms } from "./copy";
 import { GIVING_WAY, giveWay, hasRealWork, type Job } from "./job";
@@ -55,7 +55,7 @@ export function costOf({ home }: Copy): Cost {
   return totalCost(home.store.ledger.charges({ taskId: TASK_ID }));
 }
 
-async function charge(operator: ProjectContext, home: HomeContext): Promise<void> {
+async function charge(operator: Payer, home: HomeContext): Promise<void> {
   for (const session of home.store.sessions.ofTaskAndItems(TASK_ID))
     await recordInLedger(operator, home, session);
 }
@@ -116,7 +116,7 @@ export async function runTask(
 }
 
 /** Stops its sessions, and keeps their edits. The round goes on in the next evaluation. */
-export async function suspend(operator: ProjectContext, scratch: Scratch): Promise<void> {
+export async function suspend(operator: Payer, scratch: Scratch): Promise<void> {
   // Its window is closing. The sessions carry on, and the next window adopts them.
   if (!operator.store.isOpen()) return;
   const home = scratch.homeContext;

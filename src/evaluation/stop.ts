@@ -1,25 +1,36 @@
 // Stops an evaluation whose process has gone, and left its sessions at work.
 import { Scratch } from "../drills/scratch";
+import type { Payer } from "../drills/spending";
 import { lockEvaluation } from "../engine/api/views/evaluation";
 import type { HomeContext } from "../engine/state/context";
-import { openProject } from "../engine/state/project-context";
 import { suspend } from "./line";
 
 /** Outlasts a process that only asks whether an evaluation runs. It is short, as the editor waits. */
 const LOCK_TIMEOUT_MS = 200;
 
+/** A failure with one does not leave another's sessions spending. */
+async function stopAll(operator: Payer): Promise<void> {
+  const suspendKept = async (key: string): Promise<void> => {
+    const scratch = Scratch.kept(operator, key);
+    await suspend(operator, scratch).finally(() => scratch.homeContext.close());
+  };
+  const stops = [Scratch.closeAbandoned(operator), ...Scratch.keptKeys(operator).map(suspendKept)];
+  await Promise.allSettled(stops);
+  await Promise.all(stops);
+}
+
 /** Does nothing unless a stop has been asked for. An evaluation that still runs sees to that itself. */
 export async function finishStopping(home: HomeContext, projectId: number): Promise<void> {
-  const { evaluations } = home.store;
-  if (evaluations.stateOf(projectId) !== "stopping") return;
-  const operator = openProject(home, projectId);
-  const lock = lockEvaluation(home, operator.project, LOCK_TIMEOUT_MS);
+  const { evaluations, projects } = home.store;
+  const isAskedFor = (): boolean => evaluations.stateOf(projectId) === "stopping";
+  if (!isAskedFor()) return;
+  const project = projects.get(projectId);
+  const lock = lockEvaluation(home, project, LOCK_TIMEOUT_MS);
   if (!lock) return;
   try {
-    for (const key of Scratch.keptKeys(operator)) {
-      const scratch = Scratch.kept(operator, key);
-      await suspend(operator, scratch).finally(() => scratch.homeContext.close());
-    }
+    // It may have ended while this waited for its lock.
+    if (!isAskedFor()) return;
+    await stopAll({ ...home, project });
     evaluations.update(projectId, { state: "stopped", activity: "" });
   } finally {
     lock.release();

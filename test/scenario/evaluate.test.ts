@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { evaluationOf } from "../../src/engine/api/views/evaluation";
 import { quotaOf } from "../../src/engine/api/views/quota";
@@ -167,19 +168,37 @@ describe("an evaluation", function () {
     assert.deepEqual([attempt.isSolved, builds(shop).length], [true, 1]);
   });
 
-  it("stops the builder that a killed evaluation has left at work", async () => {
+  async function killEvaluation(shop: Shop, when: Promise<unknown>) {
+    const killed = shop.machine.startCli(shop.repo.path, ["evaluate", "--yes"]);
+    await Promise.race([when, killed.ended.then(({ stderr }) => assert.fail(stderr))]);
+    killed.child.kill("SIGKILL");
+    await killed.ended;
+  }
+
+  it("stops the builder that a killed evaluation has left at work, although the settings are broken", async () => {
     const shop = await shopWith(modelsNamed("replays"), [SHIPPING]);
     const builder = held(replays);
     shop.agents.scripts.set(SHIPPING, { roles: { builder } });
-    const killed = shop.machine.startCli(shop.repo.path, ["evaluate", "--yes"]);
-    await Promise.race([builder.reached, killed.ended.then(({ stderr }) => assert.fail(stderr))]);
-    killed.child.kill("SIGKILL");
-    await killed.ended;
+    await killEvaluation(shop, builder.reached);
+    writeFileSync(shop.context.home.settingsFile, "channels: [");
 
-    assert.equal((await shop.cli("evaluate", "stop")).code, 0);
+    const { code, stderr } = await shop.cli("evaluate", "stop");
+    assert.equal(code, 0, stderr);
     const { role, outcome } = shop.context.store.sessions.get(1);
     assert.deepEqual([role, outcome.kind], ["builder", "stopped"]);
     assert.match((await shop.cli("evaluate", "stop")).stdout, /No evaluation is running/);
+  });
+
+  it("stops the drill of a model that a killed evaluation has left at work", async () => {
+    const shop = await shopWith(modelsNamed("idle"), [SHIPPING]);
+    const drilled = held(CAST.reviewer);
+    shop.agents.cast.reviewer = (turn) =>
+      (titleOf(turn) in COMMITS ? CAST.reviewer : drilled)(turn);
+    await killEvaluation(shop, drilled.reached);
+
+    assert.equal((await shop.cli("evaluate", "stop")).code, 0);
+    const last = shop.context.store.sessions.get(shop.agents.turns.length);
+    assert.deepEqual([last.role, last.outcome.kind], ["reviewer", "stopped"]);
   });
 
   it("gives way to real tasks, adopts its builder after a kill, and goes on after a stop", async () => {

@@ -27,14 +27,14 @@ function Progress({ evaluation: { state, activity } }: Props): VNode | null {
       <p>
         {isRunning
           ? `${activity || "Starting"}…`
-          : `It is not finished. ${state === "stopped" ? activity : ""}`}
+          : `It is not finished. ${state === "stopped" ? activity : "Its sessions may still be running."}`}
       </p>
-      <button
-        class={isRunning ? "" : "primary"}
-        onClick={() => ask({ kind: isRunning ? "stopEvaluation" : "goOn" })}
-      >
-        {isRunning ? "Stop" : "Go On"}
-      </button>
+      {!isRunning && (
+        <button class="primary" onClick={() => ask({ kind: "goOn" })}>
+          Go On
+        </button>
+      )}
+      {state !== "stopped" && <button onClick={() => ask({ kind: "stopEvaluation" })}>Stop</button>}
     </section>
   );
 }
