@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { openHomeContext } from "../../src/engine/state/context";
 import { installationAt } from "../../src/system/installation";
 import { checkout } from "../support/machine";
@@ -67,6 +68,14 @@ describe("an evaluation in the packaged extension", function () {
       await page.getByRole("button", { name: "Undo" }).click();
       await page.getByRole("button", { name: "Use These Routes" }).waitFor();
       assert.equal(context.store.projects.get(1).routes, null);
+
+      // As a killed "millwright evaluate" leaves it.
+      context.store.evaluations.update(1, { state: "running" });
+      await ui.sees(page.getByRole("status"), "Its sessions may still be running");
+      await ui.screenshot("evaluation-interrupted");
+      await page.getByRole("button", { name: "Stop" }).click();
+      await page.getByRole("button", { name: "Stop" }).waitFor({ state: "hidden" });
+      while (context.store.evaluations.stateOf(1) !== "stopped") await sleep(50);
     } finally {
       context.close();
     }
