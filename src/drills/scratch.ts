@@ -2,6 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
+import { allEnded } from "../core/all-ended";
 import { collect } from "../engine/runs/collect";
 import { type HomeContext, storeFile } from "../engine/state/context";
 import { repositoryOf } from "../engine/state/project-context";
@@ -87,9 +88,10 @@ export class Scratch {
   static async closeAbandoned(operator: Payer): Promise<void> {
     const records = drillRecords(operator);
     mkdirSync(records, { recursive: true, mode: 0o700 });
-    for (const entry of readdirSync(records, { withFileTypes: true })) {
-      if (entry.isDirectory()) await Scratch.#claim(operator, entry.name)?.close();
-    }
+    const folders = readdirSync(records, { withFileTypes: true }).filter((one) =>
+      one.isDirectory(),
+    );
+    await allEnded(folders.map(async ({ name }) => Scratch.#claim(operator, name)?.close()));
   }
 
   static async open(operator: Payer): Promise<Scratch> {

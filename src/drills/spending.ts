@@ -75,7 +75,7 @@ export async function recordInLedger(
     ...facts,
     ...entryFor(session),
     key,
-    projectId: operator.project.id,
+    projectId: known?.projectId ?? operator.project.id,
     taskId: null,
   };
   operator.store.transaction(() => {

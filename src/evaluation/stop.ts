@@ -1,4 +1,5 @@
 // Stops an evaluation whose process has gone, and left its sessions at work.
+import { allEnded } from "../core/all-ended";
 import { Scratch } from "../drills/scratch";
 import type { Payer } from "../drills/spending";
 import { lockEvaluation } from "../engine/api/views/evaluation";
@@ -14,9 +15,10 @@ async function stopAll(operator: Payer): Promise<void> {
     const scratch = Scratch.kept(operator, key);
     await suspend(operator, scratch).finally(() => scratch.homeContext.close());
   };
-  const stops = [Scratch.closeAbandoned(operator), ...Scratch.keptKeys(operator).map(suspendKept)];
-  await Promise.allSettled(stops);
-  await Promise.all(stops);
+  await allEnded([
+    Scratch.closeAbandoned(operator),
+    ...Scratch.keptKeys(operator).map(suspendKept),
+  ]);
 }
 
 /** Does nothing unless a stop has been asked for. An evaluation that still runs sees to that itself. */

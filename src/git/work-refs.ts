@@ -84,7 +84,7 @@ export async function dropWork(git: Git, tasks: Owner[]): Promise<void> {
 export function confirmedRef(repository: Repository, task: Owner): string | undefined {
   const { git, gitDir } = repository;
   const { work } = task.build;
-  const names = [numberRef(task), workRef(task)];
+  const names = [numberRef(task), ...refsById(task)];
   const ask = (): Map<string, string> => {
     // Asking for the type makes git read the commit. Views cannot wait for a promise.
     const format = "--format=%(if)%(objecttype)%(then)%(refname) %(objectname)%(end)";

@@ -243,6 +243,7 @@ describe("a rebase and a gc", () => {
       await shop.start();
       await shop.settle();
       assert.doesNotMatch(historyOf(shop, id), /Git no longer has its work/);
+      assert.equal(repo.git("show", `${shop.task(id).ref}:b.txt`), "b");
       shop.do("retry", { id });
       await shop.settle();
       assert.deepEqual(filesOnTrunk(shop), ["a.txt", "b.txt", "c.txt", "news.txt"]);

@@ -102,8 +102,7 @@ export class Journal {
     const update = (): Promise<GitResult> =>
       this.repository.git.attempt(["update-ref", ...args], { sheltered: true });
     if ((await update()).code === 0) return;
-    await dropLocksOfOwnRef(this.repository, this.#ref);
-    await update();
+    if (await dropLocksOfOwnRef(this.repository, this.#ref)) await update();
   }
 
   #withPaths(plan: Plan, convert: (base: string, path: string) => string): Plan {

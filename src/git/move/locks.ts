@@ -107,13 +107,15 @@ export function dropLeftRefLocks(
 
 /**
  * For a ref that only this home writes. To delete it, git takes its lock, then that of the packed
- * refs, and may write their new file, which blocks another git just as a lock does.
+ * refs, and may write their new file, which blocks another git just as a lock does. False if the
+ * ref is not locked.
  */
-export async function dropLocksOfOwnRef({ gitDir }: Repository, ref: string): Promise<void> {
+export async function dropLocksOfOwnRef({ gitDir }: Repository, ref: string): Promise<boolean> {
   const [own, packed] = [join(gitDir, `${ref}.lock`), join(gitDir, PACKED_REFS)];
   const text = textOf(own);
-  if (text === undefined) return;
+  if (text === undefined) return false;
   const wasDeleting =
     text === "" && wasMadeJustAfter(`${packed}.lock`, madeAtMs(own), MAX_PACKED_WAIT_MS);
   await dropUnlessReleased(wasDeleting ? [`${packed}.new`, `${packed}.lock`, own] : [own]);
+  return true;
 }

@@ -10,6 +10,7 @@ import { branchChange, contains, joinBranch } from "../../../git/remote";
 import { keepWork } from "../../../git/work-refs";
 import { fetchTip, fetchTrunk, toBranches } from "../../forge/connection";
 import { phaseOf } from "../../state/project-context";
+import { isCurrent } from "../../state/transitions";
 import { giveFeedback } from "../../work/prompts/assignment";
 import type { PullPoll } from "./poll";
 
@@ -26,6 +27,8 @@ async function adoptPush(poll: PullPoll, tip: string): Promise<void> {
     round === known.round
       ? { change: theirs, conflict: undefined }
       : await joinBranch(git, known.change, { since: known.pushed?.commit, tip, trunk });
+  // The task may have newer work by now, which must stay at its ref. The next poll sees the push again.
+  if (!isCurrent(context.store, task)) return;
   await keepWork(git, task, work.commit);
 
   const move = (now: Task): Task => {
