@@ -1,6 +1,7 @@
 // A worker's two task queues: the shared one for sessions, and its own for notes and logs.
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { allEnded } from "../core/all-ended";
 import { Refusal } from "../core/refusal";
 import { plural } from "../core/text";
 import { DAY_MS } from "../core/time";
@@ -83,8 +84,7 @@ async function runUntilDrained(
   ];
   if (draining.aborted) drain();
   draining.addEventListener("abort", drain);
-  await Promise.allSettled(running);
-  await Promise.all(running);
+  await allEnded(running);
 }
 
 export async function poll(
