@@ -1,5 +1,6 @@
 // The parts of the replies that GitHub and Gitea have in common.
 import * as z from "zod";
+import { OBJECT_ID } from "../core/commits/object-ids";
 import type { Issue, Pull } from "../core/pull-requests/forge";
 
 export const words = z
@@ -22,7 +23,7 @@ export function listOf<T>(entry: z.ZodType<T>): z.ZodType<T[]> {
 }
 
 /** These reach git's command line. */
-const commitId = z.string().regex(/^[\da-f]{40,64}$/);
+const commitId = z.string().regex(OBJECT_ID);
 
 const link = z.url({ protocol: /^https?$/ });
 

@@ -1,13 +1,11 @@
 import { addedLines } from "../core/changes/diff";
+import { SET_ASIDE_PATH } from "../core/commits/object-ids";
 import { isAllowed } from "../core/decisions/facts";
 import { listed, plural } from "../core/text";
 import type { Gate } from "./gate";
 
 /** A row of equals signs alone is no marker: it underlines headings too. */
 const MARKER = /^(<{7,}|>{7,}|\|{7,}) \S/;
-
-/** Where a file and a folder want one name, git sets the file aside under its commit's id. */
-const SET_ASIDE = /~[\da-f]{40,64}$/;
 
 export const conflictMarkers: Gate<"conflict-markers"> = {
   name: "conflict-markers",
@@ -16,7 +14,7 @@ export const conflictMarkers: Gate<"conflict-markers"> = {
     const places = diff
       .filter(({ path }) => !isAllowed(assignment.allow, "conflict-markers", path))
       .flatMap((file) => {
-        if (file.status === "added" && SET_ASIDE.test(file.path)) return file.path;
+        if (file.status === "added" && SET_ASIDE_PATH.test(file.path)) return file.path;
         const marked = addedLines(file).filter(({ text }) => MARKER.test(text));
         return marked.map(({ line }) => `${file.path}:${line}`);
       });

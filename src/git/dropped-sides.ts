@@ -5,6 +5,7 @@ import { join } from "node:path";
 import type { Loss } from "../core/changes/losses";
 import { hasChangeOf, isLfsPointer } from "../core/changes/merged-text";
 import { shownName } from "../core/changes/raw-names";
+import { SET_ASIDE_PATH } from "../core/commits/object-ids";
 import { clip } from "../core/text";
 import { remove } from "../system/remove";
 import type { Git } from "./git";
@@ -62,8 +63,6 @@ async function textsOf(git: Git, sides: Sides<Files>, path: string): Promise<Sid
   return { base, own, other, merged };
 }
 
-const isSetAside = (path: string): boolean => /~[\da-f]{40,64}$/.test(path);
-
 type Outcome = { isMarked?: true; dropped?: "own" | "other" | "both"; repair?: Entry };
 
 function outcomeOf(
@@ -78,7 +77,8 @@ function outcomeOf(
       ? {}
       : { dropped: "other" };
   }
-  if (paths.filter(sides.merged).length > 1 || paths.some(isSetAside)) return { dropped: "both" };
+  if (paths.filter(sides.merged).length > 1 || paths.some((path) => SET_ASIDE_PATH.test(path)))
+    return { dropped: "both" };
   const [path = ""] = paths;
   const [own, other, merged] = [sides.own(path), sides.other(path), sides.merged(path)];
   const isMixed = own && other && merged && merged.id !== own.id && merged.id !== other.id;

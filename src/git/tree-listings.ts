@@ -1,10 +1,10 @@
 // What `git ls-tree` prints. A task asks for the same few trees many times, and each listing of a
 // large repository walks all its folders.
+import { OBJECT_ID } from "../core/commits/object-ids";
 import { type Git, LITERAL_PATHS } from "./git";
 
 /** About two whole listings of 20,000 files. */
 const MAX_KEPT_CHARACTERS = 4_000_000;
-const OBJECT_ID = /^[\da-f]{40,64}$/;
 
 /** A small listing counts as this much, which bounds their number too. */
 const LEAST_SIZE = 10_000;

@@ -4,6 +4,7 @@ import { guideSchema, skillSchema } from "../../../core/guidance/guidance";
 import { tokensSchema } from "../../../core/capacity/cost";
 import { meterSchema } from "../../../core/capacity/meter";
 import { lossSchema } from "../../../core/changes/losses";
+import { OBJECT_ID } from "../../../core/commits/object-ids";
 import { serviceSchema } from "../../../core/services/service";
 import { endingSchema } from "../../../core/workflows/session";
 import { runnerNames, runners } from "../../runners/table";
@@ -23,7 +24,7 @@ export function fitsPayload(value: unknown): boolean {
   return Buffer.byteLength(JSON.stringify(value)) <= MAX_PAYLOAD_BYTES;
 }
 
-const objectId = z.string().regex(/^[\da-f]{40}([\da-f]{24})?$/);
+const objectId = z.string().regex(OBJECT_ID);
 const attempt = z.int().min(1).max(MAX_ATTEMPTS);
 const workerName = z.string().regex(/^[\w.-]{1,64}$/);
 const variables = z.record(z.string(), z.string());
