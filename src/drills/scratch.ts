@@ -81,7 +81,12 @@ export class Scratch {
   static #claim(operator: Payer, name: string): Scratch | undefined {
     const records = join(drillRecords(operator), name);
     const lock = tryLock(`${records}.lock`);
-    return lock && new Scratch(operator, records, lock);
+    try {
+      return lock && new Scratch(operator, records, lock);
+    } catch (error) {
+      lock?.release();
+      throw error;
+    }
   }
 
   /** Cleans up after any drill that was killed, and stops its sessions. */
@@ -136,20 +141,27 @@ export class Scratch {
     for (const session of sessions) await this.#outwait(session);
   }
 
+  /** After a failure it is abandoned, so the next drill or stop tries again. */
   async close(): Promise<void> {
-    const { store } = this.homeContext;
-    await this.stopSessions();
-    // Git is asked, since the store forgets a worktree whose making was interrupted.
-    for (const project of store.projects.all()) {
+    try {
+      await this.stopSessions()
+        .then(() => this.#removeWorktrees())
+        .finally(() => this.homeContext.close());
+      await remove(this.folder);
+      await remove(this.records);
+    } finally {
+      this.lock?.release();
+    }
+    await remove(`${this.records}.lock`);
+  }
+
+  /** Git is asked, since the store forgets a worktree whose making was interrupted. */
+  async #removeWorktrees(): Promise<void> {
+    for (const project of this.homeContext.store.projects.all()) {
       const repository = repositoryOf(this.homeContext, project);
       for (const { path, gitDir } of worktreesIn(repository, this.folder))
         await removeWorktree(repository, path, gitDir);
     }
-    this.homeContext.close();
-    await remove(this.folder);
-    await remove(this.records);
-    this.lock?.release();
-    await remove(`${this.records}.lock`);
   }
 
   async #outwait(session: Session, signal?: AbortSignal): Promise<void> {

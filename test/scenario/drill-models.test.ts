@@ -4,8 +4,11 @@ import { join } from "node:path";
 import { drillChecks } from "../../src/drills/checks";
 import { drillModels } from "../../src/drills/models";
 import { sample } from "../../src/drills/sample-project";
+import { Scratch } from "../../src/drills/scratch";
+import { projectAt } from "../../src/engine/api/commands/projects";
 import { quotaOf } from "../../src/engine/api/views/quota";
 import { drillPart, outcomes, SUM_PROJECT, traces } from "../support/drills";
+import { writeFiles } from "../support/machine";
 import { isAlive } from "../support/processes";
 import {
   approve,
@@ -149,5 +152,24 @@ describe("a drill of the models", function () {
     await drillPart(shop, drillChecks);
     assert.equal(quotaOf(shop.context).budget.spentUsd, 0.05);
     assert.deepEqual(traces(shop), before);
+  });
+
+  it("stops a killed drill's session at its own project's cost, although another drill is damaged", async () => {
+    const reviewer = held(careful);
+    const shop = await shopWith(reviewer, refuses);
+    const { context } = shop;
+    const { child, ended } = shop.machine.startCli(shop.repo.path, ["drill", "--models", "--yes"]);
+    await Promise.race([reviewer.reached, ended.then(assert.ifError)]);
+    child.kill("SIGKILL");
+    await ended;
+    const damaged = { "drills/scratch-0/millwright.sqlite": "Not a database.".repeat(100) };
+    writeFiles(context.home.state, damaged);
+    const other = shop.machine.repo("other");
+    other.commit("Start", { "a.txt": "one\n" });
+    const project = await projectAt(context, other.path);
+
+    await assert.rejects(Scratch.closeAbandoned({ ...context, project }), /scratch-0/);
+    const { outcome, projectId } = context.store.sessions.get(1);
+    assert.deepEqual([outcome.kind, projectId], ["stopped", shop.projectId]);
   });
 });

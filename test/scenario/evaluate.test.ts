@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { evaluationOf } from "../../src/engine/api/views/evaluation";
 import { quotaOf } from "../../src/engine/api/views/quota";
 import { reportOf } from "../../src/engine/api/views/report";
 import { openHomeContext } from "../../src/engine/state/context";
 import { evaluate } from "../../src/evaluation/evaluate";
+import { finishStopping } from "../../src/evaluation/stop";
 import { lacksHistory } from "../../src/git/isolated";
 import { findRepository } from "../../src/git/repository";
 import { traces } from "../support/drills";
@@ -199,6 +200,39 @@ describe("an evaluation", function () {
     assert.equal((await shop.cli("evaluate", "stop")).code, 0);
     const last = shop.context.store.sessions.get(shop.agents.turns.length);
     assert.deepEqual([last.role, last.outcome.kind], ["reviewer", "stopped"]);
+  });
+
+  async function askedToStop() {
+    const shop = await open();
+    const run = pastRun({ usual: ["10", 1] });
+    const { evaluations } = shop.context.store;
+    evaluations.replace({ id: shop.projectId, state: "stopping", activity: "", run });
+    return { shop, evaluations, state: () => evaluationOf(shop.context, shop.projectId).state };
+  }
+
+  it("is not called stopped while a stop has failed, and can be stopped again", async () => {
+    const { shop, state } = await askedToStop();
+    const drills = join(shop.context.home.state, "drills");
+    writeFiles(drills, { "scratch-damaged/millwright.sqlite": "Not a database.".repeat(100) });
+    for (let tries = 0; tries < 2; tries++) {
+      await assert.rejects(finishStopping(shop.context, shop.projectId), /scratch-damaged/);
+      assert.equal(state(), "interrupted");
+    }
+    rmSync(join(drills, "scratch-damaged"), { recursive: true });
+    await finishStopping(shop.context, shop.projectId);
+    assert.equal(state(), "stopped");
+  });
+
+  it("stays done if it ends while a stop waits for its lock", async () => {
+    const { shop, evaluations, state } = await askedToStop();
+    const stateOf = evaluations.stateOf.bind(evaluations);
+    evaluations.stateOf = (id) => {
+      const seen = stateOf(id);
+      if (seen === "stopping") evaluations.update(id, { state: "done" });
+      return seen;
+    };
+    await finishStopping(shop.context, shop.projectId);
+    assert.equal(state(), "done");
   });
 
   it("gives way to real tasks, adopts its builder after a kill, and goes on after a stop", async () => {

@@ -58,9 +58,11 @@ export class EvaluationTab implements vscode.Disposable {
   resume(projects: readonly Project[]): void {
     for (const project of projects) {
       const { context, id } = project;
+      const { evaluations } = context.store;
       const wanted =
+        evaluations.stateOf(id) === "running" &&
         evaluationState(context, id) === "interrupted" &&
-        context.store.evaluations.of(id)?.run.wanted;
+        evaluations.of(id)?.run.wanted;
       if (wanted) this.#run(project, wanted);
       else finishStopping(context, id).catch((error: unknown) => showError(this.services, error));
     }

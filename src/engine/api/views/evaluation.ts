@@ -46,8 +46,8 @@ export function evaluationState(
   // It may have ended since the first look.
   const latest = context.store.evaluations.stateOf(projectId);
   lock.release();
-  if (latest === "running") return "interrupted";
-  return latest === "stopping" ? "stopped" : latest;
+  // Its sessions outlive its process, and a stop is not over until they have ended.
+  return latest === "running" || latest === "stopping" ? "interrupted" : latest;
 }
 
 export function evaluationOf(
