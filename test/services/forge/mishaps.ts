@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { needsOperator } from "../../../src/core/tasks/wait";
+import { workRef } from "../../../src/git/work-refs";
 import type { Team } from "../../support/forges/team";
 import { collectGarbage } from "../../support/mishaps";
 import { done, held, inTurn, writes } from "../../support/scripted-agents";
@@ -29,6 +30,19 @@ export function mishapStories(open: () => Promise<Team>) {
     assert.match(team.history(id), /Somebody pushed [^]*Sent back/);
     assert.equal(team.fetched("main").read("b.txt"), "mended\n");
     assert.equal(team.trunk().length, 2);
+  });
+
+  it("promise 6: keeps a task's work at its ref when it is cancelled during the poll that sees a push", async () => {
+    const team = await open();
+    const { shop, front } = team;
+    const { id, number, branch } = await team.propose("Paint", writes({ "a.txt": "red\n" }));
+    await shop.stop();
+    await team.hosted.examined(number, team.push(branch, "Varnish", { "b.txt": "gloss\n" }));
+    front.once(/^GET .*\/pulls\/\d+$/, { before: () => shop.do("cancel", { id }) });
+    await team.until(() => shop.task(id).state === "cancelled");
+
+    const task = shop.context.store.tasks.get(id);
+    assert.equal(shop.repo.git("rev-parse", workRef(task)), task.build.work.commit);
   });
 
   it("promise 6: after a lost reply, and a new engine, it pushes, opens, comments and merges once", async () => {
