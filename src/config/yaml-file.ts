@@ -9,6 +9,12 @@ import { readTree } from "./yaml-tree";
 const MAX_BYTES = 256 * 1024;
 const MAX_PROBLEMS = 100;
 
+/** What a page adds to pasted text. The parser's own faults would name neither it nor its line. */
+const PASTED: [pattern: RegExp, message: string][] = [
+  [/^```/m, "a code fence is not YAML. Delete each line of ```"],
+  [/^[ -]*([\w.-]+:)?\u00A0/m, "it has a no-break space, as pasted text may. Type a plain space"],
+];
+
 export type Problem = { file: string; line: number; column: number; message: string };
 
 /** A file that cannot be used, with the place of each fault. */
@@ -61,9 +67,16 @@ export function parseYaml<T>(file: string, text: string, schema: z.ZodType<T>): 
     const { line, col } = lineCounter.linePos(offset);
     return { file, line: Math.max(line, 1), column: col, message };
   };
+  const refusal = (problems: Problem[]): ConfigError => {
+    const pasted = PASTED.flatMap(([pattern, message]) => {
+      const offset = text.search(pattern);
+      return offset === -1 ? [] : at(offset, message);
+    });
+    return new ConfigError([...pasted, ...problems]);
+  };
   if (malformed.length > 0) {
     const first = malformed.slice(0, MAX_PROBLEMS);
-    throw new ConfigError(first.map(({ offset, message }) => at(offset, message)));
+    throw refusal(first.map(({ offset, message }) => at(offset, message)));
   }
 
   let value: unknown;
@@ -78,7 +91,7 @@ export function parseYaml<T>(file: string, text: string, schema: z.ZodType<T>): 
 
   // Finding a fault's place is a search, so only those that are reported are looked for.
   const faults = faultsOf(parsed.error).slice(0, MAX_PROBLEMS);
-  throw new ConfigError(faults.map(({ path, message }) => at(offsetOf(document, path), message)));
+  throw refusal(faults.map(({ path, message }) => at(offsetOf(document, path), message)));
 }
 
 /** Where a key is written, for a fault that the file alone does not show. Throws if it cannot be read. */

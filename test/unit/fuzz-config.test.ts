@@ -137,11 +137,21 @@ describe("config files, fuzzed", () => {
     "a glob without quotes": ["a: 1\nb: *.ts", /:2: .*needs quotes/],
     "a key given twice": ["a: 1\nb: { c: 1,\n  c: 2 }", /:3: Map keys must be unique/],
     "a second document": ["concurrency: 1\n---\nconcurrency: 2", /:2: a second document/],
+    "a no-break space after a key": ["a: 1\nb:\u00A02\nc: 3", /:2: .*no-break space/],
+    "a no-break space in its only line": ["concurrency:\u00A02", /:1: .*no-break space/],
+    "no-break spaces as indentation": ["budget:\n\u00A0 taskUsd: 2", /:2: .*no-break space/],
+    "a no-break space in a list": ["a:\n  - b\n  -\u00A0c", /:3: .*no-break space/],
+    "a code fence": ["```yaml\nconcurrency: 1\n```", /:1: .*code fence/],
     "deep brackets": ["[".repeat(20_000) + "]".repeat(20_000), /limit of 50 levels/],
     "deep lists": [`${"- ".repeat(20_000)}a\nb: 1`, /limit of 50 levels/],
   } as const;
   for (const [what, [text, cause]] of Object.entries(excesses))
     it(`refuses ${what}`, () => assert.throws(() => settings(text), cause));
+
+  it("keeps a no-break space that is part of a value", () => {
+    const value = parseYaml("f.yaml", "a: 2\u00A0kg\nb: |\n  \u00A0c:\u00A0d\n", z.unknown());
+    assert.deepEqual(value, { a: "2\u00A0kg", b: "\u00A0c:\u00A0d\n" });
+  });
 
   it("marks an unclosed quote on its own line, and nowhere else", () => {
     for (const [text, line] of [
