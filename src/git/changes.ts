@@ -3,7 +3,7 @@ import { shownName } from "../core/changes/raw-names";
 import { ENGINE_AUTHOR } from "../core/tasks/commit-message";
 import type { Change, Tip } from "../core/tasks/task";
 import { listed } from "../core/text";
-import { type Dropped, droppedSides, type Merged } from "./dropped-sides";
+import { type Dropped, droppedSides, type Merged, TRUNK_SIDE } from "./dropped-sides";
 import type { Git } from "./git";
 
 /** These commits never reach trunk, so they need neither the operator's name nor their key. */
@@ -95,7 +95,7 @@ export async function rebaseChange(
   // Giving both sides one parent fixes the merge base. With git's own choice, commits that the
   // operator has since dropped from trunk would come back as part of the change.
   const ours = await commitTree(git, { tree: onto.tree, base: change.base }, "trunk");
-  const merged = await mergeTrees(git, ["trunk", ours.commit], ["this task", change.commit]);
+  const merged = await mergeTrees(git, [TRUNK_SIDE, ours.commit], ["this task", change.commit]);
   const moved = await commitTree(git, { tree: merged.tree, base: onto }, message);
   return { change: moved, conflict: merged.conflict };
 }

@@ -29,14 +29,15 @@ export async function unresolvedLosses(
     if (loss.kind === "stash" && (await isStillStashed(repository.git, loss))) stashed.add(loss);
 
   return losses.filter((loss) => {
-    const { kind, paths, oneSided } = loss;
+    const { kind, paths, oneSided, ownStates = {} } = loss;
     if (kind === "stash") return stashed.has(loss);
     if (kind === "new-submodule") return paths.some((path) => unpinned.includes(path));
     if (kind === "ignored") return paths.some((path) => ignored.has(path));
     if (!oneSided) return true;
-    const state = stateOf(after, paths);
+    const [state, onTrunk] = [stateOf(after, paths), stateOf(before, paths)];
     // Trunk may have changed the file again, so matching trunk's version counts too.
-    if (state === stateOf(before, paths)) return kind === "own-side";
+    if (state === onTrunk) return kind === "own-side";
+    if (state in ownStates) return ownStates[state] !== onTrunk;
     return oneSided.includes(state);
   });
 }

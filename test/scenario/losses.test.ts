@@ -169,6 +169,30 @@ describe("what a builder did", () => {
     assert.match(shop.task(deaf).reason, /dropped the task's change to b\.lock/);
   });
 
+  // Trunk takes each of these texts during a round, and the builder always writes its own.
+  const own = "base\nboth\ntask\n";
+  for (const [what, onTrunk, state] of [
+    ["has taken its change back", ["base\ntrunk\n", "base\n"], "done"],
+    ["has made a part of the same change", ["base\nboth\n"], "done"],
+    ["keeps its change", ["base\ntrunk\n"], "waiting"],
+    ["has taken back only a part", ["base\ntrunk\nmore\n", "base\ntrunk\n"], "waiting"],
+  ] as const) {
+    it(`is ${state} if it writes its old text back, and trunk ${what}`, async () => {
+      const files = { ".gitattributes": "*.lock -merge\n", "a.lock": "base\n" };
+      const shop = await open({ files });
+      const id = shop.add("Lock", (turn) => {
+        const text = onTrunk[turn.round - 1];
+        if (text) shop.repo.commit("By hand", { "a.lock": text });
+        return writes({ "a.lock": own, "b.txt": "" })(turn);
+      });
+      await shop.settle();
+
+      assert.equal(shop.task(id).state, state, shop.task(id).reason);
+      assert.equal(shop.repo.read("a.lock"), state === "done" ? own : onTrunk.at(-1));
+      if (state === "waiting") assert.match(shop.task(id).reason, /dropped the task's change/);
+    });
+  }
+
   it("counts for the operator's own edits too, when they take a task over", async () => {
     const shop = await open({
       files: { ".gitignore": "lib/\n.env\n" },

@@ -29,6 +29,11 @@ export const lossSchema = z.object({
   shownBy: z.string().optional(),
   /** The states of `paths`, as `stateOf` gives them, in which a side is still missing. */
   oneSided: z.array(z.string()).optional(),
+  /**
+   * The task's own old states, which would write over the other side's change. Each maps to the state that it was
+   * made from, if the other side is trunk: it writes over nothing once trunk is back at that.
+   */
+  ownStates: z.record(z.string(), z.string().nullable()).optional(),
   /** Why the task may continue without it, and without asking a builder. */
   excuse: z.string().optional(),
 });
@@ -42,7 +47,13 @@ const keyOf = ({ kind, paths }: Loss): string => JSON.stringify([kind, paths]);
 /** Adds to the earlier losses, which no longer show once a round starts from the snapshot. */
 export function withLosses(earlier: Loss[] | undefined, later: Loss[] = []): Loss[] | undefined {
   if (later.length === 0) return earlier;
-  return [...new Map([...(earlier ?? []), ...later].map((loss) => [keyOf(loss), loss])).values()];
+  const all = new Map(earlier?.map((loss) => [keyOf(loss), loss]));
+  for (const loss of later) {
+    // A builder may have written an old state back, which a further merge does not make right.
+    const old = all.get(keyOf(loss))?.ownStates;
+    all.set(keyOf(loss), old ? { ...loss, ownStates: { ...loss.ownStates, ...old } } : loss);
+  }
+  return [...all.values()];
 }
 
 const WORDS: Record<Loss["kind"], (paths: string, other: string) => string> = {
