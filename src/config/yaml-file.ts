@@ -4,16 +4,10 @@ import { type Document, isMap, isNode, isScalar, LineCounter } from "yaml";
 import * as z from "zod";
 import { messageOf, Refusal } from "../core/refusal";
 import { clip } from "../core/text";
-import { readTree } from "./yaml-tree";
+import { readTree, type TreeFault } from "./yaml-tree";
 
 const MAX_BYTES = 256 * 1024;
 const MAX_PROBLEMS = 100;
-
-/** What a page adds to pasted text. The parser's own faults would name neither it nor its line. */
-const PASTED: [pattern: RegExp, message: string][] = [
-  [/^```/m, "a code fence is not YAML. Delete each line of ```"],
-  [/^[ -]*([\w.-]+:)?\u00A0/m, "it has a no-break space, as pasted text may. Type a plain space"],
-];
 
 export type Problem = { file: string; line: number; column: number; message: string };
 
@@ -62,22 +56,16 @@ export function mapping<Shape extends z.ZodRawShape>(
 
 export function parseYaml<T>(file: string, text: string, schema: z.ZodType<T>): T {
   const lineCounter = new LineCounter();
-  const { document, faults: malformed } = readTree(text, lineCounter);
+  const { document, faults: malformed, pasted = [] } = readTree(text, lineCounter);
   const at = (offset: number, message: string): Problem => {
     const { line, col } = lineCounter.linePos(offset);
     return { file, line: Math.max(line, 1), column: col, message };
   };
-  const refusal = (problems: Problem[]): ConfigError => {
-    const pasted = PASTED.flatMap(([pattern, message]) => {
-      const offset = text.search(pattern);
-      return offset === -1 ? [] : at(offset, message);
-    });
-    return new ConfigError([...pasted, ...problems]);
+  const refusal = (faults: TreeFault[]): ConfigError => {
+    const first = [...pasted, ...faults].slice(0, MAX_PROBLEMS);
+    return new ConfigError(first.map(({ offset, message }) => at(offset, message)));
   };
-  if (malformed.length > 0) {
-    const first = malformed.slice(0, MAX_PROBLEMS);
-    throw refusal(first.map(({ offset, message }) => at(offset, message)));
-  }
+  if (malformed.length > 0) throw refusal(malformed);
 
   let value: unknown;
   try {
@@ -91,7 +79,7 @@ export function parseYaml<T>(file: string, text: string, schema: z.ZodType<T>): 
 
   // Finding a fault's place is a search, so only those that are reported are looked for.
   const faults = faultsOf(parsed.error).slice(0, MAX_PROBLEMS);
-  throw refusal(faults.map(({ path, message }) => at(offsetOf(document, path), message)));
+  throw refusal(faults.map(({ path, message }) => ({ offset: offsetOf(document, path), message })));
 }
 
 /** Where a key is written, for a fault that the file alone does not show. Throws if it cannot be read. */

@@ -9,7 +9,7 @@ const BYTES_A_VALUE = 4;
 const MAX_LEVELS = 50;
 const TOO_DEEP = `it is nested over the limit of ${MAX_LEVELS} levels`;
 
-type TreeFault = { offset: number; message: string };
+export type TreeFault = { offset: number; message: string };
 
 const faultAt = (node: Node, message: string): TreeFault => ({
   offset: node.range?.[0] ?? 0,
@@ -94,11 +94,34 @@ function syntaxFaults(document: Document, text: string): TreeFault[] {
   return [...faults.filter(({ offset }) => offset < open.offset), open];
 }
 
-/** The document is usable only if there is no fault. */
+/** What a page adds to pasted text. The parser's own faults name neither it nor its line. */
+const PASTED: [pattern: RegExp, message: string][] = [
+  [/^```/gm, "a code fence is not YAML. Delete each line of ```"],
+  [
+    /^[ -]*(\w[\w.-]*:)?\u00A0/gm,
+    "it has a no-break space, as pasted text may. Type a plain space",
+  ],
+];
+
+/** A quoted value or a block may hold anything. */
+function pastedFaults(document: Document, text: string): TreeFault[] {
+  const isInValue = new Uint8Array(text.length);
+  visit(document, {
+    Scalar(_key, { type, range }) {
+      if (type !== "PLAIN" && range) isInValue.fill(1, range[0], range[1]);
+    },
+  });
+  return PASTED.flatMap(([pattern, message]) => {
+    const match = [...text.matchAll(pattern)].find(({ index }) => !isInValue[index]);
+    return match ? { offset: match.index, message } : [];
+  });
+}
+
+/** The document is usable only if there is no fault. `pasted` is the likely cause if the file is refused. */
 export function readTree(
   text: string,
   lines: LineCounter,
-): { document: Document; faults: TreeFault[] } {
+): { document: Document; faults: TreeFault[]; pasted?: TreeFault[] } {
   const parser = new Parser(lines.addNewLine);
   const tokens: CST.Token[] = [];
   lines.addNewLine(0);
@@ -114,6 +137,7 @@ export function readTree(
   const [document = new Document(), second] = composer.compose(tokens, true, text.length);
   const faults = syntaxFaults(document, text);
   if (second) faults.push({ offset: second.range[0], message: "a second document starts here" });
+  const pasted = pastedFaults(document, text);
   const fault = faults.length === 0 && settleNodes(document);
-  return { document, faults: fault ? [fault] : faults };
+  return { document, faults: fault ? [fault] : faults, pasted };
 }

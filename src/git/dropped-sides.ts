@@ -13,9 +13,6 @@ import { entriesAt, type Entry, isFolder, isPlainFile, treeWith } from "./tree-e
 
 const MAX_PATCH_CHARACTERS = 4000;
 
-/** The name of the other side in a rebase. */
-export const TRUNK_SIDE = "trunk";
-
 /** `own` is the task's commit, and `other` that of trunk or of a collaborator. */
 export type Merge = { tree: string; own: string; other: string; otherName: string };
 
@@ -66,9 +63,6 @@ async function textsOf(git: Git, sides: Sides<Files>, path: string): Promise<Sid
   return { base, own, other, merged };
 }
 
-const hasOtherChange = (texts: Sides<string>): boolean =>
-  hasChangeOf({ ...texts, side: texts.other, opposite: texts.own });
-
 type Outcome = { isMarked?: true; dropped?: "own" | "other" | "both"; repair?: Entry };
 
 function outcomeOf(
@@ -79,7 +73,9 @@ function outcomeOf(
   if (!conflicts) {
     if (!hasChangeOf({ ...texts, side: texts.own, opposite: texts.other }))
       return { dropped: "own" };
-    return hasOtherChange(texts) ? {} : { dropped: "other" };
+    return hasChangeOf({ ...texts, side: texts.other, opposite: texts.own })
+      ? {}
+      : { dropped: "other" };
   }
   if (paths.filter(sides.merged).length > 1 || paths.some((path) => SET_ASIDE_PATH.test(path)))
     return { dropped: "both" };
@@ -154,13 +150,10 @@ export async function droppedSides(
       continue;
     }
     // Text can hold both changes, so overwriting one side with the other fixes nothing.
-    const overwrites =
-      isText && dropped === "own" && !hasOtherChange({ ...texts, merged: texts.own });
-    const madeFrom = merge.otherName === TRUNK_SIDE ? stateOf(sides.base, paths) : null;
-    const ownStates = overwrites ? { [stateOf(sides.own, paths)]: madeFrom } : undefined;
+    if (isText && dropped === "own") oneSided.push(stateOf(sides.own, paths));
     const args = showing(sides.base, sides[dropped], paths, isText);
     const shownBy = args && `git ${args.join(" ")}`;
-    found.losses.push({ ...loss, kind: `${dropped}-side`, shownBy, ownStates });
+    found.losses.push({ ...loss, kind: `${dropped}-side`, shownBy });
     if (!args || !isText) continue;
     const patch = await git.run([...args, "--no-ext-diff", "--no-textconv", "--no-color"]);
     const hunks = clip(patch.replace(/^diff [^]*?\n(?=@@)/, ""), MAX_PATCH_CHARACTERS);

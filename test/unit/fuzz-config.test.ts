@@ -148,8 +148,10 @@ describe("config files, fuzzed", () => {
   for (const [what, [text, cause]] of Object.entries(excesses))
     it(`refuses ${what}`, () => assert.throws(() => settings(text), cause));
 
-  it("keeps a no-break space that is part of a value", () => {
-    const value = parseYaml("f.yaml", "a: 2\u00A0kg\nb: |\n  \u00A0c:\u00A0d\n", z.unknown());
+  it("keeps a no-break space that is part of a value, and blames it for no other fault", () => {
+    const text = "a: 2\u00A0kg\nb: |\n  \u00A0c:\u00A0d\n";
+    assert.doesNotMatch(refusalOf(() => settings(text)).message, /no-break/);
+    const value = parseYaml("f.yaml", text, z.unknown());
     assert.deepEqual(value, { a: "2\u00A0kg", b: "\u00A0c:\u00A0d\n" });
   });
 
