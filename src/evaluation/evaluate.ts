@@ -18,6 +18,7 @@ import { type Contestant, type Entrants, entrantsFor } from "./entrants";
 import type { Job } from "./job";
 import { review, reviewKey } from "./reviews";
 import { spotCheck } from "./spot-checks";
+import { stopAll } from "./stop";
 
 const LOOK_FOR_STOP_EVERY_MS = 1000;
 /** Another process holds the lock for an instant when it asks whether an evaluation runs. */
@@ -174,7 +175,10 @@ async function runLocked(
     // Ctrl+C reaches git too, and the resulting failure is not the project's.
     isCancelled ||= options.signal.aborted;
     const why = error instanceof Refusal ? obstacleText(error) : messageOf(error);
-    evaluations.update(id, { state: "stopped", activity: isCancelled ? "" : why, run });
+    // The error may be a session's failure to stop, and it is not "stopped" while one spends.
+    evaluations.update(id, { state: "stopping", run });
+    await stopAll(operator);
+    evaluations.update(id, { state: "stopped", activity: isCancelled ? "" : why });
     if (!isCancelled) throw error;
   } finally {
     clearInterval(timer);

@@ -1,4 +1,4 @@
-// Stops an evaluation whose process has gone, and left its sessions at work.
+// Stops the sessions that an evaluation has left at work.
 import { allEnded } from "../core/all-ended";
 import { Scratch } from "../drills/scratch";
 import type { Payer } from "../drills/spending";
@@ -10,7 +10,7 @@ import { suspend } from "./line";
 const LOCK_TIMEOUT_MS = 200;
 
 /** A failure with one does not leave another's sessions spending. */
-async function stopAll(operator: Payer): Promise<void> {
+export async function stopAll(operator: Payer): Promise<void> {
   const suspendKept = async (key: string): Promise<void> => {
     const scratch = Scratch.kept(operator, key);
     await suspend(operator, scratch).finally(() => scratch.homeContext.close());

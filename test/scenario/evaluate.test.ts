@@ -9,6 +9,7 @@ import { evaluate } from "../../src/evaluation/evaluate";
 import { finishStopping } from "../../src/evaluation/stop";
 import { lacksHistory } from "../../src/git/isolated";
 import { findRepository } from "../../src/git/repository";
+import { RemoteExecutor } from "../../src/sessions/executors/temporal/remote-executor";
 import { traces } from "../support/drills";
 import { Repo, writeFiles } from "../support/machine";
 import { needs } from "../support/needs";
@@ -167,6 +168,27 @@ describe("an evaluation", function () {
     builder.release();
     const [attempt] = (await evaluated(shop)).attempts;
     assert.deepEqual([attempt.isSolved, builds(shop).length], [true, 1]);
+  });
+
+  it("is not called stopped while its builder cannot be stopped", async () => {
+    const shop = await shopWith(modelsNamed("replays"), [SHIPPING]);
+    const builder = held(replays);
+    shop.agents.scripts.set(SHIPPING, { roles: { builder } });
+    const interruption = new AbortController();
+    const wanted = { commits: 1, models: [], roles: null };
+    const options = { signal: interruption.signal, waits: true, onActivity() {} };
+    const running = evaluate(shop.context, shop.projectId, wanted, options);
+    await Promise.race([builder.reached, running]);
+    const { stop } = RemoteExecutor.prototype;
+    RemoteExecutor.prototype.stop = () => assert.fail("No space left.");
+    interruption.abort();
+    await assert
+      .rejects(running, /No space left/)
+      .finally(() => (RemoteExecutor.prototype.stop = stop));
+    assert.equal(evaluationOf(shop.context, shop.projectId).state, "interrupted");
+
+    assert.equal((await shop.cli("evaluate", "stop")).code, 0);
+    assert.equal(shop.context.store.sessions.get(1).outcome.kind, "stopped");
   });
 
   async function killEvaluation(shop: Shop, when: Promise<unknown>) {
