@@ -13,6 +13,9 @@ import { entriesAt, type Entry, isFolder, isPlainFile, treeWith } from "./tree-e
 
 const MAX_PATCH_CHARACTERS = 4000;
 
+/** The name of the other side in a rebase. */
+export const TRUNK_SIDE = "trunk";
+
 /** `own` is the task's commit, and `other` that of trunk or of a collaborator. */
 export type Merge = { tree: string; own: string; other: string; otherName: string };
 
@@ -149,11 +152,13 @@ export async function droppedSides(
       found.losses.push({ ...loss, kind: "both-sides" });
       continue;
     }
+    const madeFrom = merge.otherName === TRUNK_SIDE ? stateOf(sides.base, paths) : null;
     // Text can hold both changes, so overwriting one side with the other fixes nothing.
-    if (isText && dropped === "own") oneSided.push(stateOf(sides.own, paths));
+    const ownStates =
+      isText && dropped === "own" ? { [stateOf(sides.own, paths)]: madeFrom } : undefined;
     const args = showing(sides.base, sides[dropped], paths, isText);
     const shownBy = args && `git ${args.join(" ")}`;
-    found.losses.push({ ...loss, kind: `${dropped}-side`, shownBy });
+    found.losses.push({ ...loss, kind: `${dropped}-side`, shownBy, ownStates });
     if (!args || !isText) continue;
     const patch = await git.run([...args, "--no-ext-diff", "--no-textconv", "--no-color"]);
     const hunks = clip(patch.replace(/^diff [^]*?\n(?=@@)/, ""), MAX_PATCH_CHARACTERS);

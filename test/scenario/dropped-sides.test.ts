@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { commitTree, rebaseChange } from "../../src/git/changes";
+import { withLosses } from "../../src/core/changes/losses";
+import { commitTree, mergeTrees, rebaseChange } from "../../src/git/changes";
 import { findRepository, tipsOf } from "../../src/git/repository";
 import { unresolvedLosses } from "../../src/git/unresolved-losses";
 import { TestMachine } from "../support/machine";
@@ -83,7 +84,7 @@ describe("a change before and after a rebase", () => {
       const next = await commitTree(repository.git, { tree, base: trunk }, "Task");
       return (await unresolvedLosses(repository, next, conflict?.losses)).length;
     };
-    return { repo, change, conflict, standingAfter };
+    return { repo, repository, commit, work, change, conflict, standingAfter };
   }
 
   for (const [name, [start, own, trunks, dropped, mend]] of Object.entries(cases)) {
@@ -99,6 +100,20 @@ describe("a change before and after a rebase", () => {
     const { standingAfter, conflict } = await rebase(driver("true"), TOP, END);
     assert.match(conflict!.patches.join(), /from f:\n@@.*\n-1\n\+task/);
     assert.equal(await standingAfter(`seq 20 > f; ${TOP}`), 1);
+  });
+
+  it("takes that text once trunk is back at its base, unless a person has pushed a change since", async () => {
+    const { repository, commit, work, conflict } = await rebase(driver("true"), TOP, END);
+    assert.deepEqual(await unresolvedLosses(repository, work, conflict!.losses), []);
+
+    const pushed = await commit(work.base.commit, "echo theirs >> f");
+    const joined = await mergeTrees(
+      repository.git,
+      ["the branch", pushed.commit],
+      ["this task", work.commit],
+    );
+    const losses = withLosses(conflict!.losses, joined.conflict!.losses);
+    assert.equal((await unresolvedLosses(repository, work, losses)).length, 1);
   });
 
   it("finds no fault with a driver that keeps both sides, or where trunk has the change and more", async () => {

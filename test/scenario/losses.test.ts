@@ -170,10 +170,10 @@ describe("what a builder did", () => {
   });
 
   // Trunk takes each of these texts during a round, and the builder always writes its own.
-  const own = "base\nboth\ntask\n";
+  const own = "base\ntask\n";
   for (const [what, onTrunk, state] of [
     ["has taken its change back", ["base\ntrunk\n", "base\n"], "done"],
-    ["has made a part of the same change", ["base\nboth\n"], "done"],
+    ["has added the same line elsewhere", ["task\nbase\n"], "waiting"],
     ["keeps its change", ["base\ntrunk\n"], "waiting"],
     ["has taken back only a part", ["base\ntrunk\nmore\n", "base\ntrunk\n"], "waiting"],
   ] as const) {

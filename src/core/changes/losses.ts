@@ -44,14 +44,19 @@ export const LOSS_KIND = "loss";
 
 const keyOf = ({ kind, paths }: Loss): string => JSON.stringify([kind, paths]);
 
+/** An old state that was written back keeps its first origin, unless it would now write over a person's push. */
+function joinedStates(old: Loss["ownStates"], later: Loss["ownStates"] = {}): Loss["ownStates"] {
+  const overPushes = Object.entries(later).filter(([, madeFrom]) => madeFrom === null);
+  return { ...later, ...old, ...Object.fromEntries(overPushes) };
+}
+
 /** Adds to the earlier losses, which no longer show once a round starts from the snapshot. */
 export function withLosses(earlier: Loss[] | undefined, later: Loss[] = []): Loss[] | undefined {
   if (later.length === 0) return earlier;
   const all = new Map(earlier?.map((loss) => [keyOf(loss), loss]));
   for (const loss of later) {
-    // A builder may have written an old state back, which a further merge does not make right.
     const old = all.get(keyOf(loss))?.ownStates;
-    all.set(keyOf(loss), old ? { ...loss, ownStates: { ...loss.ownStates, ...old } } : loss);
+    all.set(keyOf(loss), old ? { ...loss, ownStates: joinedStates(old, loss.ownStates) } : loss);
   }
   return [...all.values()];
 }
