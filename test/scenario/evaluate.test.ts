@@ -179,12 +179,12 @@ describe("an evaluation", function () {
     const options = { signal: interruption.signal, waits: true, onActivity() {} };
     const running = evaluate(shop.context, shop.projectId, wanted, options);
     await Promise.race([builder.reached, running]);
-    const { stop } = RemoteExecutor.prototype;
+    const methods = Object.getOwnPropertyDescriptors(RemoteExecutor.prototype);
     RemoteExecutor.prototype.stop = () => assert.fail("No space left.");
     interruption.abort();
     await assert
       .rejects(running, /No space left/)
-      .finally(() => (RemoteExecutor.prototype.stop = stop));
+      .finally(() => Object.defineProperties(RemoteExecutor.prototype, methods));
     assert.equal(evaluationOf(shop.context, shop.projectId).state, "interrupted");
 
     assert.equal((await shop.cli("evaluate", "stop")).code, 0);
