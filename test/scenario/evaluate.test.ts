@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { evaluationOf } from "../../src/engine/api/views/evaluation";
 import { quotaOf } from "../../src/engine/api/views/quota";
@@ -9,7 +9,7 @@ import { evaluate } from "../../src/evaluation/evaluate";
 import { finishStopping } from "../../src/evaluation/stop";
 import { lacksHistory } from "../../src/git/isolated";
 import { findRepository } from "../../src/git/repository";
-import { RemoteExecutor } from "../../src/sessions/executors/temporal/remote-executor";
+import { sessionFiles } from "../../src/sessions/folder";
 import { traces } from "../support/drills";
 import { Repo, writeFiles } from "../support/machine";
 import { needs } from "../support/needs";
@@ -44,6 +44,7 @@ describe("an evaluation", function () {
     assert.equal(code, 0, stderr);
     return JSON.parse(stdout);
   }
+  const inside = (folder: string) => readdirSync(folder).map((name) => join(folder, name));
   const builds = (shop: Shop) =>
     shop.agents.turns.filter((turn) => turn.role === "builder" && titleOf(turn) in COMMITS);
 
@@ -179,14 +180,17 @@ describe("an evaluation", function () {
     const options = { signal: interruption.signal, waits: true, onActivity() {} };
     const running = evaluate(shop.context, shop.projectId, wanted, options);
     await Promise.race([builder.reached, running]);
-    const methods = Object.getOwnPropertyDescriptors(RemoteExecutor.prototype);
-    RemoteExecutor.prototype.stop = () => assert.fail("No space left.");
+    // A link to nowhere can be neither written nor seen by the supervisor.
+    const [{ stop }] = inside(join(shop.context.home.state, "evaluations"))
+      .flatMap(inside)
+      .flatMap((copy) => inside(join(copy, "sessions")).map(sessionFiles))
+      .filter(({ ending }) => !existsSync(ending));
+    symlinkSync("missing/stop", stop);
     interruption.abort();
-    await assert
-      .rejects(running, /No space left/)
-      .finally(() => Object.defineProperties(RemoteExecutor.prototype, methods));
+    await assert.rejects(running, { code: "ENOENT", path: stop });
     assert.equal(evaluationOf(shop.context, shop.projectId).state, "interrupted");
 
+    rmSync(stop);
     assert.equal((await shop.cli("evaluate", "stop")).code, 0);
     assert.equal(shop.context.store.sessions.get(1).outcome.kind, "stopped");
   });
