@@ -105,13 +105,15 @@ const PASTED: [pattern: RegExp, message: string][] = [
 
 /** A quoted value or a block may hold anything. */
 function pastedFaults(document: Document, text: string): TreeFault[] {
+  const suspected = PASTED.filter(([pattern]) => text.search(pattern) >= 0);
+  if (suspected.length === 0) return [];
   const isInValue = new Uint8Array(text.length);
   visit(document, {
     Scalar(_key, { type, range }) {
       if (type !== "PLAIN" && range) isInValue.fill(1, range[0], range[1]);
     },
   });
-  return PASTED.flatMap(([pattern, message]) => {
+  return suspected.flatMap(([pattern, message]) => {
     const match = [...text.matchAll(pattern)].find(({ index }) => !isInValue[index]);
     return match ? { offset: match.index, message } : [];
   });
