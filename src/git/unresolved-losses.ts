@@ -37,7 +37,6 @@ export async function unresolvedLosses(
     const [state, onTrunk] = [stateOf(after, paths), stateOf(before, paths)];
     // Trunk may have changed the file again, so matching trunk's version counts too.
     if (state === onTrunk) return kind === "own-side";
-    if (state in ownStates) return ownStates[state] !== onTrunk;
-    return oneSided.includes(state);
+    return oneSided.includes(state) || (state in ownStates && ownStates[state] !== onTrunk);
   });
 }

@@ -116,6 +116,21 @@ describe("a change before and after a rebase", () => {
     assert.equal((await unresolvedLosses(repository, work, losses)).length, 1);
   });
 
+  it("does not take that text when a person has gone back to it, over the task's later change", async () => {
+    const { repository, commit, work, conflict } = await rebase(driver("true"), TOP, END);
+    const pushed = await commit(work.commit, "echo more >> f");
+    const later = await commit(pushed.commit, "echo latest >> f");
+    const reverted = await commit(pushed.commit, "sed -i '$d' f");
+    const joined = await mergeTrees(
+      repository.git,
+      ["the branch", reverted.commit],
+      ["this task", later.commit],
+    );
+    assert.equal(joined.tree, work.tree);
+    const losses = withLosses(conflict!.losses, joined.conflict!.losses);
+    assert.equal((await unresolvedLosses(repository, work, losses)).length, 1);
+  });
+
   it("finds no fault with a driver that keeps both sides, or where trunk has the change and more", async () => {
     const sorts = driver("sort -u %A %B -o %A");
     assert.equal((await rebase(sorts, "echo task >> f", END)).conflict, undefined);
