@@ -3,6 +3,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { allEnded } from "../core/all-ended";
+import { DamagedStore, Refusal } from "../core/refusal";
 import { collect } from "../engine/runs/collect";
 import { type HomeContext, storeFile } from "../engine/state/context";
 import { repositoryOf } from "../engine/state/project-context";
@@ -52,10 +53,9 @@ export class Scratch {
     };
     mkdirSync(sessions, { recursive: true, mode: 0o700 });
     mkdirSync(lock ? this.folder : own.signals, { recursive: true });
-    const database = new Database(storeFile(own), () =>
+    const database = this.#openStore(storeFile(own), () =>
       lock ? undefined : raiseSignal(own.signals),
     );
-    database.migrate();
     const store = {
       ...storeOver(database),
       ledger: new SharedLedger(database, operator.store.ledger),
@@ -76,6 +76,19 @@ export class Scratch {
         database.close();
       },
     };
+  }
+
+  /** Unlike the operator's store, it has no copies to restore. */
+  #openStore(file: string, onChange: () => void): Database {
+    try {
+      const database = new Database(file, onChange);
+      database.migrate();
+      return database;
+    } catch (error) {
+      if (!(error instanceof DamagedStore)) throw error;
+      const next = `Delete ${this.records} and ${this.folder}, which ends their sessions and loses none of your work. Then try again.`;
+      throw new Refusal(error.because, next);
+    }
   }
 
   static #claim(operator: Payer, name: string): Scratch | undefined {

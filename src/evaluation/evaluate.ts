@@ -23,6 +23,7 @@ import { stopAll } from "./stop";
 const LOOK_FOR_STOP_EVERY_MS = 1000;
 /** Another process holds the lock for an instant when it asks whether an evaluation runs. */
 const LOCK_TIMEOUT_MS = 1000;
+const STOP_AGAIN = 'Stop it on its page in the editor, or run "millwright evaluate stop".';
 
 export type EvaluationOptions = Pick<Job, "signal" | "waits"> & {
   onActivity(activity: string): void;
@@ -133,6 +134,28 @@ async function newRun(
   };
 }
 
+/** Stops what is still at work, and throws `error` unless the operator asked for the stop. */
+async function endEarly(
+  operator: ProjectContext,
+  run: Run,
+  error: unknown,
+  interruption: AbortSignal,
+): Promise<void> {
+  const [{ evaluations }, { id }] = [operator.store, operator.project];
+  // Ctrl+C reaches git too, and the resulting failure is not the project's.
+  const isCancelled = interruption.aborted || evaluations.stateOf(id) === "stopping";
+  const why = error instanceof Refusal ? obstacleText(error) : messageOf(error);
+  // The error may be a session's failure to stop, and it is not "stopped" while one spends.
+  evaluations.update(id, { state: "stopping", activity: isCancelled ? "" : why, run });
+  await stopAll(operator).catch((failure: unknown) => {
+    if (isCancelled) throw failure;
+    const next = failure instanceof Refusal ? failure.next : STOP_AGAIN;
+    throw new Refusal(`${why} Its sessions may still be running. ${messageOf(failure)}`, next);
+  });
+  evaluations.update(id, { state: "stopped" });
+  if (!isCancelled) throw error;
+}
+
 async function runLocked(
   operator: ProjectContext,
   wanted: Wanted,
@@ -145,7 +168,7 @@ async function runLocked(
   operator.store.ledger.acceptUnknown("outsideTasks");
   const stop = new AbortController();
   const signal = AbortSignal.any([options.signal, stop.signal]);
-  let [said, isCancelled] = ["", false];
+  let said = "";
   const say = (activity: string): void => {
     if (activity === said) return;
     evaluations.update(id, { activity: (said = activity) });
@@ -156,8 +179,7 @@ async function runLocked(
     if (news !== undefined) options.onNews?.(news);
   };
   const timer = setInterval(() => {
-    isCancelled = operator.store.isOpen() && evaluations.stateOf(id) === "stopping";
-    if (isCancelled) stop.abort();
+    if (operator.store.isOpen() && evaluations.stateOf(id) === "stopping") stop.abort();
   }, LOOK_FOR_STOP_EVERY_MS);
   try {
     const job: Job = {
@@ -172,14 +194,7 @@ async function runLocked(
     await runParts(job, entrants, stop);
     evaluations.update(id, { state: "done", activity: "", run });
   } catch (error) {
-    // Ctrl+C reaches git too, and the resulting failure is not the project's.
-    isCancelled ||= options.signal.aborted;
-    const why = error instanceof Refusal ? obstacleText(error) : messageOf(error);
-    // The error may be a session's failure to stop, and it is not "stopped" while one spends.
-    evaluations.update(id, { state: "stopping", run });
-    await stopAll(operator);
-    evaluations.update(id, { state: "stopped", activity: isCancelled ? "" : why });
-    if (!isCancelled) throw error;
+    await endEarly(operator, run, error, options.signal);
   } finally {
     clearInterval(timer);
   }

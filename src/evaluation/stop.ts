@@ -33,7 +33,7 @@ export async function finishStopping(home: HomeContext, projectId: number): Prom
     // It may have ended while this waited for its lock.
     if (!isAskedFor()) return;
     await stopAll({ ...home, project });
-    evaluations.update(projectId, { state: "stopped", activity: "" });
+    evaluations.update(projectId, { state: "stopped" });
   } finally {
     lock.release();
   }

@@ -1,52 +1,31 @@
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { evaluationOf } from "../../src/engine/api/views/evaluation";
 import { quotaOf } from "../../src/engine/api/views/quota";
 import { reportOf } from "../../src/engine/api/views/report";
-import { openHomeContext } from "../../src/engine/state/context";
-import { evaluate } from "../../src/evaluation/evaluate";
-import { finishStopping } from "../../src/evaluation/stop";
 import { lacksHistory } from "../../src/git/isolated";
 import { findRepository } from "../../src/git/repository";
-import { sessionFiles } from "../../src/sessions/folder";
 import { traces } from "../support/drills";
+import { builds, evaluated, withHistory } from "../support/evaluations";
 import { Repo, writeFiles } from "../support/machine";
 import { needs } from "../support/needs";
 import {
-  CAST,
-  COMMITS,
   commitHistory,
   CONFIG,
   modelsNamed,
-  replays,
   ROUNDING,
   SHIPPING,
-  START,
   titleOf,
 } from "../support/past-commits";
 import { pastRun } from "../support/past-evaluation";
-import { held, inTurn, writes } from "../support/scripted-agents";
+import { writes } from "../support/scripted-agents";
 import { claudeBinary, startScriptedModel } from "../support/scripted-model";
 import { bash, isBuilder } from "../support/scripted-work";
-import { type Shop, shops } from "../support/shop";
+import { shops } from "../support/shop";
 
 describe("an evaluation", function () {
   this.timeout(300_000);
   const open = shops();
-  async function shopWith(settings: object, titles?: string[], config = {}) {
-    const shop = await open({ files: START, config: { ...CONFIG, ...config }, settings });
-    Object.assign(shop.agents.cast, CAST);
-    return Object.assign(shop, { commits: commitHistory(shop.repo, titles) });
-  }
-  async function evaluated(shop: Shop, ...args: string[]) {
-    const { code, stdout, stderr } = await shop.cli("evaluate", "--yes", "--json", ...args);
-    assert.equal(code, 0, stderr);
-    return JSON.parse(stdout);
-  }
-  const inside = (folder: string) => readdirSync(folder).map((name) => join(folder, name));
-  const builds = (shop: Shop) =>
-    shop.agents.turns.filter((turn) => turn.role === "builder" && titleOf(turn) in COMMITS);
+  const shopWith = withHistory(open);
 
   it("scores builders, the line and reviewers, leaves the project as it was, and pays once", async () => {
     const shop = await shopWith(modelsNamed("half", "idle"), undefined, { checkConcurrency: 2 });
@@ -150,162 +129,6 @@ describe("an evaluation", function () {
     } finally {
       await model.close();
     }
-  });
-
-  it("leaves its builder at work when its window closes, and pays for it once", async () => {
-    const shop = await shopWith(modelsNamed("replays"), [SHIPPING]);
-    const builder = held(replays);
-    shop.agents.scripts.set(SHIPPING, { roles: { builder } });
-    const { home, installation, env } = shop.context;
-    const window = await openHomeContext(home.root, installation, env);
-    const wanted = { commits: 1, models: [], roles: null };
-    const options = { signal: new AbortController().signal, waits: true, onActivity() {} };
-    const running = evaluate(window, shop.projectId, wanted, options);
-    await Promise.race([builder.reached, running]);
-    window.close();
-    await assert.rejects(running, /not open/);
-    assert.equal(evaluationOf(shop.context, shop.projectId).state, "interrupted");
-
-    builder.release();
-    const [attempt] = (await evaluated(shop)).attempts;
-    assert.deepEqual([attempt.isSolved, builds(shop).length], [true, 1]);
-  });
-
-  it("is not called stopped while its builder cannot be stopped", async () => {
-    const shop = await shopWith(modelsNamed("replays"), [SHIPPING]);
-    const builder = held(replays);
-    shop.agents.scripts.set(SHIPPING, { roles: { builder } });
-    const interruption = new AbortController();
-    const wanted = { commits: 1, models: [], roles: null };
-    const options = { signal: interruption.signal, waits: true, onActivity() {} };
-    const running = evaluate(shop.context, shop.projectId, wanted, options);
-    await Promise.race([builder.reached, running]);
-    // A link to nowhere can be neither written nor seen by the supervisor.
-    const [{ stop }] = inside(join(shop.context.home.state, "evaluations"))
-      .flatMap(inside)
-      .flatMap((copy) => inside(join(copy, "sessions")).map(sessionFiles))
-      .filter(({ ending }) => !existsSync(ending));
-    symlinkSync("missing/stop", stop);
-    interruption.abort();
-    await assert.rejects(running, { code: "ENOENT", path: stop });
-    assert.equal(evaluationOf(shop.context, shop.projectId).state, "interrupted");
-
-    rmSync(stop);
-    assert.equal((await shop.cli("evaluate", "stop")).code, 0);
-    assert.equal(shop.context.store.sessions.get(1).outcome.kind, "stopped");
-  });
-
-  async function killEvaluation(shop: Shop, when: Promise<unknown>) {
-    const killed = shop.machine.startCli(shop.repo.path, ["evaluate", "--yes"]);
-    await Promise.race([when, killed.ended.then(({ stderr }) => assert.fail(stderr))]);
-    killed.child.kill("SIGKILL");
-    await killed.ended;
-  }
-
-  it("stops the builder that a killed evaluation has left at work, although the settings are broken", async () => {
-    const shop = await shopWith(modelsNamed("replays"), [SHIPPING]);
-    const builder = held(replays);
-    shop.agents.scripts.set(SHIPPING, { roles: { builder } });
-    await killEvaluation(shop, builder.reached);
-    writeFileSync(shop.context.home.settingsFile, "channels: [");
-
-    const { code, stderr } = await shop.cli("evaluate", "stop");
-    assert.equal(code, 0, stderr);
-    const { role, outcome } = shop.context.store.sessions.get(1);
-    assert.deepEqual([role, outcome.kind], ["builder", "stopped"]);
-    assert.match((await shop.cli("evaluate", "stop")).stdout, /No evaluation is running/);
-  });
-
-  it("stops the drill of a model that a killed evaluation has left at work", async () => {
-    const shop = await shopWith(modelsNamed("idle"), [SHIPPING]);
-    const drilled = held(CAST.reviewer);
-    shop.agents.cast.reviewer = (turn) =>
-      (titleOf(turn) in COMMITS ? CAST.reviewer : drilled)(turn);
-    await killEvaluation(shop, drilled.reached);
-
-    assert.equal((await shop.cli("evaluate", "stop")).code, 0);
-    const last = shop.context.store.sessions.get(shop.agents.turns.length);
-    assert.deepEqual([last.role, last.outcome.kind], ["reviewer", "stopped"]);
-  });
-
-  async function askedToStop() {
-    const shop = await open();
-    const run = pastRun({ usual: ["10", 1] });
-    const { evaluations } = shop.context.store;
-    evaluations.replace({ id: shop.projectId, state: "stopping", activity: "", run });
-    return { shop, evaluations, state: () => evaluationOf(shop.context, shop.projectId).state };
-  }
-
-  it("is not called stopped while a stop has failed, and can be stopped again", async () => {
-    const { shop, state } = await askedToStop();
-    const drills = join(shop.context.home.state, "drills");
-    writeFiles(drills, { "scratch-damaged/millwright.sqlite": "Not a database.".repeat(100) });
-    for (let tries = 0; tries < 2; tries++) {
-      await assert.rejects(finishStopping(shop.context, shop.projectId), /scratch-damaged/);
-      assert.equal(state(), "interrupted");
-    }
-    rmSync(join(drills, "scratch-damaged"), { recursive: true });
-    await finishStopping(shop.context, shop.projectId);
-    assert.equal(state(), "stopped");
-  });
-
-  it("stays done if it ends while a stop waits for its lock", async () => {
-    const { shop, evaluations, state } = await askedToStop();
-    const stateOf = evaluations.stateOf.bind(evaluations);
-    evaluations.stateOf = (id) => {
-      const seen = stateOf(id);
-      if (seen === "stopping") evaluations.update(id, { state: "done" });
-      return seen;
-    };
-    await finishStopping(shop.context, shop.projectId);
-    assert.equal(state(), "done");
-  });
-
-  it("gives way to real tasks, adopts its builder after a kill, and goes on after a stop", async () => {
-    const shop = await shopWith(modelsNamed("replays"), [SHIPPING]);
-    const real = held(writes({ "b.txt": "two\n" }));
-    const [first, second] = [
-      held(
-        writes({
-          "src/shipping.js": "broken(",
-          "test/own.test.js": 'require("../src/shipping.js");',
-        }),
-      ),
-      held(replays),
-    ];
-    const rounds = inTurn(first, second, replays);
-    shop.add("Add b", undefined, { roles: { builder: real } });
-    shop.agents.scripts.set(SHIPPING, { roles: { builder: rounds } });
-    await shop.start();
-    await real.reached;
-    const start = () => shop.machine.startCli(shop.repo.path, ["evaluate", "--yes"]);
-    const state = () => evaluationOf(shop.context, shop.projectId);
-
-    const killed = start();
-    await shop.until(() => state()?.activity === "Giving way to your tasks");
-    assert.match((await shop.cli("evaluate", "--yes")).stderr, /being evaluated already/);
-    real.release();
-    await Promise.race([first.reached, killed.ended.then(({ stderr }) => assert.fail(stderr))]);
-    killed.child.kill("SIGKILL");
-    await killed.ended;
-    assert.equal(state().state, "interrupted");
-
-    const stopped = start();
-    first.release();
-    await Promise.race([second.reached, stopped.ended.then(({ stderr }) => assert.fail(stderr))]);
-    await shop.cli("evaluate", "stop");
-    assert.match((await stopped.ended).stderr, /was stopped/);
-
-    const [attempt] = (await evaluated(shop)).attempts;
-    assert.deepEqual(
-      [attempt.isSolved, attempt.isSolvedInFirstRound, attempt.rounds],
-      [true, false, 2],
-    );
-    assert.deepEqual(
-      builds(shop).map(({ round }) => round),
-      [1, 2, 2],
-    );
-    assert.match(builds(shop)[1].prompt, /The check "test" exited/);
   });
 
   it("stops when today's budget is spent, and then tries another folder of roles", async () => {

@@ -131,7 +131,7 @@ const adviceSchema = z.object({
 });
 export type Advice = z.infer<typeof adviceSchema>;
 
-/** `interrupted` lost its process, as to a restart. */
+/** `interrupted` lost its process, as to a restart, or failed to stop. Its sessions may still be running. */
 const states = ["running", "interrupted", "stopped", "done"] as const;
 
 export const evaluationSchema = z.object({

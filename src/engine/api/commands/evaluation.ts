@@ -50,7 +50,9 @@ export const stopEvaluation = command({
   run({ store }, project) {
     const state = store.evaluations.stateOf(project.id);
     if (state !== "running" && state !== "stopping") return { said: "No evaluation is running." };
-    store.evaluations.update(project.id, { state: "stopping" });
+    // One that is stopping already may have a failure as its activity.
+    if (state === "running")
+      store.evaluations.update(project.id, { state: "stopping", activity: "" });
     return { said: "The evaluation is stopping. What it has found is kept." };
   },
 });
