@@ -3,7 +3,6 @@ import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { allEnded } from "../core/all-ended";
-import { DamagedStore, Refusal } from "../core/refusal";
 import { collect } from "../engine/runs/collect";
 import { type HomeContext, storeFile } from "../engine/state/context";
 import { repositoryOf } from "../engine/state/project-context";
@@ -53,9 +52,12 @@ export class Scratch {
     };
     mkdirSync(sessions, { recursive: true, mode: 0o700 });
     mkdirSync(lock ? this.folder : own.signals, { recursive: true });
-    const database = this.#openStore(storeFile(own), () =>
-      lock ? undefined : raiseSignal(own.signals),
+    const database = new Database(
+      storeFile(own),
+      () => (lock ? undefined : raiseSignal(own.signals)),
+      `Delete ${records} and ${this.folder}, and try again. They hold only a drill or an evaluation's attempt. That ends its sessions on this machine, but none on a worker.`,
     );
+    database.migrate();
     const store = {
       ...storeOver(database),
       ledger: new SharedLedger(database, operator.store.ledger),
@@ -76,19 +78,6 @@ export class Scratch {
         database.close();
       },
     };
-  }
-
-  /** Unlike the operator's store, it has no copies to restore. */
-  #openStore(file: string, onChange: () => void): Database {
-    try {
-      const database = new Database(file, onChange);
-      database.migrate();
-      return database;
-    } catch (error) {
-      if (!(error instanceof DamagedStore)) throw error;
-      const next = `Delete ${this.records} and ${this.folder}, which ends their sessions and loses none of your work. Then try again.`;
-      throw new Refusal(error.because, next);
-    }
   }
 
   static #claim(operator: Payer, name: string): Scratch | undefined {

@@ -148,7 +148,7 @@ async function endEarly(
   // The error may be a session's failure to stop, and it is not "stopped" while one spends.
   evaluations.update(id, { state: "stopping", activity: isCancelled ? "" : why, run });
   await stopAll(operator).catch((failure: unknown) => {
-    if (isCancelled) throw failure;
+    if (isCancelled || messageOf(failure) === messageOf(error)) throw failure;
     const next = failure instanceof Refusal ? failure.next : STOP_AGAIN;
     throw new Refusal(`${why} Its sessions may still be running. ${messageOf(failure)}`, next);
   });
@@ -170,7 +170,7 @@ async function runLocked(
   const signal = AbortSignal.any([options.signal, stop.signal]);
   let said = "";
   const say = (activity: string): void => {
-    if (activity === said) return;
+    if (activity === said || evaluations.stateOf(id) !== "running") return;
     evaluations.update(id, { activity: (said = activity) });
     options.onActivity(activity);
   };

@@ -136,7 +136,9 @@ export async function inCopy<T extends object>(
   await giveWay(job);
   const copy = await openCopy(job.operator, terms);
   const result = await work(copy).catch(async (error: unknown) => {
-    await suspend(job.operator, copy.scratch).finally(() => copy.home.close());
+    // `stopAll` tries again as the evaluation ends, and reports a failure beside this error.
+    await suspend(job.operator, copy.scratch).catch(() => undefined);
+    copy.home.close();
     throw error;
   });
   const isKept = "isKept" in result && result.isKept === true;

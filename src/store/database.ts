@@ -32,14 +32,19 @@ function toColumn(value: unknown): unknown {
 const inodeOf = (file: string): bigint | undefined =>
   statSync(file, { bigint: true, throwIfNoEntry: false })?.ino;
 
-/** Turns SQLite's file errors into ones that name the file. Any other error passes through. */
-export function explainingErrors<T>(file: string, work: () => T): T {
+/**
+ * Turns SQLite's file errors into ones that name the file. Any other error passes through.
+ * `ifDamaged` is the next step for a store that has no copies to restore.
+ */
+export function explainingErrors<T>(file: string, work: () => T, ifDamaged?: string): T {
   try {
     return work();
   } catch (error) {
     const code = error instanceof Error && "code" in error ? String(error.code) : "";
-    if (/^SQLITE_(CORRUPT|NOTADB)/.test(code) || messageOf(error) === "unsupported file format")
-      throw new DamagedStore(file, messageOf(error));
+    if (/^SQLITE_(CORRUPT|NOTADB)/.test(code) || messageOf(error) === "unsupported file format") {
+      const damage = new DamagedStore(file, messageOf(error));
+      throw ifDamaged === undefined ? damage : new Refusal(damage.because, ifDamaged);
+    }
     // Not a refusal, which would stop the engine: it goes on once there is room.
     if (/^SQLITE_(IOERR|CANTOPEN)/.test(code) && isDiskFull(dirname(file)))
       throw new Error(`The disk is full at ${dirname(file)}. Free some space.`, { cause: error });
@@ -56,20 +61,22 @@ export class Database {
   readonly #sqlite: Sqlite;
   readonly #statements = new Map<string, Statement>();
   readonly #onChange: () => void;
+  readonly #explaining: <T>(work: () => T) => T;
   #changed = false;
   /** Writes and rollbacks on this connection. */
   #edits = 0;
   /** How many transactions on this connection have changed something. */
   revision = 0;
 
-  constructor(file: string, onChange: () => void) {
+  constructor(file: string, onChange: () => void, ifDamaged?: string) {
+    this.#explaining = (work) => explainingErrors(file, work, ifDamaged);
     this.#onChange = onChange;
     this.#file = file;
-    this.#sqlite = explainingErrors(file, () => openSqlite(file, BUSY_TIMEOUT_MS));
+    this.#sqlite = this.#explaining(() => openSqlite(file, BUSY_TIMEOUT_MS));
     this.#inode = inodeOf(file);
     try {
       // FULL, because an intent must be on the disk before trunk moves.
-      explainingErrors(file, () =>
+      this.#explaining(() =>
         this.#sqlite.exec("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON"),
       );
     } catch (error) {
@@ -117,7 +124,7 @@ export class Database {
     };
     let result: T;
     try {
-      result = explainingErrors(this.#file, () => this.#sqlite.transaction(guarded).immediate());
+      result = this.#explaining(() => this.#sqlite.transaction(guarded).immediate());
     } catch (error) {
       this.#edits++;
       throw error;
@@ -208,7 +215,7 @@ export class Database {
   }
 
   #with<T>(sql: string, use: (query: Statement) => T): T {
-    return explainingErrors(this.#file, () => {
+    return this.#explaining(() => {
       const statement = this.#statements.get(sql) ?? this.#sqlite.prepare(sql);
       this.#statements.set(sql, statement);
       return use(statement);

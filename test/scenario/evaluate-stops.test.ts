@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import * as z from "zod";
 import { evaluationOf } from "../../src/engine/api/views/evaluation";
 import { openHomeContext } from "../../src/engine/state/context";
 import { evaluate } from "../../src/evaluation/evaluate";
 import { finishStopping } from "../../src/evaluation/stop";
 import { sessionFiles } from "../../src/sessions/folder";
+import { Database } from "../../src/store/database";
 import { builds, evaluated, withHistory } from "../support/evaluations";
 import { writeFiles } from "../support/machine";
 import { CAST, COMMITS, modelsNamed, replays, SHIPPING, titleOf } from "../support/past-commits";
@@ -38,6 +40,16 @@ describe("an evaluation that is cut short", function () {
     assert.deepEqual([attempt.isSolved, builds(shop).length], [true, 1]);
   });
 
+  /** A link to nowhere can be neither written nor seen by the supervisor. */
+  function blockStop(shop: Shop) {
+    const [{ stop }] = inside(join(shop.context.home.state, "evaluations"))
+      .flatMap(inside)
+      .flatMap((copy) => inside(join(copy, "sessions")).map(sessionFiles))
+      .filter(({ ending }) => !existsSync(ending));
+    symlinkSync("missing/stop", stop);
+    return stop;
+  }
+
   it("is not called stopped while its builder cannot be stopped", async () => {
     const shop = await shopWith(modelsNamed("replays"), [SHIPPING]);
     const builder = held(replays);
@@ -47,12 +59,7 @@ describe("an evaluation that is cut short", function () {
     const options = { signal: interruption.signal, waits: true, onActivity() {} };
     const running = evaluate(shop.context, shop.projectId, wanted, options);
     await Promise.race([builder.reached, running]);
-    // A link to nowhere can be neither written nor seen by the supervisor.
-    const [{ stop }] = inside(join(shop.context.home.state, "evaluations"))
-      .flatMap(inside)
-      .flatMap((copy) => inside(join(copy, "sessions")).map(sessionFiles))
-      .filter(({ ending }) => !existsSync(ending));
-    symlinkSync("missing/stop", stop);
+    const stop = blockStop(shop);
     interruption.abort();
     await assert.rejects(running, { code: "ENOENT", path: stop });
     assert.equal(evaluationOf(shop.context, shop.projectId).state, "interrupted");
@@ -120,6 +127,42 @@ describe("an evaluation that is cut short", function () {
     rmSync(drill, { recursive: true });
     await finishStopping(shop.context, shop.projectId);
     assert.equal(state(), "stopped");
+  });
+
+  it("says once how to clear a drill's store that is damaged past its header", async () => {
+    const shop = await shopWith(modelsNamed("replays"), [SHIPPING]);
+    const file = join(damageDrill(shop), "millwright.sqlite");
+    rmSync(file);
+    const database = new Database(file, () => {});
+    database.migrate();
+    const page = database.value(
+      z.number(),
+      "SELECT min(rootpage) FROM sqlite_master WHERE tbl_name = 'sessions'",
+    );
+    database.close();
+    writeFileSync(file, readFileSync(file).fill(0xff, (page - 1) * 4096));
+
+    const { stderr } = await shop.cli("evaluate", "--yes");
+    assert.match(stderr, /is damaged: .*malformed.*\nNext: Delete \S+scratch-damaged and/);
+    assert.equal(stderr.match(/is damaged/g)?.length, 1);
+  });
+
+  it("keeps an attempt's failure when its builder cannot be stopped", async () => {
+    const shop = await shopWith(modelsNamed("replays"), [SHIPPING]);
+    const builder = held(replays);
+    shop.agents.scripts.set(SHIPPING, { roles: { builder } });
+    await killEvaluation(shop, builder.reached);
+    const stop = blockStop(shop);
+    const wanted = { commits: 1, models: [], roles: null };
+    const onActivity = (activity: string) =>
+      assert.doesNotMatch(activity, /builds \w+\. /, "It broke.");
+    const options = { signal: new AbortController().signal, waits: true, onActivity };
+    const running = evaluate(shop.context, shop.projectId, wanted, options);
+    await assert.rejects(running, /It broke\. Its sessions may still be running\. ENOENT/);
+
+    rmSync(stop);
+    assert.equal((await shop.cli("evaluate", "stop")).code, 0);
+    assert.equal(evaluationOf(shop.context, shop.projectId).activity, "It broke.");
   });
 
   it("keeps its own failure when stopping fails too", async () => {
