@@ -7,6 +7,7 @@ import {
   headline,
   leftOutLines,
   notTriedLines,
+  progressWords,
   routeWords,
   subheading,
   tablesOf,
@@ -35,12 +36,12 @@ function printList(title: string, lines: string[]): void {
 }
 
 function printEvaluation(evaluation: Evaluation): void {
-  const { state, activity, advice, appliedRoutes, spotChecks } = evaluation;
+  const { state, advice, appliedRoutes, spotChecks } = evaluation;
   printStyled(styled("bold", headline(evaluation)), "\n", styled("dim", subheading(evaluation)));
   if (state !== "done")
     printWrapped(
       "",
-      `It is ${state === "running" ? "still running" : "not finished"}. ${activity}`,
+      `${state === "running" ? "It is still running. " : ""}${progressWords(evaluation)}`,
     );
   const tables = tablesOf(evaluation);
   for (const table of tables) printTable(table);

@@ -23,7 +23,6 @@ import { stopAll } from "./stop";
 const LOOK_FOR_STOP_EVERY_MS = 1000;
 /** Another process holds the lock for an instant when it asks whether an evaluation runs. */
 const LOCK_TIMEOUT_MS = 1000;
-const STOP_AGAIN = 'Stop it on its page in the editor, or run "millwright evaluate stop".';
 
 export type EvaluationOptions = Pick<Job, "signal" | "waits"> & {
   onActivity(activity: string): void;
@@ -144,14 +143,11 @@ async function endEarly(
   const [{ evaluations }, { id }] = [operator.store, operator.project];
   // Ctrl+C reaches git too, and the resulting failure is not the project's.
   const isCancelled = interruption.aborted || evaluations.stateOf(id) === "stopping";
-  const why = error instanceof Refusal ? obstacleText(error) : messageOf(error);
+  const failure = error instanceof Refusal ? obstacleText(error) : messageOf(error);
+  const why = isCancelled ? "" : failure;
   // The error may be a session's failure to stop, and it is not "stopped" while one spends.
-  evaluations.update(id, { state: "stopping", activity: isCancelled ? "" : why, run });
-  await stopAll(operator).catch((failure: unknown) => {
-    if (isCancelled || messageOf(failure) === messageOf(error)) throw failure;
-    const next = failure instanceof Refusal ? failure.next : STOP_AGAIN;
-    throw new Refusal(`${why} Its sessions may still be running. ${messageOf(failure)}`, next);
-  });
+  evaluations.update(id, { state: "stopping", activity: why, run });
+  await stopAll(operator, why);
   evaluations.update(id, { state: "stopped" });
   if (!isCancelled) throw error;
 }

@@ -1,5 +1,6 @@
 // Stops the sessions that an evaluation has left at work.
 import { allEnded } from "../core/all-ended";
+import { messageOf, Refusal } from "../core/refusal";
 import { Scratch } from "../drills/scratch";
 import type { Payer } from "../drills/spending";
 import { lockEvaluation } from "../engine/api/views/evaluation";
@@ -8,9 +9,13 @@ import { suspend } from "./line";
 
 /** Outlasts a process that only asks whether an evaluation runs. It is short, as the editor waits. */
 const LOCK_TIMEOUT_MS = 200;
+const STOP_AGAIN = 'Stop it on its page in the editor, or run "millwright evaluate stop".';
 
-/** A failure with one does not leave another's sessions spending. */
-export async function stopAll(operator: Payer): Promise<void> {
+/**
+ * A failure with one does not leave another's sessions spending.
+ * `why` is the failure that ended the evaluation, which a failure to stop must not hide.
+ */
+export async function stopAll(operator: Payer, why = ""): Promise<void> {
   const suspendKept = async (key: string): Promise<void> => {
     const scratch = Scratch.kept(operator, key);
     await suspend(operator, scratch).finally(() => scratch.homeContext.close());
@@ -18,7 +23,14 @@ export async function stopAll(operator: Payer): Promise<void> {
   await allEnded([
     Scratch.closeAbandoned(operator),
     ...Scratch.keptKeys(operator).map(suspendKept),
-  ]);
+  ]).catch((failure: unknown) => {
+    const text = messageOf(failure);
+    const earlier = why === "" || why.includes(text) ? "" : `${why} `;
+    throw new Refusal(
+      `${earlier}The evaluation's sessions may still be running. ${text}`,
+      failure instanceof Refusal ? failure.next : STOP_AGAIN,
+    );
+  });
 }
 
 /** Does nothing unless a stop has been asked for. An evaluation that still runs sees to that itself. */

@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
+import { progressWords } from "../../src/core/evaluation/wording";
+import { operate } from "../../src/engine/api/commands/table";
 import { evaluationOf } from "../../src/engine/api/views/evaluation";
 import { openHomeContext } from "../../src/engine/state/context";
 import { evaluate } from "../../src/evaluation/evaluate";
@@ -61,12 +63,29 @@ describe("an evaluation that is cut short", function () {
     await Promise.race([builder.reached, running]);
     const stop = blockStop(shop);
     interruption.abort();
-    await assert.rejects(running, { code: "ENOENT", path: stop });
+    await assert.rejects(running, {
+      because: `The evaluation's sessions may still be running. ENOENT: no such file or directory, open '${stop}'`,
+      next: /millwright evaluate stop/,
+    });
+    assert.match((await shop.cli("evaluate", "stop")).stderr, /still be running\. ENOENT/);
     assert.equal(evaluationOf(shop.context, shop.projectId).state, "interrupted");
 
     rmSync(stop);
     assert.equal((await shop.cli("evaluate", "stop")).code, 0);
     assert.equal(shop.context.store.sessions.get(1).outcome.kind, "stopped");
+  });
+
+  it("says that it is stopping until it has stopped", async () => {
+    const shop = await shopWith(modelsNamed("replays"), [SHIPPING]);
+    const shown = new Set();
+    const onActivity = () => {
+      operate(shop.context, shop.projectId, "stopEvaluation", {});
+      shown.add(progressWords(evaluationOf(shop.context, shop.projectId)));
+    };
+    const wanted = { commits: 1, models: [], roles: null };
+    const options = { signal: new AbortController().signal, waits: true, onActivity };
+    const stopped = await evaluate(shop.context, shop.projectId, wanted, options);
+    assert.deepEqual([...shown, progressWords(stopped)], ["Stopping…", "It is not finished."]);
   });
 
   async function killEvaluation(shop: Shop, when: Promise<unknown>) {
@@ -158,7 +177,11 @@ describe("an evaluation that is cut short", function () {
       assert.doesNotMatch(activity, /builds \w+\. /, "It broke.");
     const options = { signal: new AbortController().signal, waits: true, onActivity };
     const running = evaluate(shop.context, shop.projectId, wanted, options);
-    await assert.rejects(running, /It broke\. Its sessions may still be running\. ENOENT/);
+    await assert.rejects(
+      running,
+      /It broke\. The evaluation's sessions may still be running\. ENOENT/,
+    );
+    assert.match((await shop.cli("evaluate", "--last")).stdout, /still be running\. It broke\./);
 
     rmSync(stop);
     assert.equal((await shop.cli("evaluate", "stop")).code, 0);
@@ -236,6 +259,7 @@ describe("an evaluation that is cut short", function () {
     killed.child.kill("SIGKILL");
     await killed.ended;
     assert.equal(state().state, "interrupted");
+    assert.equal(progressWords(state()), "It is not finished. Its sessions may still be running.");
 
     const stopped = start();
     first.release();

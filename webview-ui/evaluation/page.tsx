@@ -6,6 +6,7 @@ import {
   headline,
   leftOutLines,
   notTriedLines,
+  progressWords,
   routeWords,
   subheading,
   tablesOf,
@@ -19,17 +20,13 @@ import { ask, onUpdate, remember, remembered } from "./host";
 
 type Props = { evaluation: Evaluation };
 
-function Progress({ evaluation: { state, activity } }: Props): VNode | null {
+function Progress({ evaluation }: Props): VNode | null {
+  const { state } = evaluation;
   if (state === "done") return null;
-  const isRunning = state === "running";
   return (
     <section class="card row" role="status">
-      <p>
-        {isRunning
-          ? `${activity || "Starting"}…`
-          : `It is not finished. ${state === "stopped" ? activity : "Its sessions may still be running."}`}
-      </p>
-      {!isRunning && (
+      <p>{progressWords(evaluation)}</p>
+      {state !== "running" && (
         <button class="primary" onClick={() => ask({ kind: "goOn" })}>
           Go On
         </button>

@@ -23,6 +23,13 @@ export function subheading({ cases, date, cost }: Evaluation): string {
   return `${plural(cases.length, "case")} · ${date} · ${costText(cost)} in all`;
 }
 
+/** Where an evaluation that is not done stands. */
+export function progressWords({ state, activity }: Evaluation): string {
+  if (state === "running") return `${activity || "Starting"}…`;
+  const warning = state === "interrupted" ? "Its sessions may still be running." : "";
+  return ["It is not finished.", warning, activity].filter(Boolean).join(" ");
+}
+
 export function routeWords({ size, models }: OwnRoute): string {
   return `${size} tasks go to ${models.join(", then ")}`;
 }

@@ -19,6 +19,7 @@ import { DAY_MS } from "../../../core/time";
 import { fixesBugs } from "../../../core/workflows/workflow";
 import { languageNameOf } from "../../../code/source-tree";
 import { patchBytes } from "../../../git/diffs";
+import type { StoredEvaluation } from "../../../store/evaluations";
 import type { Project } from "../../../store/projects";
 import { type Lock, tryLock } from "../../../system/lock";
 import type { GitContext, HomeContext } from "../../state/context";
@@ -50,20 +51,27 @@ export function evaluationState(
   return latest === "running" || latest === "stopping" ? "interrupted" : latest;
 }
 
+/** The stored activity is progress while it runs, and its failure from when it begins to stop. */
+function activityOf(stored: StoredEvaluation, state: Evaluation["state"]): string {
+  if (state === "running") return stored.state === "stopping" ? "Stopping" : stored.activity;
+  return stored.state === "running" ? "" : stored.activity;
+}
+
 export function evaluationOf(
   context: Pick<HomeContext, "home" | "store">,
   projectId: number,
 ): Evaluation | undefined {
   const state = evaluationState(context, projectId);
-  const { run, activity = "" } = context.store.evaluations.of(projectId) ?? {};
-  if (!run || !state) return undefined;
+  const stored = context.store.evaluations.of(projectId);
+  if (!stored || !state) return undefined;
+  const { run } = stored;
   const { date, cases, leftOut, attempts, reviews, notTried, spotChecks } = run;
   // Two folders of roles may share a result.
   const paid = new Map([...attempts, ...reviews].map((one) => [one.key, one]));
   const [settings, { routes }] = [usableSettings(context), context.store.projects.get(projectId)];
   return {
     state,
-    activity,
+    activity: activityOf(stored, state),
     date,
     builders: run.builders.map((one) => builderFigures(run, one)),
     reviewers: run.reviewers.map((one) => reviewerFigures(run, one)),
